@@ -1,0 +1,24 @@
+"""Optional dependencies, imported on demand."""
+
+import importlib
+from types import ModuleType
+
+_EXTRA_OF = {
+    "trimesh": "mesh",
+    "zstandard": "zstd",
+    "distributed": "dask",
+    **dict.fromkeys(["shapely", "geoindex_rs", "scipy", "rtree", "pymunk", "fcl"], "peers"),
+}
+_PACKAGE_OF = {"geoindex_rs": "geoindex-rs", "fcl": "python-fcl"}
+
+
+def require(module: str) -> ModuleType:
+    """Import an optional module, or say how to install it."""
+    top = module.partition(".")[0]
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        package = _PACKAGE_OF.get(top, top)
+        raise ImportError(
+            f"this needs {package}, from collisionlab's '{_EXTRA_OF[top]}' extra: pip install {package}"
+        ) from error

@@ -1,0 +1,11 @@
+"""Where the course's notebooks and data live: inside the package in a wheel, beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+COURSE = _PACKAGE / "course" if (_PACKAGE / "course").is_dir() else _PACKAGE.parent
+
+
+def data_path(name: str) -> Path:
+    """The path of a file that ships in data/, from any working directory."""
+    return COURSE / "data" / name
