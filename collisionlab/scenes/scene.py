@@ -1,0 +1,258 @@
+"""A scene: boxes over frames, with what is known about each object."""
+
+import hashlib
+import itertools
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import broad
+from ..boxes import Floats, as_boxes, bounds, corners
+from ..broad.filters import Activity
+from .frames import Change, Frame
+from .limits import place
+from .motion import Bouncing, check_range, snap, velocities, whole_number
+
+if TYPE_CHECKING:
+    from ..world import World
+
+Names = NDArray[np.object_]
+
+
+def _per_object(name: str, values: NDArray[Any], count: int) -> NDArray[Any]:
+    if values.shape not in ((), (count,)):
+        raise ValueError(f"{name} must be one value or one per object ({count}), not shape {values.shape}")
+    return np.broadcast_to(values, count)
+
+
+def _names(name: str, values: Any, count: int) -> Names:
+    texts = np.frompyfunc(str, 1, 1)(np.asarray(values, dtype=object))
+    return _per_object(name, np.asarray(texts, dtype=object), count)
+
+
+def _ids(values: Any, count: int) -> NDArray[Any]:
+    """int64 if every id fits that, or else text."""
+    array = values if isinstance(values, np.ndarray) else np.asarray(values, dtype=object)
+    if array.shape != (count,):
+        raise ValueError(f"ids must be one per object ({count}), not shape {array.shape}")
+    if array.dtype.kind == "i" or all(
+        isinstance(item, int | np.integer) and -(2**63) <= item < 2**63 for item in array
+    ):
+        return array.astype(np.int64)
+    return _names("ids", array, count)
+
+
+class Scene:
+    """Boxes over frames. Objects are numbered by first appearance, so a row is also the id in an index.
+
+    `boxes`, `activity`, `category` and `mask` are the first frame, and mean what they do in `find_pairs`.
+    `ids`, `types` and `layers` are the user's own labels. They and `shaped` cover all `n_objects`, also those
+    that appear later. `shape_of(row)` makes the shape of an object for which `shaped` is true (by default, of
+    all); every other object is just its box. `changes` lead to the later frames.
+    """
+
+    def __init__(
+        self,
+        boxes: ArrayLike,
+        *,
+        activity: Any = None,
+        category: Any = None,
+        mask: Any = None,
+        name: str = "scene",
+        ids: Any = None,
+        types: Any = "",
+        layers: Any = "",
+        tile_size: float | tuple[float, ...] | None = None,
+        shape_of: Callable[[int], Any] | None = None,
+        shaped: ArrayLike | None = None,
+        changes: Sequence[Change] | Bouncing = (),
+        frame_numbers: ArrayLike | None = None,
+    ) -> None:
+        self._first = Frame.of(boxes, activity, category, mask)
+        self.boxes, self.activity, self.category, self.mask = self._first
+        self.name = name
+        self.tile_size = tile_size
+        self.dim: int = self.boxes.shape[1] // 2
+        self.n_frames = len(changes) + 1
+        later = 0 if isinstance(changes, Bouncing) else sum(len(change.inserted.boxes) for change in changes)
+        self.n_objects = len(self) + later
+        if ids is not None:
+            self.ids = _ids(ids, self.n_objects)
+        self.types = _names("types", types, self.n_objects)
+        self.layers = _names("layers", layers, self.n_objects)
+        if shaped is None or shape_of is None:
+            shaped = shape_of is not None
+        self.shaped = _per_object("shaped", np.array(shaped, dtype=bool), self.n_objects)
+        self.frame_numbers = np.arange(self.n_frames) if frame_numbers is None else np.array(frame_numbers)
+        self._shape_of = shape_of
+        self._changes = changes
+        self._latest = (0, self._first)  # playing forward then costs one change a frame
+
+    @classmethod
+    def from_frames(cls, frames: Iterable[ArrayLike], *, activity: Any = None, **labels: Any) -> "Scene":
+        """A scene from one box array a frame, with the same objects in the same rows of each.
+
+        Without `activity`, all are active. Other keywords are those of `Scene`.
+        """
+        first = previous = None
+        changes = []
+        for k, frame in enumerate(frames):
+            with place(f"frame {k}"):
+                boxes = as_boxes(frame).copy()  # a simulation may yield one array again and again
+                if previous is None:
+                    first = boxes
+                elif boxes.shape != previous.shape:
+                    raise ValueError(
+                        f"has shape {boxes.shape}, but frame 0 has {previous.shape}; for objects that appear "
+                        f"and vanish, give load_scene a table with frame and id columns"
+                    )
+                else:
+                    moved = np.flatnonzero((boxes != previous).any(axis=1))
+                    changes.append(Change(Frame.of(boxes[:0]), moved, boxes[moved]))
+            previous = boxes
+        if first is None:
+            raise ValueError("frames is empty; a scene needs at least one frame")
+        return cls(first, activity=activity, changes=changes, **labels)
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def __repr__(self) -> str:
+        frames = f", {self.n_frames:,} frames" if self.n_frames > 1 else ""
+        return f"<Scene {self.name!r}: {len(self):,} boxes in {self.dim}D{frames}>"
+
+    @cached_property
+    def ids(self) -> NDArray[Any]:
+        """The user's id of each object, as integers or as text; by default its row."""
+        return np.arange(self.n_objects)
+
+    def change(self, k: int) -> Change:
+        """What turns frame k - 1 into frame k."""
+        if not 1 <= k < self.n_frames:
+            raise IndexError(f"no change leads to frame {k}: the frames are 0 to {self.n_frames - 1}")
+        return self._changes[k - 1]
+
+    def frame(self, k: int) -> Frame:
+        """All objects seen up to frame k."""
+        if not 0 <= k < self.n_frames:
+            raise IndexError(f"no frame {k}: the frames are 0 to {self.n_frames - 1}")
+        if isinstance(self._changes, Bouncing):
+            boxes = self.boxes.copy()
+            boxes[self._changes.rows] = self._changes.boxes_at(k)
+            return Frame(boxes, self.activity.copy(), self.category, self.mask)
+        start, frame = self._latest if self._latest[0] <= k else (0, self._first)
+        frame = frame.after(*self._changes[start:k])
+        self._latest = (k, frame)
+        return frame.after()  # a copy, which the caller may change
+
+    def make_index(self, method: str = "auto", **options: Any) -> Any:
+        """An index that holds the first frame; `change(k).apply(index)` plays the rest."""
+        filters = {"activity": self.activity, "category": self.category, "mask": self.mask}
+        return broad.make_index(self.boxes, method, **(filters | options))
+
+    def digest(self) -> str:
+        """A hash of every frame's boxes and filters, the same on every machine. Labels and shapes are left out."""
+        changes = map(self.change, range(1, self.n_frames))
+        parts = ((*c.inserted, c.moved, c.moved_to, c.switched, c.switched_to) for c in changes)
+        sha = hashlib.sha256()
+        for array in itertools.chain(self._first, itertools.chain.from_iterable(parts)):
+            sha.update(repr(array.shape).encode())
+            sha.update(np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("<")).reshape(-1).data)
+        return sha.hexdigest()[:16]
+
+    def with_movers(
+        self,
+        count: int,
+        *,
+        size: float | None = None,
+        speed: float | None = None,
+        frames: int = 60,
+        seed: int = 0,
+    ) -> "Scene":
+        """The first frame as a level, and after its rows `count` active boxes that bounce within its bounds.
+
+        `size` defaults to that of a typical object, and `speed`, the distance a frame, to a quarter of `size`.
+        """
+        count, frames = whole_number("count", count, 0), whole_number("frames", frames, 1)
+        if not len(self):
+            raise ValueError("an empty scene has no bounds for movers to stay in")
+        floor, ceiling = corners(bounds(self.boxes))
+        if size is None:
+            low, high = corners(self.boxes)
+            size = float(np.median((high - low).max(axis=1)) or (ceiling - floor).max() / 100 or 1.0)
+        speed = size / 4 if speed is None else speed
+        check_range("size", size, 0, 1e150)
+        check_range("speed", speed, 0, 1e150)
+        rng = np.random.default_rng(seed)
+        low = floor + snap(rng.random((count, self.dim)) * np.maximum(ceiling - floor - size, 0.0), size)
+        movers = Frame.of(np.hstack([low, low + size]), Activity.ACTIVE)
+        n, rows = len(self), np.arange(len(self), len(self) + count)
+        velocity = velocities(rng, count, self.dim, speed)
+        ids = self.ids[:n]
+        new_ids = [f"mover {i}" for i in range(count)] if ids.dtype == object else ids.max() + 1 + rows - n
+        boxes, activity, category, mask = map(np.concatenate, zip(self._first, movers, strict=True))
+        return Scene(
+            boxes,
+            activity=activity,
+            category=category,
+            mask=mask,
+            name=self.name,
+            ids=np.concatenate([ids, new_ids]),
+            types=[*self.types[:n], *["mover"] * count],
+            layers=[*self.layers[:n], *["movers"] * count],
+            tile_size=self.tile_size,
+            shape_of=self._shape_of,
+            shaped=np.concatenate([self.shaped[:n], np.zeros(count, bool)]),
+            changes=Bouncing(rows, movers.boxes, velocity, np.concatenate([floor, ceiling]), frames),
+        )
+
+    @cached_property
+    def shapes(self) -> Sequence[Any]:
+        """One shape per box of the first frame, each made when it is first asked for."""
+        return _Shapes(self)
+
+    def to_world(self, method: str = "auto") -> "World":
+        """A World with the first frame's shapes, whose ids are the rows."""
+        from .to_world import to_world
+
+        return to_world(self, method)
+
+    def save(self, path: str | os.PathLike[str], *, shapes_as_boxes: bool = False) -> None:
+        """Write a CSV file that `load_scene` reads back identical. A failed save leaves the old file whole.
+
+        Shapes other than boxes and circles are refused, unless `shapes_as_boxes` allows their boxes instead.
+        """
+        from .save import save_table
+
+        save_table(self, path, shapes_as_boxes)
+
+
+def box_shape(box: Floats) -> Any:
+    """The shape that fills a box."""
+    from ..narrow import Polygon
+
+    left, bottom, right, top = box
+    return Polygon([(left, bottom), (right, bottom), (right, top), (left, top)])
+
+
+class _Shapes(Sequence[Any]):
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._made: dict[int, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self._scene)
+
+    def __getitem__(self, rows: Any) -> Any:
+        row = range(len(self))[rows]
+        if isinstance(row, range):
+            return [self[each] for each in row]
+        if row not in self._made:
+            shape_of = self._scene._shape_of
+            own = shape_of is not None and self._scene.shaped[row]
+            self._made[row] = shape_of(row) if shape_of and own else box_shape(self._scene.boxes[row])
+        return self._made[row]
