@@ -1,0 +1,59 @@
+# Every target creates the virtual environment and installs what it needs. `make` alone lists them.
+PYTHON ?= python3
+VENV ?= .venv
+PINS ?= -c constraints.txt
+WORKERS ?= 2
+
+RUN := $(VENV)/bin/python -m
+LAB := $(VENV)/.lab-installed
+DEV := $(VENV)/.dev-installed
+
+.PHONY: help lab test lint notebooks book bench reproduce data trial
+
+help:
+	@sed -n 's/^\([a-z]*\):.*## \(.*\)/make \1|\2/p' Makefile | awk -F'|' '{ printf "%-16s%s\n", $$1, $$2 }'
+
+lab: $(LAB) ## open the course in JupyterLab
+	$(RUN) collisionlab lab . $(ARGS)
+
+test: $(DEV) ## run the tests and every notebook
+	$(RUN) collisionlab.warmup
+	$(RUN) pytest -n $(WORKERS) $(ARGS)
+
+lint: $(DEV) ## check style, format and types
+	$(RUN) ruff check collisionlab tests tools notebooks
+	$(RUN) ruff format --check collisionlab tests tools notebooks
+	$(RUN) mypy
+
+notebooks: $(DEV) ## re-execute and clean the notebooks
+	$(RUN) collisionlab.warmup
+	$(VENV)/bin/python tools/notebooks.py execute $(ARGS)
+
+book: $(LAB) ## render the course as offline HTML in build/book
+	$(VENV)/bin/python tools/notebooks.py book $(ARGS)
+
+bench: $(DEV) ## time the methods against other libraries
+	$(RUN) collisionlab.experiments.benchmark $(ARGS)
+
+reproduce: $(DEV) ## rerun the reference experiments
+	$(RUN) collisionlab.experiments.reproduce $(ARGS)
+
+data: $(LAB) ## regenerate the sample scenes in data/
+	$(RUN) collisionlab.scenes.samples
+
+trial: $(LAB) ## install a wheel and a git URL outside the checkout, and use them
+	$(VENV)/bin/python tools/trial.py $(PINS)
+
+# pip, not python, marks a finished environment: a failed `venv` leaves python behind.
+$(VENV)/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+	  echo "collisionlab needs Python 3.11 or newer, but '$(PYTHON) --version' says: $$($(PYTHON) --version 2>&1)"; \
+	  echo "Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; } >&2
+	$(PYTHON) -m venv $(VENV)
+
+$(LAB): EXTRAS :=
+$(DEV): EXTRAS := [dev,mesh,zstd,dask,peers]
+$(LAB) $(DEV): pyproject.toml constraints.txt | $(VENV)/bin/pip
+	$(RUN) pip install --disable-pip-version-check $(PINS) -e ".$(EXTRAS)" || { \
+	  echo "If a pinned version does not exist for this Python, try: make $(MAKECMDGOALS) PINS=" >&2; exit 1; }
+	@touch $(LAB) $@

@@ -1,0 +1,17 @@
+# From the checkout: conda env create -f environment.yml && conda activate collisionlab && collisionlab lab .
+name: collisionlab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - numpy>=2.0
+  - numba>=0.61
+  - jupyterlab>=4.2
+  - ipywidgets>=8.1
+  - matplotlib-base>=3.9
+  - pandas>=2.2
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - -e .
