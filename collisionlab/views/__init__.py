@@ -1,0 +1,1 @@
+"""Everything that draws. Import by module: `from collisionlab.views import boxes`."""

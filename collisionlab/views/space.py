@@ -1,0 +1,69 @@
+"""3D on a 2D axes: a parallel projection with z up, shaded meshes and wire boxes."""
+
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgb
+from numpy.typing import ArrayLike
+
+from ..boxes import Floats, corners
+from . import draw, style
+
+_CORNERS = np.array(list(product((False, True), repeat=3)))
+_EDGES = np.array([(k, k | bit) for k in range(8) for bit in (1, 2, 4) if not k & bit])
+_LIGHT = np.array([-0.36, 0.48, 0.8])  # from the viewer's upper left
+_FINE = 3000  # beyond this many triangles, smoothing their edges is not worth its time
+
+
+def rotation(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Floats:
+    """The matrix that turns about x, then y, then z, by degrees. Apply it as `points @ matrix.T`."""
+    (cx, cy, cz), (sx, sy, sz) = np.cos(np.radians([x, y, z])), np.sin(np.radians([x, y, z]))
+    about_x = np.array([[1, 0, 0], [0, cx, -sx], [0, sx, cx]])
+    about_y = np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
+    about_z = np.array([[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]])
+    return about_z @ about_y @ about_x
+
+
+def box_corners(boxes: ArrayLike) -> Floats:
+    """The eight corners of each 3D box, as (n, 8, 3)."""
+    low, high = corners(np.reshape(boxes, (-1, 1, 6)))
+    return np.where(_CORNERS, high, low)
+
+
+class Camera(NamedTuple):
+    """Looks along +y, then walks `turn` degrees around z and climbs `tilt` degrees."""
+
+    turn: float = 25.0
+    tilt: float = 20.0
+
+    def project(self, points: ArrayLike) -> Floats:
+        """Points as (right, up, toward the viewer). The first two are where to draw."""
+        return np.asarray(points, dtype=np.float64) @ (rotation(x=self.tilt - 90) @ rotation(z=-self.turn)).T
+
+    def look_at(self, ax: Axes, boxes: ArrayLike, margin: float = 0.04) -> None:
+        """Fill the panel with these 3D boxes."""
+        draw.look_at(ax, np.tile(self.project(box_corners(boxes))[..., :2].reshape(-1, 2), 2), margin)
+
+    def boxes(self, ax: Axes, boxes: ArrayLike, color: str = style.NODE, **look: Any) -> None:
+        """The twelve edges of each 3D box."""
+        draw.segments(ax, self.project(box_corners(boxes))[:, _EDGES, :2], color, **{"width": 1.5} | look)
+
+    def meshes(self, ax: Axes, *meshes: tuple[ArrayLike, ArrayLike, str]) -> None:
+        """Shaded (vertices, faces, colour) meshes. Those given in one call hide each other."""
+        parts = [self.project(vertices)[np.asarray(faces, dtype=np.intp)] for vertices, faces, _ in meshes]
+        colors = np.repeat([to_rgb(color) for *_, color in meshes], [len(part) for part in parts], axis=0)
+        triangles = np.concatenate(parts)
+        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+        lit = np.abs(normals @ _LIGHT) / np.maximum(np.linalg.norm(normals, axis=1), 1e-300)
+        shades = colors * (0.6 + 0.4 * lit[:, None])
+        shades += (1 - shades) * 0.55 * lit[:, None] ** 3
+        order = np.argsort(triangles[..., 2].sum(axis=1), kind="stable")  # paint the far ones first
+        smooth = len(triangles) <= _FINE
+        look: dict[str, Any] = {"edgecolors": "face", "linewidths": 0.5 * smooth, "antialiaseds": smooth}
+        painted = PolyCollection(
+            triangles[order, :, :2], facecolors=shades[order].clip(0, 1), zorder=2, **look
+        )  # type: ignore[arg-type]
+        ax.add_collection(painted, autolim=False)
