@@ -1,0 +1,5 @@
+"""Who does touch, and when."""
+
+from .shapes import Circle, Compound, Mesh, Polygon, Polyline, Shape
+
+__all__ = ["Circle", "Compound", "Mesh", "Polygon", "Polyline", "Shape"]

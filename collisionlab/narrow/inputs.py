@@ -1,0 +1,103 @@
+"""Checks of what users hand to shapes, with errors that name the cause."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..boxes import MAX_COORDINATE, Floats, Ints
+from .parts import compose
+
+_NO_TURN = {dim: np.eye(dim)[None] for dim in (2, 3)}
+
+
+def as_numbers(name: str, values: Any) -> Floats:
+    """A new C-ordered float64 array."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "fiubO" or values is None:
+            raise TypeError
+        return np.array(array, np.float64, order="C")
+    except OverflowError:
+        raise ValueError(f"{name} has a number beyond ±{MAX_COORDINATE:g}") from None
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be real numbers, in rows of equal length: {values!r:.80}") from None
+
+
+def _fault(row: Floats) -> str:
+    cause = "holds NaN" if np.isnan(row).any() else f"has a coordinate beyond ±{MAX_COORDINATE:g}"
+    return f"{cause}: {row.tolist()}"
+
+
+def as_points(name: str, points: ArrayLike, dims: tuple[int, ...], least: int = 1) -> Floats:
+    """A new array (n, d) of at least `least` points. Where one is enough, it may come bare."""
+    array = as_numbers(name, points)
+    shape = array.shape
+    if array.ndim == 1 and array.size and least == 1:
+        array = array[None]
+    if shape != (0,) and (array.ndim != 2 or array.shape[1] not in dims):
+        raise ValueError(f"{name} needs {' or '.join(map(str, dims))} numbers a point, not shape {shape}")
+    if len(array) < least:
+        raise ValueError(f"{name} needs at least {least} point{'s' * (least > 1)}, not {len(array)}")
+    if not np.abs(array).max() <= MAX_COORDINATE:
+        row = int(np.argmin((np.abs(array) <= MAX_COORDINATE).all(axis=1)))
+        raise ValueError(f"{name}: row {row} {_fault(array[row])}")
+    return array
+
+
+def as_faces(faces: ArrayLike, vertex_count: int) -> Ints:
+    """A new array (m, 3) of vertex numbers."""
+    array = as_numbers("faces", faces)
+    if array.ndim != 2 or array.shape[1] != 3 or not len(array):
+        raise ValueError(f"faces must be one or more triangles, shape (m, 3), not {array.shape}")
+    good = (array >= 0) & (array < vertex_count) & (array == np.floor(array))
+    if not good.all():
+        row = int(np.argmin(good.all(axis=1)))
+        raise ValueError(
+            f"faces: row {row} is {np.asarray(faces)[row].tolist()}, "
+            f"but the vertices are numbered 0 to {vertex_count - 1}"
+        )
+    return array.astype(np.int64)
+
+
+def _turn(angle: float) -> tuple[float, float, float, float]:
+    """A 2D rotation matrix. A float cannot hold pi / 2, yet a quarter turn must keep a tile square."""
+    if not math.isfinite(angle):
+        raise ValueError(f"rotation must be a finite angle, not {angle}")
+    cos, sin = math.cos(angle), math.sin(angle)
+    if min(abs(cos), abs(sin)) <= min(math.ulp(angle), 1e-12):
+        cos, sin = round(cos), round(sin)
+    return cos, -sin, sin, cos
+
+
+def _as_rotations(rotations: Any, count: int, dim: int) -> Floats:
+    if rotations is None:
+        array = _NO_TURN[dim]
+    else:
+        array = as_numbers("rotation", rotations)
+        if array.shape not in (((), (count,)) if dim == 2 else ((3, 3), (count, 3, 3))):
+            wanted = "an angle in radians" if dim == 2 else "a 3x3 matrix"
+            raise ValueError(f"rotation in {dim}D is {wanted}, not shape {array.shape}")
+        if dim == 2:
+            array = np.array([_turn(angle) for angle in array.ravel().tolist()], np.float64)
+        array = array.reshape(-1, dim, dim)
+    return array if len(array) == count else array.repeat(count, axis=0)
+
+
+def moved_poses(poses: Floats, offsets: ArrayLike, rotations: Any) -> Floats:
+    """New poses (k, d, d + 1): `poses` turned about the origin, then shifted. One value, or one per pose."""
+    count, dim, _ = poses.shape
+    shifts = as_numbers("offset", offsets)
+    if shifts.shape == (dim,):
+        shifts = shifts[None] if count == 1 else shifts[None].repeat(count, axis=0)
+    elif shifts.shape != (count, dim):
+        raise ValueError(f"offset needs {dim} numbers for each {dim}D shape, not shape {shifts.shape}")
+    turns, moved = _as_rotations(rotations, count, dim), np.zeros(poses.shape)
+    row = compose(turns, shifts, poses, MAX_COORDINATE, moved)
+    if row < 0:
+        return moved
+    where = f": row {row}" if count > 1 else ""
+    if not np.abs(moved[row, :, dim]).max() <= MAX_COORDINATE:
+        raise ValueError(f"offset{where} {_fault(shifts[row])}")
+    raise ValueError(f"rotation{where} must turn without scaling or mirroring: {turns[row].tolist()}")

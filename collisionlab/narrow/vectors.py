@@ -1,0 +1,72 @@
+"""Points as tuples of three floats, which live in registers. In 2D, z is 0."""
+
+import math
+
+from ..jit import inline
+
+Vector = tuple[float, float, float]
+Triangle = tuple[Vector, Vector, Vector]  # corners repeat in a segment or a point
+
+ROUNDING = 2.0**-46  # relative: far more than a few dozen float operations can lose
+UNDERFLOW = 1e-300  # absolute: more than results too small for a float can lose
+
+
+@inline
+def plus(a: Vector, b: Vector) -> Vector:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@inline
+def minus(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@inline
+def scaled(a: Vector, factor: float) -> Vector:
+    return a[0] * factor, a[1] * factor, a[2] * factor
+
+
+@inline
+def absolute(a: Vector) -> Vector:
+    return abs(a[0]), abs(a[1]), abs(a[2])
+
+
+@inline
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inline
+def taxicab(a: Vector) -> float:
+    return abs(a[0]) + abs(a[1]) + abs(a[2])
+
+
+@inline
+def length(a: Vector) -> float:
+    square = dot(a, a)
+    return math.sqrt(square) if square > 1e-280 else math.hypot(math.hypot(a[0], a[1]), a[2])
+
+
+@inline
+def unit(a: Vector) -> Vector:
+    """The direction of `a`, or zero if it has none."""
+    size = length(a)
+    return (a[0] / size, a[1] / size, a[2] / size) if size > 0 else (0.0, 0.0, 0.0)
+
+
+@inline
+def apply(rows: Triangle, a: Vector) -> Vector:
+    """A 3x3 matrix times a vector."""
+    return dot(rows[0], a), dot(rows[1], a), dot(rows[2], a)
+
+
+@inline
+def transposed(rows: Triangle) -> Triangle:
+    x, y, z = rows
+    return (x[0], y[0], z[0]), (x[1], y[1], z[1]), (x[2], y[2], z[2])
+
+
+@inline
+def spread(rows: Triangle, half: Vector) -> Vector:
+    """The half sizes of the box around a box of half sizes `half` that the matrix has turned."""
+    return dot(absolute(rows[0]), half), dot(absolute(rows[1]), half), dot(absolute(rows[2]), half)
