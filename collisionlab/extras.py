@@ -18,6 +18,8 @@ def require(module: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
+        if error.name not in (top, module):  # it is installed, but something that it imports is not
+            raise
         package = _PACKAGE_OF.get(top, top)
         raise ImportError(
             f"this needs {package}, from collisionlab's '{_EXTRA_OF[top]}' extra: pip install {package}"

@@ -90,7 +90,8 @@ def _cell(cell: nbformat.NotebookNode) -> str:
     return code + "".join(f'<div class="output">{_output(output)}</div>' for output in cell.outputs)
 
 
-def _body(source: Path) -> str:
+def body_of(source: Path) -> str:
+    """A chapter or a Markdown page as HTML, with its links as written."""
     if source.suffix == ".md":
         return _markdown(source.read_text(encoding="utf-8"))
     return "\n".join(map(_cell, nbformat.read(source, as_version=4).cells))
@@ -117,7 +118,7 @@ def write_book(root: Path, folder: Path) -> Path:
         "Chapters": sorted(root.glob("notebooks/*.ipynb")),
         "Manual": [*root.glob("README.md"), *sorted(root.glob("docs/*.md"))],
     }
-    bodies = {source: _body(source) for sources in parts.values() for source in sources}
+    bodies = {source: body_of(source) for sources in parts.values() for source in sources}
     titles = {source: _title(body, source) for source, body in bodies.items()}
 
     def place(source: Path) -> Path:

@@ -1,0 +1,62 @@
+"""The lists of dependencies agree, and a missing extra says how to get it."""
+
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from collisionlab import extras
+from collisionlab.paths import data_path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+EXTRAS = PROJECT["optional-dependencies"]
+
+
+def test_the_conda_environment_asks_for_what_pyproject_does():
+    environment = yaml.safe_load((ROOT / "environment.yml").read_text())
+    *packages, from_pip = environment["dependencies"]
+    # On conda-forge, plain matplotlib brings Qt along.
+    wanted = [line.replace("matplotlib", "matplotlib-base") for line in PROJECT["dependencies"]]
+    assert sorted(packages) == sorted([f"python{PROJECT['requires-python']}", "pip", *wanted])
+    assert from_pip == {"pip": ["-e ."]}
+    assert environment["channels"] == ["conda-forge", "nodefaults"]
+
+
+def test_every_dependency_has_a_plain_pin_inside_its_range():
+    pins = {}
+    for line in (ROOT / "constraints.txt").read_text().splitlines():
+        if not line.startswith("#"):
+            pin = Requirement(line)
+            assert pin.url is None
+            (exact,) = pin.specifier
+            assert exact.operator == "=="
+            pins[canonicalize_name(pin.name)] = exact.version
+    for group in (PROJECT["dependencies"], *EXTRAS.values()):
+        for wanted in map(Requirement, group):
+            assert pins[canonicalize_name(wanted.name)] in wanted.specifier, wanted
+
+
+@pytest.mark.parametrize(("module", "extra"), extras._EXTRA_OF.items())
+def test_a_missing_module_names_a_package_of_its_extra(module, extra, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(ImportError, match=f"'{extra}' extra: pip install ") as caught:
+        extras.require(module)
+    assert str(caught.value).split()[-1] in [Requirement(line).name for line in EXTRAS[extra]]
+
+
+def test_an_installed_extra_that_is_broken_keeps_its_own_error(tmp_path, monkeypatch):
+    (tmp_path / "trimesh.py").write_text("import a_dependency_of_trimesh")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "trimesh", raising=False)
+    with pytest.raises(ImportError, match="a_dependency_of_trimesh"):
+        extras.require("trimesh")
+
+
+def test_a_checkout_uses_its_own_data_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert data_path("brick_level.tmx").samefile(ROOT / "data" / "brick_level.tmx")
