@@ -19,7 +19,7 @@ import numpy as np
 
 from ..boxes import Floats
 from ..jit import inline, kernel
-from .vectors import Triangle, Vector, apply, dot, minus, plus, taxicab, transposed
+from .vectors import Triangle, Vector, apply, cross, dot, minus, plus, taxicab, transposed
 
 RADIUS, SOLID, RUN = -3, -2, -1
 
@@ -90,8 +90,7 @@ def compose(rotations: Floats, offsets: Floats, poses: Floats, limit: float, out
             for column in range(dim):
                 out[k, row, column] = rotations[k, row, column]
         rows = read_pose(out[k])[0]
-        x, y, z = rows
-        handedness = dot(z, (x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0]))
+        handedness = dot(cross(rows[0], rows[1]), rows[2])
         if not (distortion(rows) < 1e-4 and handedness > 0):
             return k
         for row in range(dim):

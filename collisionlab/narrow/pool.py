@@ -1,11 +1,222 @@
 """Many shapes in shared arrays, so that one kernel call places, bounds or tests them all.
 
-pool = ShapePool(dim)
-ids = pool.add(shapes)                  # consecutive ids, never reused; placed copies share their geometry
-ids = pool.add_boxes(boxes)             # solid boxes, with no Python object or hierarchy each
-pool.place(ids, offsets, rotations)     # absolute: each as added, placed so, exactly as `Shape.placed` does
-pool.boxes(ids)                         # (k, 2d), exactly `Shape.box`
-pool.intersects(pairs)                  # bool (m,), for int64 ids (m, 2)
-pool.shape(id)                          # the Shape as it is placed now, made on demand
-pool.remove(ids)                        # frees their geometry
+An object is a row: a span of the shared table of parts, and a pose. Placed copies of a shape share one span.
+A box-shaped object has no span, only its box; its parts are written to scratch space when a test needs them.
 """
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..boxes import Floats, Ints, as_boxes
+from ..jit import inline, kernel
+from .descent import ANY_DEPTH, STACK_SIZE, Body, bodies_touch
+from .hierarchy import build
+from .inputs import as_pairs, moved_poses
+from .parts import RADIUS, bound_parts, read_pose
+from .shapes import UNPLACED, Geometry, Shape, box_shape, common_dim
+
+BOX, REMOVED = -1, -2  # in place of the start of a span
+
+Tables = tuple[
+    Ints, Floats, Floats, Floats, Floats, Floats
+]  # spans, poses, boxes, parts, nodes, box template
+
+
+@cache
+def _box_template(dim: int) -> Floats:
+    """The parts of a box, with the number of a box column in place of each coordinate."""
+    return box_shape(np.arange(2 * dim)).geometry.parts
+
+
+@kernel
+def _parts_of(tables: Tables, item: int, scratch: Floats) -> tuple[int, int]:
+    """The span of an object's parts; those of a box are written to `scratch`."""
+    spans, _, boxes, _, _, template = tables
+    if spans[item, 0] == BOX:
+        for row in range(len(template)):
+            for column in range(template.shape[1] + RADIUS):
+                scratch[row, column] = boxes[item, int(template[row, column])]
+    return spans[item, 0], spans[item, 1]
+
+
+@inline
+def _body(tables: Tables, item: int, scratch_parts: Floats, scratch_nodes: Floats) -> Body:
+    _, poses, _, parts, nodes, _ = tables
+    start, stop = _parts_of(tables, item, scratch_parts)
+    if start == BOX:
+        build(scratch_parts, scratch_nodes)
+        return scratch_parts, scratch_nodes, poses[item]
+    return parts[start:stop], nodes[2 * start : 2 * stop], poses[item]
+
+
+@inline
+def _is_upright_box(tables: Tables, item: int) -> bool:
+    rows = read_pose(tables[1][item])[0]
+    return tables[0][item, 0] == BOX and rows == ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+
+
+@kernel
+def _build_spans(spans: Ints, parts: Floats, nodes: Floats) -> None:
+    for k in range(len(spans)):
+        start, stop = spans[k, 0], spans[k, 1]
+        build(parts[start:stop], nodes[2 * start : 2 * stop])
+
+
+@kernel
+def _bound_all(tables: Tables, ids: Ints, scratch: Floats, out: Floats) -> None:
+    for k in range(len(ids)):
+        start, stop = _parts_of(tables, ids[k], scratch)
+        bound_parts(scratch if start == BOX else tables[3][start:stop], tables[1][ids[k]], out[k])
+
+
+@kernel
+def _test_all(
+    tables: Tables, pairs: Ints, parts: Floats, nodes: Floats, stack: Ints, hits: NDArray[np.bool_]
+) -> None:
+    poses, boxes = tables[1], tables[2]
+    dim = poses.shape[1]
+    for k in range(len(pairs)):
+        i, j = pairs[k, 0], pairs[k, 1]
+        if _is_upright_box(tables, i) and _is_upright_box(tables, j):
+            hits[k] = True
+            for axis in range(dim):
+                shift_i, shift_j = poses[i, axis, dim], poses[j, axis, dim]
+                hits[k] &= boxes[i, axis] + shift_i <= boxes[j, dim + axis] + shift_j
+                hits[k] &= boxes[j, axis] + shift_j <= boxes[i, dim + axis] + shift_i
+        else:
+            a, b = _body(tables, i, parts[0], nodes[0]), _body(tables, j, parts[1], nodes[1])
+            hits[k] = bodies_touch(a, b, np.int64(ANY_DEPTH), stack)
+
+
+def _grown(array: NDArray[Any], rows: int) -> NDArray[Any]:
+    grown = np.empty((rows, *array.shape[1:]), array.dtype)
+    grown[: len(array)] = array
+    return grown
+
+
+class ShapePool:
+    """Shapes of one dimension under consecutive ids, which are never reused. A call that raises changes nothing."""
+
+    def __init__(self, dim: int) -> None:
+        if dim not in (2, 3):
+            raise ValueError(f"shapes are 2D or 3D, not {dim}D")
+        self.dim = dim
+        self._count = 0
+        self._spans = np.empty((0, 2), np.int64)
+        self._added_poses = np.empty((0, dim, dim + 1))
+        self._poses = np.empty((0, dim, dim + 1))
+        self._boxes = np.empty((0, 2 * dim))
+        self._shapes: dict[int, Shape] = {}
+        self._span_of: dict[Geometry, tuple[int, int]] = {}
+        self._parts_used = 0
+        self._parts = np.empty((0, dim * dim + 3))
+        self._nodes = np.empty((0, 2 * dim))
+
+    def add(self, shapes: Iterable[Shape]) -> Ints:
+        """Add shapes and return their ids."""
+        shapes = list(shapes)
+        if not shapes:
+            return np.empty(0, np.int64)
+        if common_dim(*shapes) != self.dim:
+            raise ValueError(
+                f"cannot mix {self.dim}D shapes with a {shapes[0].dim}D {type(shapes[0]).__name__}"
+            )
+        self._store([shape.geometry for shape in shapes])
+        spans = [self._span_of[shape.geometry] for shape in shapes]
+        ids = self._append(len(shapes), spans, [shape.pose for shape in shapes], 0.0)
+        self._shapes.update(zip(ids.tolist(), shapes, strict=True))
+        return ids
+
+    def add_boxes(self, boxes: ArrayLike) -> Ints:
+        """Add solid boxes, with no Python object or hierarchy each, and return their ids."""
+        checked = as_boxes(boxes, self.dim)
+        return self._append(len(checked), BOX, UNPLACED[self.dim], checked)
+
+    def place(self, ids: ArrayLike, offsets: ArrayLike, rotations: ArrayLike | None = None) -> None:
+        """Put each object where `placed` would put it as it was added. Takes one value, or one per id."""
+        rows = self._live(ids)
+        self._poses[rows] = moved_poses(self._added_poses[rows], offsets, rotations)
+
+    def remove(self, ids: ArrayLike) -> None:
+        rows = self._live(ids)
+        self._spans[rows] = REMOVED
+        for item in rows.tolist():
+            self._shapes.pop(item, None)
+
+    def shape(self, item: int) -> Shape:
+        """An object as it is placed now."""
+        item = self._live(item).item()
+        added = self._shapes[item] if item in self._shapes else box_shape(self._boxes[item])
+        return added.with_pose(self._poses[item].copy())
+
+    def boxes(self, ids: ArrayLike) -> Floats:
+        """The `box` of each object as it is placed now."""
+        rows = self._live(ids)
+        boxes = np.empty((len(rows), 2 * self.dim))
+        _bound_all(self._tables(), rows, _box_template(self.dim).copy(), boxes)
+        return boxes
+
+    def intersects(self, pairs: ArrayLike) -> NDArray[np.bool_]:
+        """Whether the two objects of each row of `pairs` intersect."""
+        rows = as_pairs(self._live(pairs).reshape(np.shape(pairs)), self._count, self._count)
+        parts = np.array([_box_template(self.dim)] * 2)
+        nodes = np.empty((2, 2 * parts.shape[1], 2 * self.dim))
+        hits = np.empty(len(rows), np.bool_)
+        _test_all(self._tables(), rows, parts, nodes, np.empty(STACK_SIZE, np.int64), hits)
+        return hits
+
+    def _tables(self) -> Tables:
+        return self._spans, self._poses, self._boxes, self._parts, self._nodes, _box_template(self.dim)
+
+    def _live(self, ids: ArrayLike) -> Ints:
+        """The ids as a flat array. Kernels do not check them."""
+        given = np.asarray(ids)
+        if given.size and given.dtype.kind not in "iu":
+            raise TypeError(f"ids must be integers, not {given.dtype}")
+        rows = given.astype(np.int64, order="C").ravel()
+        unknown = rows.view(np.uint64) >= self._count
+        if unknown.any() or (unknown := self._spans[rows, 0] == REMOVED).any():
+            raise KeyError(f"no object has id {rows[np.argmax(unknown)]}")
+        return rows
+
+    def _append(self, count: int, spans: ArrayLike, poses: ArrayLike, boxes: ArrayLike) -> Ints:
+        start, stop = self._count, self._count + count
+        if stop > len(self._spans):
+            arrays = self._spans, self._added_poses, self._poses, self._boxes
+            self._spans, self._added_poses, self._poses, self._boxes = (
+                _grown(a, start + stop) for a in arrays
+            )
+        self._spans[start:stop], self._added_poses[start:stop], self._boxes[start:stop] = spans, poses, boxes
+        self._poses[start:stop] = self._added_poses[start:stop]
+        self._count = stop
+        return np.arange(start, stop, dtype=np.int64)
+
+    def _store(self, geometries: list[Geometry]) -> None:
+        """Give each geometry a span. Full tables are laid out anew, without what only removed objects used."""
+        new = [geometry for geometry in dict.fromkeys(geometries) if geometry not in self._span_of]
+        sizes = [len(geometry.parts) for geometry in new]
+        afresh = self._parts_used + sum(sizes) > len(self._parts)
+        if afresh:
+            new = list(dict.fromkeys([shape.geometry for shape in self._shapes.values()] + geometries))
+            sizes = [len(geometry.parts) for geometry in new]
+            room = sum(sizes) + min(sum(sizes), self._parts_used) + len(self._shapes)
+            self._parts, self._nodes = (
+                np.empty((room, self._parts.shape[1])),
+                np.empty((2 * room, 2 * self.dim)),
+            )
+            self._span_of, self._parts_used = {}, 0
+        if new:
+            ends = np.cumsum([self._parts_used, *sizes], dtype=np.int64)
+            np.concatenate([geometry.parts for geometry in new], out=self._parts[ends[0] : ends[-1]])
+            _build_spans(np.column_stack([ends[:-1], ends[1:]]), self._parts, self._nodes)
+            self._span_of.update(zip(new, pairwise(ends.tolist()), strict=True))
+            self._parts_used = int(ends[-1])
+        if afresh and self._shapes:
+            self._spans[list(self._shapes)] = [
+                self._span_of[shape.geometry] for shape in self._shapes.values()
+            ]

@@ -37,6 +37,11 @@ def dot(a: Vector, b: Vector) -> float:
 
 
 @inline
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
 def taxicab(a: Vector) -> float:
     return abs(a[0]) + abs(a[1]) + abs(a[2])
 

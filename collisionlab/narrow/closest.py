@@ -1,0 +1,64 @@
+"""Closest points of segments and triangles, in floating point.
+
+Directions are scaled to unit length first, so no step multiplies more than two lengths and none overflows.
+"""
+
+from ..jit import inline, kernel
+from .vectors import Triangle, Vector, dot, length, minus, plus, scaled, unit
+
+
+@inline
+def _square_to(direction: Vector, a: Vector) -> Vector:
+    """`a` without its share along a unit direction."""
+    return minus(a, scaled(direction, dot(a, direction)))
+
+
+@kernel
+def _fraction_along(edge: Vector, point: Vector) -> float:
+    """Where the segment from the origin to `edge` comes closest to `point`, from 0 to 1."""
+    size, along = length(edge), dot(point, unit(edge))
+    return 0.0 if along <= 0 else 1.0 if along >= size else along / size
+
+
+@kernel
+def _to_segment(point: Vector, start: Vector, end: Vector) -> Vector:
+    edge, away = minus(end, start), minus(point, start)
+    fraction = _fraction_along(edge, away)
+    return minus(end, point) if fraction == 1 else minus(scaled(edge, fraction), away)
+
+
+@kernel
+def to_triangle(point: Vector, corners: Triangle) -> Vector:
+    """The arrow from `point` to the closest point of a triangle, which may be degenerate."""
+    a, b, c = corners
+    best = _to_segment(point, a, b)
+    if b == c:
+        return best
+    for other in (_to_segment(point, b, c), _to_segment(point, c, a)):
+        if length(other) < length(best):
+            best = other
+    first, second, away = minus(b, a), minus(c, a), minus(point, a)
+    base = unit(first)
+    v = _fraction_along(_square_to(base, second), _square_to(base, away))
+    away = minus(away, scaled(second, v))
+    u = _fraction_along(first, away)
+    onto_face = minus(scaled(first, u), away)
+    return onto_face if u + v <= 1 and length(onto_face) < length(best) else best
+
+
+@kernel
+def triangle_distance(one: Triangle, other: Triangle, flat: bool) -> float:
+    """Between triangles that do not touch, it is from a corner to a triangle or (in 3D) from edge to edge."""
+    best = length(minus(one[0], other[0]))
+    for k in range(2 if flat else 3):
+        best = min(best, length(to_triangle(one[k], other)), length(to_triangle(other[k], one)))
+    for i in range(0 if flat else 3):
+        start, end = one[i], one[(i + 1) % 3]
+        direction = unit(minus(end, start))
+        for j in range(3):
+            # Seen along the first edge, that edge is a point.
+            edge, away = minus(other[(j + 1) % 3], other[j]), minus(start, other[j])
+            fraction = _fraction_along(_square_to(direction, edge), _square_to(direction, away))
+            arrow = _to_segment(scaled(edge, fraction), away, plus(away, minus(end, start)))
+            best = min(best, length(arrow))
+    return best

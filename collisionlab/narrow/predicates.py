@@ -1,0 +1,162 @@
+"""Whether two parts touch, decided exactly.
+
+Each answer is computed in floating point together with a bound on its rounding error. Only when the bound
+leaves the answer in doubt does exact.py settle it. No tolerance ever decides.
+"""
+
+from ..jit import inline, kernel
+from .closest import to_triangle
+from .exact import exact_reach, exact_side
+from .vectors import ROUNDING, UNDERFLOW, Triangle, Vector, absolute, cross, dot, length, minus, taxicab, unit
+
+
+@kernel
+def side_of_line(a: Vector, b: Vector, c: Vector) -> int:
+    """1 if a, b, c turn from +x toward +y, -1 if the other way, 0 if they lie on a line. Ignores z."""
+    u, v = minus(a, c), minus(b, c)
+    left, right = u[0] * v[1], u[1] * v[0]
+    if abs(left - right) > ROUNDING * (abs(left) + abs(right)) + UNDERFLOW:
+        return 1 if left > right else -1
+    # Shared corners and upright edges are common, and need no arithmetic.
+    if ((u[0] == 0 or v[1] == 0) and (u[1] == 0 or v[0] == 0)) or (a[0] == b[0] and a[1] == b[1]):
+        return 0
+    return exact_side((a[0], a[1], 0.0), (b[0], b[1], 0.0), (c[0], c[1], 0.0), (0.0, 0.0, 1.0))
+
+
+@kernel
+def side_of_plane(a: Vector, b: Vector, c: Vector, d: Vector) -> int:
+    """1 if a, b, c run anticlockwise seen from d, -1 if clockwise, 0 if the four lie in a plane."""
+    u, v, w = minus(b, a), minus(c, a), minus(d, a)
+    volume = dot(cross(u, v), w)
+    p, q = absolute(u), absolute(v)
+    terms = p[1] * q[2] + p[2] * q[1], p[2] * q[0] + p[0] * q[2], p[0] * q[1] + p[1] * q[0]
+    if abs(volume) > ROUNDING * dot(terms, absolute(w)) + UNDERFLOW * (1 + taxicab(w)):
+        return 1 if volume > 0 else -1
+    if a == b or a == c or a == d or b == c or b == d or c == d:
+        return 0
+    for axis in range(3):
+        if u[axis] == 0 and v[axis] == 0 and w[axis] == 0:
+            return 0
+    return exact_side(a, b, c, d)
+
+
+@kernel
+def segments_touch(a: Vector, b: Vector, c: Vector, d: Vector) -> bool:
+    """Whether ab and cd, which may be points, share a point. Ignores z."""
+    for axis in range(2):
+        if max(a[axis], b[axis]) < min(c[axis], d[axis]) or max(c[axis], d[axis]) < min(a[axis], b[axis]):
+            return False
+    # Their boxes overlap, which settles segments on one line. Others miss if one lies to a side of the other.
+    if side_of_line(a, b, c) * side_of_line(a, b, d) > 0:
+        return False
+    return side_of_line(c, d, a) * side_of_line(c, d, b) <= 0
+
+
+@inline
+def _seen_along(axis: int, point: Vector) -> Vector:
+    return point[(axis + 1) % 3], point[(axis + 2) % 3], 0.0
+
+
+@kernel
+def _shadows_touch(start: Vector, end: Vector, corners: Triangle, axis: int) -> bool:
+    """Whether a segment and a triangle touch when seen along an axis."""
+    p, q, turns = _seen_along(axis, start), _seen_along(axis, end), 0
+    for k in range(3):
+        a, b = _seen_along(axis, corners[k]), _seen_along(axis, corners[(k + 1) % 3])
+        if segments_touch(p, q, a, b):
+            return True
+        turns += side_of_line(a, b, p)
+    return abs(turns) == 3
+
+
+@kernel
+def _edges_touch(edges: Triangle, sides: tuple[int, int, int], corners: Triangle) -> bool:
+    """Whether an edge of one triangle touches another, given the sides of its plane that their ends are on."""
+    a, b, c = corners
+    for k in range(3):
+        following = (k + 1) % 3
+        if sides[k] * sides[following] > 0:
+            continue
+        p, q = edges[k], edges[following]
+        turns = side_of_plane(p, q, a, b), side_of_plane(p, q, b, c), side_of_plane(p, q, c, a)
+        if sides[k] or sides[following]:
+            # The edge meets the plane in one point, and hits if it passes all three edges the same way round.
+            if min(turns) * max(turns) >= 0:
+                return True
+        elif min(turns) == 0 and max(turns) == 0:
+            # All lie in one plane. Seen along some axis that plane does not collapse, so no gap hides thrice.
+            axis = 0
+            while axis < 3 and _shadows_touch(p, q, corners, axis):
+                axis += 1
+            if axis == 3:
+                return True
+    return False
+
+
+@inline
+def _sides(plane: Triangle, points: Triangle) -> tuple[int, int, int]:
+    a, b, c = plane
+    return (
+        side_of_plane(a, b, c, points[0]),
+        side_of_plane(a, b, c, points[1]),
+        side_of_plane(a, b, c, points[2]),
+    )
+
+
+@kernel
+def triangles_touch(one: Triangle, other: Triangle) -> bool:
+    """Whether two triangles share a point. They may be coplanar, or collapse to segments or points."""
+    sides_of_one = _sides(other, one)
+    if min(sides_of_one) * max(sides_of_one) > 0:
+        return False
+    sides_of_other = _sides(one, other)
+    if min(sides_of_other) * max(sides_of_other) > 0:
+        return False
+    return _edges_touch(one, sides_of_one, other) or _edges_touch(other, sides_of_other, one)
+
+
+@kernel
+def ball_touches(centre: Vector, radius: float, other_radius: float, corners: Triangle) -> bool:
+    """Whether a triangle, a segment or a point comes within the sum of two radii of `centre`."""
+    a, b, c = minus(corners[0], centre), minus(corners[1], centre), minus(corners[2], centre)
+    reach = radius + other_radius
+    doubt = ROUNDING * (taxicab(a) + taxicab(b) + taxicab(c) + reach) + UNDERFLOW
+    # A point of the triangle proves a hit and a plane before it a miss, however poorly the point was chosen.
+    arrow = to_triangle(centre, corners)
+    if length(arrow) < reach - doubt:
+        return True
+    toward = unit(arrow)
+    if length(arrow) > UNDERFLOW and min(dot(a, toward), dot(b, toward), dot(c, toward)) > reach + doubt:
+        return False
+    return exact_reach(centre, radius, other_radius, corners)
+
+
+@kernel
+def parts_touch(one: Triangle, radius: float, other: Triangle, other_radius: float, flat: bool) -> bool:
+    """The exact test at a pair of leaves."""
+    if radius > 0:
+        return ball_touches(one[0], radius, other_radius, other)
+    if other_radius > 0:
+        return ball_touches(other[0], other_radius, radius, one)
+    if flat:
+        return segments_touch(one[0], one[1], other[0], other[1])
+    return triangles_touch(one, other)
+
+
+@inline
+def _ray_crosses_edge(point: Vector, a: Vector, b: Vector) -> bool:
+    """An edge includes its lower end only, so a ray through a corner counts once."""
+    if (a[1] > point[1]) == (b[1] > point[1]):
+        return False
+    return side_of_line(a, b, point) == (1 if b[1] > a[1] else -1)
+
+
+@kernel
+def ray_crosses(point: Vector, corners: Triangle, flat: bool) -> bool:
+    """Whether the ray from `point` toward +x crosses a part. From inside a solid, an odd number do."""
+    if flat:
+        return _ray_crosses_edge(point, corners[0], corners[1])
+    p = _seen_along(0, point)
+    a, b, c = _seen_along(0, corners[0]), _seen_along(0, corners[1]), _seen_along(0, corners[2])
+    covered = _ray_crosses_edge(p, a, b) ^ _ray_crosses_edge(p, b, c) ^ _ray_crosses_edge(p, c, a)
+    return covered and side_of_plane(corners[0], corners[1], corners[2], point) == -side_of_line(a, b, c)

@@ -1,0 +1,120 @@
+"""A look inside the narrow phase, for pictures and counts: the real descent's log, and the real boxes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..boxes import Floats, Ints
+from ..jit import kernel
+from . import descent
+from .descent import APART, PARTS_APART, SPLIT, STACK_SIZE, Body
+from .inputs import as_pairs
+from .parts import RADIUS, bound_parts, place_points
+from .queries import as_depth, bodies
+from .shapes import BOX_CORNERS, Shape
+
+OUTCOMES = ("boxes apart", "split", "coarse hit", "parts apart", "parts touch")
+
+
+@dataclass(frozen=True)
+class Descent:
+    """Every pair of nodes that a descent visited, in order."""
+
+    nodes: Ints  # (k, 2): a node of a, and a node of b
+    outcomes: Ints  # (k,): positions in OUTCOMES
+    hit: bool  # the answer of `intersects`
+
+    @property
+    def depths(self) -> Ints:
+        """(k, 2): the level of each node. The root's is 0."""
+        return np.frexp(self.nodes)[1].astype(np.int64) - 1
+
+    @property
+    def survived(self) -> NDArray[np.bool_]:
+        """(k,): whether the two boxes overlapped."""
+        return self.outcomes != APART
+
+    @property
+    def frontier(self) -> Ints:
+        """The pairs of nodes that overlap and were not split: what is left to draw at `max_depth`."""
+        return self.nodes[self.outcomes > SPLIT]
+
+    @property
+    def box_tests(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def exact_tests(self) -> int:
+        return int((self.outcomes >= PARTS_APART).sum())
+
+
+def trace(a: Shape, b: Shape, max_depth: int | None = None, *, stop_at_hit: bool = False) -> Descent:
+    """Log the descent of `intersects`. It goes on past the first hit, unless `stop_at_hit`."""
+    one, other = bodies(a, b)
+    depth, stack = as_depth(max_depth), np.empty(STACK_SIZE, np.int64)
+    # A first run counts the visits; a log of one row keeps it from stopping early.
+    _, visits = descent.descend(one, other, depth, stack, np.empty(0 if stop_at_hit else 3, np.int64))
+    log = np.empty((visits, 3), np.int64)
+    descent.descend(one, other, depth, stack, log.reshape(-1))
+    return Descent(log[:, :2], log[:, 2], bool(descent.bodies_touch(one, other, depth, stack)))
+
+
+def height(shape: Shape) -> int:
+    """The level of the deepest leaves. Any larger `max_depth` gives the exact answer."""
+    return (len(shape.geometry.parts) - 1).bit_length()
+
+
+def level(shape: Shape, depth: int) -> Ints:
+    """The nodes whose boxes stand in for the shape at `max_depth=depth`: that level, and leaves above it."""
+    count, first = len(shape.geometry.parts), 1 << min(as_depth(depth), height(shape))
+    return np.arange(min(first, count), 2 * min(first, count), dtype=np.int64)
+
+
+def node_corners(shape: Shape, nodes: ArrayLike) -> Floats:
+    """The boxes of nodes, turned and shifted with the shape: (k, 4, 2) round the outline, or (k, 8, 3).
+
+    In 3D, an edge joins two corners whose numbers differ in one bit.
+    """
+    boxes = shape.geometry.nodes[np.asarray(nodes, np.int64)]
+    return place_points(boxes[..., BOX_CORNERS[shape.dim]], shape.pose)
+
+
+def part_corners(shape: Shape) -> tuple[Floats, Floats]:
+    """The placed segments (m, 2, 2) or triangles (m, 3, 3), and their radii, which only circles have."""
+    parts = shape.placed_parts()
+    return parts[:, :RADIUS].reshape(-1, shape.dim, shape.dim), parts[:, RADIUS]
+
+
+@kernel
+def _bound_each(parts: Floats, pose: Floats, boxes: Floats) -> None:
+    for row in range(len(parts)):
+        bound_parts(parts[row : row + 1], pose, boxes[row])
+
+
+def part_boxes(shape: Shape) -> Floats:
+    """The box of each placed part, for a broad phase over the parts of two shapes."""
+    boxes = np.empty((len(shape.geometry.parts), 2 * shape.dim))
+    _bound_each(shape.geometry.parts, shape.pose, boxes)
+    return boxes
+
+
+@kernel
+def _test_rows(a: Body, b: Body, pairs: Ints, touching: NDArray[np.bool_]) -> None:
+    for k in range(len(pairs)):
+        touching[k] = descent.rows_touch(a, pairs[k, 0], b, pairs[k, 1])
+
+
+def touching_parts(a: Shape, b: Shape, pairs: ArrayLike) -> NDArray[np.bool_]:
+    """The exact test for each row of `pairs`: a part of `a`, and a part of `b`."""
+    one, other = bodies(a, b)
+    rows = as_pairs(pairs, len(one[0]), len(other[0]))
+    touching = np.empty(len(rows), np.bool_)
+    _test_rows(one, other, rows, touching)
+    return touching
+
+
+def nested(a: Shape, b: Shape) -> bool:
+    """For shapes none of whose parts touch: whether one lies inside the other, the one way left to collide."""
+    one, other = bodies(a, b)
+    return bool(descent.swallows(one, other) or descent.swallows(other, one))
