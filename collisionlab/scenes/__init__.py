@@ -2,6 +2,7 @@
 
 from .frames import Change, Frame
 from .generators import GENERATORS, clustered, mixed_sizes, slivers, tile_walls, uniform
+from .load import load_scene
 from .scene import Scene
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "Frame",
     "Scene",
     "clustered",
+    "load_scene",
     "mixed_sizes",
     "slivers",
     "tile_walls",

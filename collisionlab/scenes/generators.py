@@ -13,6 +13,7 @@ import numpy as np
 
 from ..boxes import Floats, Ints
 from ..broad.filters import Activity
+from .brick_level import brick_level
 from .motion import Bouncing, check_range, snap, velocities, whole_number
 from .scene import Scene
 
@@ -88,14 +89,12 @@ class _Builder:
         """The scene in which `rows` bounce in `walls`: a box for each, or the side of a cube for all."""
         activity = np.full(self.n, Activity.PASSIVE, np.uint8)
         activity[rows] = Activity.ACTIVE
-        scene = Scene(boxes, activity=activity, name=name, **labels) if self.frames == 1 else None
-        if scene is None:
+        if self.frames > 1:
             walls = walls if isinstance(walls, np.ndarray) else np.repeat([0.0, walls], self.dim)
             velocity = velocities(self.rng, len(rows), self.dim, self.speed)
             start = boxes if len(rows) == self.n else boxes[rows]
-            changes = Bouncing(rows, start, velocity, walls, self.frames)
-            scene = Scene(boxes, activity=activity, name=name, changes=changes, **labels)
-        return scene
+            labels["changes"] = Bouncing(rows, start, velocity, walls, self.frames)
+        return Scene(boxes, activity=activity, name=name, **labels)
 
     def scattered_scene(self, name: str, sides: Floats) -> Scene:
         side = self.world_side(sides)
@@ -239,5 +238,6 @@ def tile_walls(
 
 
 GENERATORS: dict[str, Callable[..., Scene]] = {
-    generator.__name__: generator for generator in (uniform, clustered, mixed_sizes, slivers, tile_walls)
+    generator.__name__: generator
+    for generator in (uniform, clustered, mixed_sizes, slivers, tile_walls, brick_level)
 }

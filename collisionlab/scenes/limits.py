@@ -1,5 +1,7 @@
-"""What every reader shares: the limits on a file, and the error for a bad one."""
+"""What every reader shares: the limits on a file, its text, and the error for a bad one."""
 
+import codecs
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +9,7 @@ from pathlib import Path
 MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 1 << 30  # all that one file decompresses to
 MAX_OBJECTS = 20_000_000  # tiles, features, triangles or table rows
+MAX_FRAMES = 1_000_000
 MAX_NESTING = 64  # groups in groups, collections in collections
 
 
@@ -40,3 +43,30 @@ def read_bytes(path: Path, count: int = -1) -> bytes:
             return file.read(count)
     except OSError as error:
         raise ValueError(f"cannot be read: {error.strerror}") from None
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """A file's text: UTF-8, UTF-16 or UTF-32 as its first bytes show, or else Windows-1252 with a warning."""
+    data = read_bytes(path)
+    try:
+        return data.decode(encoding or _unicode_form(data)).removeprefix("\ufeff")
+    except LookupError:
+        raise ValueError(f"unknown encoding {encoding!r}") from None
+    except UnicodeDecodeError as error:
+        if encoding or error.encoding != "utf-8" or data.startswith(codecs.BOM_UTF8) or b"\0" in data:
+            raise ValueError(f"byte {error.start:,}: not {error.encoding} text ({error.reason})") from None
+    warnings.warn(f"{path} is not UTF-8, so it was read as Windows-1252", stacklevel=2)
+    return data.decode("cp1252", errors="replace")
+
+
+def _unicode_form(data: bytes) -> str:
+    for form in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        if data.startswith("\ufeff".encode(form)):
+            return form
+    even, odd = (
+        data[0:400:2].count(0),
+        data[1:400:2].count(0),
+    )  # in UTF-16, ASCII has a zero in every other byte
+    if 4 * max(even, odd) > min(len(data), 400):
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return "utf-8"

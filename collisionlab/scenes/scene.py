@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import broad
-from ..boxes import Floats, as_boxes, bounds, corners
+from ..boxes import as_boxes, bounds, corners
 from ..broad.filters import Activity
+from ..narrow.shapes import box_shape
 from .frames import Change, Frame
 from .limits import place
 from .motion import Bouncing, check_range, snap, velocities, whole_number
@@ -88,6 +89,8 @@ class Scene:
             shaped = shape_of is not None
         self.shaped = _per_object("shaped", np.array(shaped, dtype=bool), self.n_objects)
         self.frame_numbers = np.arange(self.n_frames) if frame_numbers is None else np.array(frame_numbers)
+        if self.frame_numbers.shape != (self.n_frames,) or not (np.diff(self.frame_numbers) > 0).all():
+            raise ValueError(f"frame_numbers must be {self.n_frames} rising numbers, one a frame")
         self._shape_of = shape_of
         self._changes = changes
         self._latest = (0, self._first)  # playing forward then costs one change a frame
@@ -226,17 +229,9 @@ class Scene:
 
         Shapes other than boxes and circles are refused, unless `shapes_as_boxes` allows their boxes instead.
         """
-        from .save import save_table
+        from .tables.save import save_table
 
         save_table(self, path, shapes_as_boxes)
-
-
-def box_shape(box: Floats) -> Any:
-    """The shape that fills a box."""
-    from ..narrow import Polygon
-
-    left, bottom, right, top = box
-    return Polygon([(left, bottom), (right, bottom), (right, top), (left, top)])
 
 
 class _Shapes(Sequence[Any]):
@@ -252,7 +247,7 @@ class _Shapes(Sequence[Any]):
         if isinstance(row, range):
             return [self[each] for each in row]
         if row not in self._made:
-            shape_of = self._scene._shape_of
-            own = shape_of is not None and self._scene.shaped[row]
-            self._made[row] = shape_of(row) if shape_of and own else box_shape(self._scene.boxes[row])
+            scene = self._scene
+            shape_of = scene._shape_of if scene.shaped[row] else None
+            self._made[row] = shape_of(row) if shape_of else box_shape(scene.boxes[row])
         return self._made[row]
