@@ -1,0 +1,98 @@
+"""The cells of a tile layer, in any encoding, as an array of GIDs: tile numbers with flip flags on top."""
+
+import base64
+import io
+import zlib
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...extras import require
+
+Gids = NDArray[np.uint32]
+
+FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+TILE_BITS = (1 << 28) - 1  # the fourth flag turns hexagonal tiles, and may linger in any map
+MAX_GID = (1 << 32) - 1
+
+
+def decode(data: Any, encoding: str, compression: str, width: int, height: int) -> Gids:
+    """Exactly `height` rows of `width` GIDs."""
+    count = width * height
+    if isinstance(data, str) and encoding == "base64":
+        packed = _unpack(_from_base64(data), compression, 4 * count + 1)
+        if len(packed) != 4 * count:
+            found = "more" if len(packed) > 4 * count else f"{len(packed):,}"
+            raise ValueError(f"{width} x {height} cells need {4 * count:,} bytes, but the data has {found}")
+        return np.frombuffer(packed, "<u4").reshape(height, width)
+    if isinstance(data, str) and encoding == "csv":
+        data = data.strip().removesuffix(",")
+        length = data.count(",") + bool(data)
+    elif isinstance(data, list):
+        length = len(data)
+    elif isinstance(data, str):
+        raise ValueError(f"the data's encoding is {encoding!r:.40}, not 'csv' or 'base64'")
+    else:
+        raise ValueError("data is missing" if data is None else f"data is {data!r:.40}, not a list of tiles")
+    if length != count:
+        raise ValueError(f"{width} x {height} cells need {count:,} values, but the data has {length:,}")
+    return _from_numbers(data, width).reshape(height, width)
+
+
+def _as_gids(values: str | list[Any]) -> Gids | None:
+    with suppress(ValueError, OverflowError):
+        if isinstance(values, str) and values:
+            line = values.replace("\n", " ").replace("\r", " ")
+            numbers = np.loadtxt([line], delimiter=",", comments=None, ndmin=1)
+        elif set(map(type, values)) <= {int, float, str}:
+            numbers = np.array(list(values), dtype=np.float64)
+        else:
+            return None
+        if ((numbers >= 0) & (numbers <= MAX_GID) & (numbers == np.floor(numbers))).all():
+            return numbers.astype(np.uint32)
+    return None
+
+
+def _from_numbers(data: str | list[Any], width: int) -> Gids:
+    gids = _as_gids(data)
+    if gids is not None:
+        return gids
+    values = data.split(",") if isinstance(data, str) else data
+    low, high = 0, len(values)
+    while high - low > 1:  # bisect for the first bad value
+        middle = (low + high) // 2
+        low, high = (low, middle) if _as_gids(values[low:middle]) is None else (middle, high)
+    row, column = divmod(low, width)
+    raise ValueError(f"row {row}, column {column}: {values[low]!r:.40} is not a tile number")
+
+
+def _from_base64(data: str) -> bytes:
+    try:
+        return base64.b64decode("".join(data.split()), validate=True)
+    except ValueError as error:
+        raise ValueError(f"broken base64 data: {error}") from None
+
+
+def _unpack(packed: bytes, compression: str, most: int) -> bytes:
+    """Decompress, but stop after `most` bytes, so that a small file cannot fill the memory."""
+    if not compression:
+        return packed
+    if compression == "zstd":
+        zstandard = require("zstandard")
+        try:
+            return bytes(zstandard.ZstdDecompressor().stream_reader(io.BytesIO(packed)).read(most))
+        except zstandard.ZstdError as error:
+            raise ValueError(f"broken zstd data: {error}") from None
+    if compression not in ("zlib", "gzip"):
+        raise ValueError(f"the data's compression is {compression!r:.40}, not 'zlib', 'gzip' or 'zstd'")
+    stream = zlib.decompressobj(zlib.MAX_WBITS | 32)  # either header
+    try:
+        unpacked = stream.decompress(packed, most)
+    except zlib.error as error:
+        raise ValueError(f"broken {compression} data: {error}") from None
+    if stream.unused_data or (len(unpacked) < most and not stream.eof):
+        fault = "goes on after its end" if stream.eof else "is cut short"
+        raise ValueError(f"broken {compression} data: it {fault}")
+    return unpacked

@@ -1,0 +1,178 @@
+"""One Tiled file as nested dicts. XML is recast in the JSON layout, so that one reader serves both."""
+
+import json
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from ..limits import MAX_NESTING, MAX_OBJECTS, check_limit
+
+Node = dict[str, Any]
+
+MAX_NUMBER = 1e15  # whole numbers are exact up to here, and no product of a few overflows
+
+_LAYER_TYPES = {"layer": "tilelayer", **{tag: tag for tag in ("objectgroup", "imagelayer", "group")}}
+_LISTS = {"tileset": "tilesets", "tile": "tiles", "object": "objects", "chunk": "chunks"}
+
+
+def parse(content: bytes, kind: str) -> Node:
+    """The root of a file that must hold a `kind`: "map", "tileset" or "template"."""
+    start = content[:4096].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]  # past any byte order mark
+    if start == b"<":
+        element = _parse_xml(content)
+        root = _recast(element, 0) | {"type": element.tag}
+    elif start == b"{":
+        root = _parse_json(content)
+    else:
+        raise ValueError("is neither XML nor a JSON object" if content.strip() else "is empty")
+    if root.get("type", kind) != kind:
+        raise ValueError(f"holds a {root['type']!r:.40}, not a Tiled {kind}")
+    return root
+
+
+def _parse_json(content: bytes) -> Node:
+    check_limit(content.count(b"{"), MAX_OBJECTS, "JSON objects")
+    try:
+        return dict(json.loads(content))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {error.lineno}, column {error.colno}: broken JSON: {error.msg}") from None
+    except UnicodeDecodeError as error:
+        raise ValueError(f"byte {error.start}: not {error.encoding} text; save the file as UTF-8") from None
+    except RecursionError:
+        raise ValueError(f"its nesting is past the limit of {MAX_NESTING}") from None
+
+
+def _refuse_declarations(name: str, system_id: str | None, public_id: str | None, has_subset: int) -> None:
+    # Old maps name a DTD, which is never fetched. Entities, though, can expand without bound.
+    if has_subset:
+        raise ValueError("its DOCTYPE declares XML entities or defaults, which Tiled never writes")
+
+
+def _refuse_entity(name: str, is_parameter: int) -> None:
+    raise ValueError(f"uses the undefined XML entity {name!r:.40}")
+
+
+def _parse_xml(content: bytes) -> Element:
+    check_limit(content.count(b"<"), MAX_OBJECTS, "XML tags")
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler = builder.start
+    parser.EndElementHandler = builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.StartDoctypeDeclHandler = _refuse_declarations
+    parser.SkippedEntityHandler = _refuse_entity
+    try:
+        parser.Parse(content, True)
+    except expat.ExpatError as error:
+        cause = expat.ErrorString(error.code)
+        raise ValueError(f"line {error.lineno}, column {error.offset + 1}: broken XML: {cause}") from None
+    except LookupError as error:
+        raise ValueError(f"line 1: {error}") from None
+    return builder.close()
+
+
+def _recast(element: Element, depth: int) -> Node:
+    check_limit(depth, 2 * MAX_NESTING, "levels of XML nesting")
+    node: Node = dict(element.attrib)
+    lists: dict[str, list[Node]] = {}
+    for child in element:
+        tag = child.tag
+        if (element.tag, tag) in (("template", "tileset"), ("template", "object"), ("tile", "objectgroup")):
+            node[tag] = _recast(child, depth + 1)
+        elif tag in _LAYER_TYPES:
+            lists.setdefault("layers", []).append(_recast(child, depth + 1) | {"type": _LAYER_TYPES[tag]})
+        elif tag in _LISTS:
+            lists.setdefault(_LISTS[tag], []).append(_recast(child, depth + 1))
+        elif tag == "data":
+            if "data" in node or "chunks" in node:
+                raise ValueError(f"layer {element.get('name', '')!r:.80} has more than one <data>")
+            node |= _recast_data(child)
+        elif tag == "properties":
+            lists["properties"] = [{"value": item.text or "", **item.attrib} for item in child]
+        elif tag == "image":
+            node["image"] = child.get("source", "")
+            node |= {f"image{side}": child.get(side) for side in ("width", "height")}
+        elif tag in ("polygon", "polyline"):
+            points = (point.partition(",") for point in child.get("points", "").split())
+            node[tag] = [{"x": x, "y": y} for x, _, y in points]
+        elif tag in ("tileoffset", "grid"):
+            node[tag] = child.attrib
+        elif tag in ("ellipse", "capsule", "point", "text"):
+            node[tag] = True
+        elif element.tag == "object":
+            raise ValueError(f"object {element.get('id', '')!s:.40} has the unknown shape <{tag:.40}>")
+    return node | lists
+
+
+def _recast_data(data: Element) -> Node:
+    encoding = data.get("encoding")
+
+    def cells(holder: Element) -> str | list[str]:
+        if encoding or (holder.text or "").strip():
+            return holder.text or ""
+        return [tile.get("gid", "0") for tile in holder.iterfind("tile")]
+
+    node: Node = {"encoding": encoding, "compression": data.get("compression")}
+    chunks = [{**chunk.attrib, "data": cells(chunk)} for chunk in data.iterfind("chunk")]
+    return node | ({"chunks": chunks} if chunks else {"data": cells(data)})
+
+
+def number(node: Node, key: str, default: float | None = None, least: float = -MAX_NUMBER) -> float:
+    """A numeric field. Without a `default` it must be there."""
+    value = node.get(key)
+    if value is None:
+        if default is None:
+            raise ValueError(f"{key} is missing")
+        return default
+    try:
+        if isinstance(value, bool) or (isinstance(value, str) and "_" in value):
+            raise TypeError
+        result = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{key} is {value!r:.40}, not a number") from None
+    if not least <= result <= MAX_NUMBER:
+        raise ValueError(f"{key} is {value!r:.40}, not between {least:g} and {MAX_NUMBER:g}")
+    return result
+
+
+def whole(node: Node, key: str, default: int | None = None, least: float = -MAX_NUMBER) -> int:
+    value = number(node, key, default, least)
+    if value % 1:
+        raise ValueError(f"{key} is {value}, not a whole number")
+    return int(value)
+
+
+def text(node: Node, key: str, default: str = "") -> str:
+    value = node.get(key)
+    if not isinstance(value, str | None):
+        raise ValueError(f"{key} is {value!r:.40}, not text")
+    return value or default
+
+
+def child(node: Node, key: str) -> Node:
+    """A nested node, which is empty if absent."""
+    value = node.get(key)
+    if not isinstance(value, dict | None):
+        raise ValueError(f"{key} is {value!r:.40}, not a set of named fields")
+    return value or {}
+
+
+def children(node: Node, key: str) -> list[Node]:
+    value = node.get(key, [])
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise ValueError(f"{key} is {value!r:.40}, not a list of entries with named fields")
+    return value
+
+
+def class_of(node: Node) -> str:
+    """The type of a tile or an object. Tiled 1.9 alone calls it class."""
+    return text(node, "type") or text(node, "class")
+
+
+def properties(node: Node) -> dict[str, str]:
+    """Custom properties, with names and values in lower case."""
+    found = node.get("properties")
+    if not isinstance(found, dict):  # as it is in JSON before Tiled 1.2
+        found = {text(item, "name"): item.get("value") for item in children(node, "properties")}
+    plain = (item for item in found.items() if not isinstance(item[1], dict | list))
+    return {name.lower(): str(value).lower() for name, value in plain}
