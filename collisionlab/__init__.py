@@ -1,5 +1,5 @@
 """Collision detection to learn from and to use."""
 
-from .broad import Activity
+from .broad import METHODS, Activity, find_pairs, make_index
 
-__all__ = ["Activity"]
+__all__ = ["METHODS", "Activity", "find_pairs", "make_index"]

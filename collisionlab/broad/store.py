@@ -1,0 +1,186 @@
+"""The objects of an index: their ids, boxes and filters, and which of them changed."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..boxes import Floats, Ints, as_boxes
+from ..jit import kernel
+from .common import ACTIVE, FREE, INACTIVE, NONE, Objects, copy_box, grown
+from .filters import ALL_BITS, Bits, States, as_activity, as_category, as_mask
+
+NO_BITS = np.empty((0, 2), np.uint64)
+NO_IDS = np.empty(0, np.int64)
+_DEFAULT_BITS = np.array([1, ALL_BITS], np.uint64)
+_CHANGED, _SEEN = 1, 2  # bits of Store._flags
+
+
+@kernel
+def _first_bad_id(ids: Ints, activity: States, flags: States) -> int:
+    """The position of the first unknown or repeated id."""
+    checked = 0
+    for i in ids:
+        if i < 0 or i >= len(activity) or activity[i] == FREE or flags[i] & _SEEN:
+            break
+        flags[i] |= _SEEN
+        checked += 1
+    for position in range(checked):
+        flags[ids[position]] &= _CHANGED
+    return checked if checked < len(ids) else NONE
+
+
+@kernel
+def _note_changes(ids: Ints, flags: States, changed: Ints, count: int) -> int:
+    for i in ids:
+        if not flags[i]:
+            flags[i], changed[count] = _CHANGED, i
+            count += 1
+    return count
+
+
+@kernel
+def _clear_changes(changed: Ints, flags: States, activity: States) -> bool:
+    """Also tells whether all the changed objects are active."""
+    all_active = True
+    for i in changed:
+        flags[i] = 0
+        all_active &= activity[i] == ACTIVE
+    return all_active
+
+
+@kernel
+def _scatter(boxes: Floats, ids: Ints, target: Floats) -> None:
+    for row in range(len(ids)):
+        copy_box(boxes, row, target, ids[row])
+
+
+def _as_bits(category: Any, mask: Any, count: int) -> Bits:
+    if category is None and mask is None:
+        return NO_BITS
+    return np.column_stack([as_category(category, count), as_mask(mask, count)])
+
+
+def _as_ids(ids: Any) -> Ints:
+    array = np.asarray(ids)
+    if array.ndim > 1:
+        raise ValueError(f"ids must be one integer or a flat sequence, not shape {array.shape}")
+    if array.dtype.kind != "i":
+        for item in np.asarray(ids, dtype=object).flat:
+            if isinstance(item, bool) or not isinstance(item, int | np.integer):
+                raise TypeError(f"ids must be integers, not {type(item).__name__} ({item!r:.40})")
+            if abs(item) >= 2**63:
+                raise KeyError(f"no object has id {item}")
+    return np.array(array, np.int64, ndmin=1)
+
+
+class Store:
+    """Checks every change before it makes it, and remembers it until the structure catches up."""
+
+    def __init__(self, boxes: ArrayLike, activity: Any, category: Any, mask: Any, margin: float) -> None:
+        self.boxes = as_boxes(boxes)  # the caller's own array, until reserve() copies it
+        self.size, self.dim = len(self.boxes), self.boxes.shape[1] // 2  # ids below size have been handed out
+        self.margin = margin
+        self.objects = Objects(
+            self._with_margin(self.boxes),
+            as_activity(activity, self.size),
+            _as_bits(category, mask, self.size),
+        )
+        self.active = np.arange(self.size) if activity is None else self.with_activity(ACTIVE)
+        self.free: list[int] = []
+        self.change_count = 0
+        self.regrouped = False  # whether an object came, went or changed its activity
+        self._changed, self._flags = NO_IDS, np.empty(0, np.uint8)
+
+    def _with_margin(self, boxes: Floats) -> Floats:
+        if not self.margin:
+            return boxes
+        return np.hstack([boxes[:, : self.dim], boxes[:, self.dim :] + self.margin])
+
+    def reserve(self, size: int) -> None:
+        """Own room for `size` objects and one spare row, which holds the box of a query."""
+        rows, old = size + 1, self.objects
+        self.boxes = grown(self.boxes, rows)
+        self.objects = Objects(
+            grown(old.boxes, rows) if self.margin else self.boxes,
+            grown(old.activity, rows, FREE),
+            grown(old.bits, rows, _DEFAULT_BITS) if len(old.bits) else NO_BITS,
+        )
+        self._changed, self._flags = grown(self._changed, rows), grown(self._flags, rows)
+
+    def with_activity(self, state: int) -> Ints:
+        return np.flatnonzero(self.objects.activity == state)
+
+    def taking_part(self) -> Ints:
+        """The active and the passive ids."""
+        return np.flatnonzero(self.objects.activity < INACTIVE)
+
+    def _known(self, ids: Any) -> Ints:
+        ids, activity = _as_ids(ids), self.objects.activity
+        position = _first_bad_id(ids, activity, self._flags)
+        if position == NONE:
+            return ids
+        if ids[position] in ids[:position]:
+            raise ValueError(f"id {ids[position]} is repeated")
+        raise KeyError(f"no object has id {ids[position]}")
+
+    def _note(self, ids: Ints) -> None:
+        self.change_count = _note_changes(ids, self._flags, self._changed, self.change_count)
+
+    def _place(self, ids: Ints, boxes: Floats) -> None:
+        _scatter(boxes, ids, self.boxes)
+        if self.margin:
+            _scatter(self._with_margin(boxes), ids, self.objects.boxes)
+        self._note(ids)
+
+    def move(self, ids: Any, boxes: ArrayLike) -> None:
+        ids, boxes = self._known(ids), as_boxes(boxes, self.dim)
+        if len(ids) != len(boxes):
+            raise ValueError(f"move got {len(ids)} ids but {len(boxes)} boxes")
+        self._place(ids, boxes)
+
+    def insert(self, boxes: ArrayLike, activity: Any, category: Any, mask: Any) -> Ints:
+        boxes = as_boxes(boxes, self.dim)
+        states, bits = as_activity(activity, len(boxes)), _as_bits(category, mask, len(boxes))
+        still_free = max(len(self.free) - len(boxes), 0)
+        reused = np.array(self.free[still_free:], np.int64)
+        size = self.size + len(boxes) - len(reused)
+        if size >= len(self.boxes):
+            self.reserve(2 * size)
+        if len(bits) and not len(self.objects.bits):
+            self.objects = self.objects._replace(bits=grown(NO_BITS, len(self.boxes), _DEFAULT_BITS))
+        ids = np.concatenate([reused, np.arange(self.size, size)])
+        del self.free[still_free:]
+        self.size, self.regrouped = size, True
+        self.objects.activity[ids] = states
+        if len(self.objects.bits):
+            self.objects.bits[ids] = bits if len(bits) else _DEFAULT_BITS
+        self._place(ids, boxes)
+        return ids
+
+    def _regroup(self, ids: Ints, states: States | int) -> None:
+        differs = self.objects.activity[ids] != states
+        self.objects.activity[ids] = states
+        self.regrouped |= bool(differs.any())
+        self._note(ids[differs])
+
+    def remove(self, ids: Any) -> None:
+        ids = self._known(ids)
+        self._regroup(ids, FREE)
+        self.free += ids.tolist()
+
+    def set_activity(self, ids: Any, activity: Any) -> None:
+        ids = self._known(ids)
+        if activity is None:
+            raise TypeError("activity must be ACTIVE, PASSIVE or INACTIVE, not None")
+        self._regroup(ids, as_activity(activity, len(ids)))
+
+    def take_changes(self) -> tuple[Ints, bool]:
+        """The ids changed since the last call, and whether all that happened is that active objects moved."""
+        changed, activity = self._changed[: self.change_count], self.objects.activity
+        if self.regrouped:
+            untouched = self.active[self._flags[self.active] == 0]
+            self.active = np.sort(np.concatenate([untouched, changed[activity[changed] == ACTIVE]]))
+        only_movers = _clear_changes(changed, self._flags, activity) and not self.regrouped
+        self.change_count, self.regrouped = 0, False
+        return changed, only_movers
