@@ -19,7 +19,7 @@ Cells = NDArray[np.bool_]
 # The default is the size of a known benchmark level: 22,617 bricks on 400 x 400 tiles of 8 pixels.
 BRICKS, TILE = 22_617, 8
 FILL = BRICKS / 400**2
-MAX_CELLS = 200_000_000
+MAX_CELLS = 100_000_000
 
 # These three give that level's numbers of touching pairs and of pairs that overlap on x.
 _BLOB_SHARE = 0.578
@@ -57,7 +57,7 @@ def brick_cells(n: int, seed: int, density: float) -> Cells:
     heights = _hills(rng, side, _HILL_WIDTH) + _hills(rng, side, _HILL_WIDTH // 3) // 8
     blobs = _highest(heights, round(n * _BLOB_SHARE))
     # Contours are counted down from the blobs' edge, and lie closer together in a denser level.
-    step = round(_CONTOUR_STEP * FILL / density)
+    step = round(_CONTOUR_STEP * min(FILL / density, 2))
     band = np.pad((heights - heights[blobs].min()) // step, 1, mode="edge")
     lowest_neighbour = np.minimum(
         np.minimum(band[:-2, 1:-1], band[2:, 1:-1]), np.minimum(band[1:-1, :-2], band[1:-1, 2:])

@@ -1,4 +1,4 @@
-"""Follows a map's references to tilesets and templates. Each is read once, and all share one set of limits."""
+"""Follows a map's references to tilesets and templates. Each is read once, and all share the limits."""
 
 import os
 from collections import Counter
