@@ -1,7 +1,7 @@
 """Comparing two shapes by descending both hierarchies. Only pairs of leaves get exact tests.
 
-A node's box turns with its shape. Two boxes are compared along the axes of each, and a pair is dropped only if
-its gap exceeds all that rounding could explain: the boxes save work, and never change an answer.
+A node's box turns with its shape. Two boxes are compared along the axes of each, and a pair is dropped only
+if its gap exceeds all that rounding could explain: the boxes save work, and never change an answer.
 """
 
 import math
@@ -83,7 +83,7 @@ def _least_distance(box_a: Box, box_b: Box, relation: Relation) -> float:
 def _push_children(
     nodes: Floats, node: int, toward: Vector, other: int, side: int, stack: Ints, top: int
 ) -> int:
-    """Pair both children with `other`. The one nearer to it comes off the stack first: hits are found early."""
+    """Pair both children with `other`. The nearer one comes off the stack first, to find hits early."""
     left, right = minus(node_box(nodes, 2 * node)[0], toward), minus(node_box(nodes, 2 * node + 1)[0], toward)
     nearer = 2 * node + int(dot(right, right) < dot(left, left))
     stack[top + side], stack[top + 1 - side] = nearer ^ 1, other
@@ -193,7 +193,7 @@ def bodies_touch(a: Body, b: Body, max_depth: int, stack: Ints) -> bool:
 
 @kernel
 def closest_parts(a: Body, b: Body, stack: Ints) -> float:
-    """The distance of shapes that do not touch. A pair of boxes farther apart than the best so far is dropped."""
+    """The distance of shapes that do not touch. Boxes farther apart than the best so far are dropped."""
     relation, count_a, count_b = _relate(a, b), len(a[0]), len(b[0])
     leftmost_a, leftmost_b = leftmost_leaf(count_a), leftmost_leaf(count_b)
     stack[0], stack[1] = ROOT, ROOT

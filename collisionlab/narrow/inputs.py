@@ -113,6 +113,6 @@ def as_pairs(pairs: ArrayLike, first_count: int, second_count: int) -> Ints:
     if array.min() < 0 or array[:, 0].max() >= first_count or array[:, 1].max() >= second_count:
         row = int(np.argmax(((array < 0) | (array >= (first_count, second_count))).any(axis=1)))
         raise IndexError(
-            f"pairs: row {row} is {array[row].tolist()}, but there are {first_count} and {second_count} to pair"
+            f"pairs: row {row} is {array[row].tolist()}, but the counts are {first_count, second_count}"
         )
     return np.array(array, np.int64, order="C")

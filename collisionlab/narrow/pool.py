@@ -76,7 +76,13 @@ def _bound_all(tables: Tables, ids: Ints, scratch: Floats, out: Floats) -> None:
 
 @kernel
 def _test_all(
-    tables: Tables, pairs: Ints, parts: Floats, nodes: Floats, stack: Ints, hits: NDArray[np.bool_]
+    tables: Tables,
+    pairs: Ints,
+    max_depth: int,
+    parts: Floats,
+    nodes: Floats,
+    stack: Ints,
+    hits: NDArray[np.bool_],
 ) -> None:
     poses, boxes = tables[1], tables[2]
     dim = poses.shape[1]
@@ -90,7 +96,7 @@ def _test_all(
                 hits[k] &= boxes[j, axis] + shift_j <= boxes[i, dim + axis] + shift_i
         else:
             a, b = _body(tables, i, parts[0], nodes[0]), _body(tables, j, parts[1], nodes[1])
-            hits[k] = bodies_touch(a, b, np.int64(ANY_DEPTH), stack)
+            hits[k] = bodies_touch(a, b, max_depth, stack)
 
 
 def _grown(array: NDArray[Any], rows: int) -> NDArray[Any]:
@@ -100,7 +106,7 @@ def _grown(array: NDArray[Any], rows: int) -> NDArray[Any]:
 
 
 class ShapePool:
-    """Shapes of one dimension under consecutive ids, which are never reused. A call that raises changes nothing."""
+    """Shapes of one dimension under consecutive ids, never reused. A call that raises changes nothing."""
 
     def __init__(self, dim: int) -> None:
         if dim not in (2, 3):
@@ -167,7 +173,7 @@ class ShapePool:
         parts = np.array([_box_template(self.dim)] * 2)
         nodes = np.empty((2, 2 * parts.shape[1], 2 * self.dim))
         hits = np.empty(len(rows), np.bool_)
-        _test_all(self._tables(), rows, parts, nodes, np.empty(STACK_SIZE, np.int64), hits)
+        _test_all(self._tables(), rows, ANY_DEPTH, parts, nodes, np.empty(STACK_SIZE, np.int64), hits)
         return hits
 
     def _tables(self) -> Tables:
@@ -197,7 +203,7 @@ class ShapePool:
         return np.arange(start, stop, dtype=np.int64)
 
     def _store(self, geometries: list[Geometry]) -> None:
-        """Give each geometry a span. Full tables are laid out anew, without what only removed objects used."""
+        """Give each geometry a span. Full tables are laid out anew, for the living objects only."""
         new = [geometry for geometry in dict.fromkeys(geometries) if geometry not in self._span_of]
         sizes = [len(geometry.parts) for geometry in new]
         afresh = self._parts_used + sum(sizes) > len(self._parts)

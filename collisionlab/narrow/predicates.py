@@ -6,7 +6,16 @@ leaves the answer in doubt does exact.py settle it. No tolerance ever decides.
 
 from ..jit import inline, kernel
 from .closest import to_triangle
-from .exact import exact_reach, exact_side
+from .exact import (
+    AREA,
+    BEYOND_CORNER,
+    BEYOND_LINE,
+    BEYOND_PLANE,
+    INSIDE_EDGE,
+    PAST_CORNER,
+    VOLUME,
+    exact_sign,
+)
 from .vectors import ROUNDING, UNDERFLOW, Triangle, Vector, absolute, cross, dot, length, minus, taxicab, unit
 
 
@@ -20,7 +29,7 @@ def side_of_line(a: Vector, b: Vector, c: Vector) -> int:
     # Shared corners and upright edges are common, and need no arithmetic.
     if ((u[0] == 0 or v[1] == 0) and (u[1] == 0 or v[0] == 0)) or (a[0] == b[0] and a[1] == b[1]):
         return 0
-    return exact_side((a[0], a[1], 0.0), (b[0], b[1], 0.0), (c[0], c[1], 0.0), (0.0, 0.0, 1.0))
+    return exact_sign(AREA, a, b, c, c, (0.0, 0.0))
 
 
 @kernel
@@ -32,12 +41,12 @@ def side_of_plane(a: Vector, b: Vector, c: Vector, d: Vector) -> int:
     terms = p[1] * q[2] + p[2] * q[1], p[2] * q[0] + p[0] * q[2], p[0] * q[1] + p[1] * q[0]
     if abs(volume) > ROUNDING * dot(terms, absolute(w)) + UNDERFLOW * (1 + taxicab(w)):
         return 1 if volume > 0 else -1
-    if a == b or a == c or a == d or b == c or b == d or c == d:
+    if a in (b, c, d) or b in (c, d) or c == d:
         return 0
     for axis in range(3):
         if u[axis] == 0 and v[axis] == 0 and w[axis] == 0:
             return 0
-    return exact_side(a, b, c, d)
+    return exact_sign(VOLUME, a, b, c, d, (0.0, 0.0))
 
 
 @kernel
@@ -58,20 +67,22 @@ def _seen_along(axis: int, point: Vector) -> Vector:
 
 
 @kernel
-def _shadows_touch(start: Vector, end: Vector, corners: Triangle, axis: int) -> bool:
-    """Whether a segment and a triangle touch when seen along an axis."""
-    p, q, turns = _seen_along(axis, start), _seen_along(axis, end), 0
-    for k in range(3):
-        a, b = _seen_along(axis, corners[k]), _seen_along(axis, corners[(k + 1) % 3])
-        if segments_touch(p, q, a, b):
-            return True
-        turns += side_of_line(a, b, p)
-    return abs(turns) == 3
+def _shadows_touch(start: Vector, end: Vector, corners: Triangle) -> bool:
+    """Whether a segment and a triangle in one plane touch. Along some axis, a gap between them shows."""
+    for axis in range(3):
+        p, q, turns, touch = _seen_along(axis, start), _seen_along(axis, end), 0, False
+        for k in range(3):
+            a, b = _seen_along(axis, corners[k]), _seen_along(axis, corners[(k + 1) % 3])
+            touch = touch or segments_touch(p, q, a, b)
+            turns += side_of_line(a, b, p)
+        if not touch and abs(turns) < 3:
+            return False
+    return True
 
 
 @kernel
 def _edges_touch(edges: Triangle, sides: tuple[int, int, int], corners: Triangle) -> bool:
-    """Whether an edge of one triangle touches another, given the sides of its plane that their ends are on."""
+    """Whether one of three edges touches a triangle, given the sides of its plane that their ends are on."""
     a, b, c = corners
     for k in range(3):
         following = (k + 1) % 3
@@ -83,13 +94,8 @@ def _edges_touch(edges: Triangle, sides: tuple[int, int, int], corners: Triangle
             # The edge meets the plane in one point, and hits if it passes all three edges the same way round.
             if min(turns) * max(turns) >= 0:
                 return True
-        elif min(turns) == 0 and max(turns) == 0:
-            # All lie in one plane. Seen along some axis that plane does not collapse, so no gap hides thrice.
-            axis = 0
-            while axis < 3 and _shadows_touch(p, q, corners, axis):
-                axis += 1
-            if axis == 3:
-                return True
+        elif min(turns) == 0 and max(turns) == 0 and _shadows_touch(p, q, corners):
+            return True
     return False
 
 
@@ -128,7 +134,21 @@ def ball_touches(centre: Vector, radius: float, other_radius: float, corners: Tr
     toward = unit(arrow)
     if length(arrow) > UNDERFLOW and min(dot(a, toward), dot(b, toward), dot(c, toward)) > reach + doubt:
         return False
-    return exact_reach(centre, radius, other_radius, corners)
+    # In doubt: the closest point is a corner, on an edge or on the face.
+    radii, over_face = (radius, other_radius), True
+    for k in range(3):
+        a, b, c = corners[k], corners[(k + 1) % 3], corners[(k + 2) % 3]
+        if exact_sign(BEYOND_CORNER, a, b, c, centre, radii) <= 0:
+            return True
+        if (
+            a != b
+            and exact_sign(PAST_CORNER, a, b, c, centre, radii) > 0
+            and exact_sign(PAST_CORNER, b, a, c, centre, radii) > 0
+            and exact_sign(BEYOND_LINE, a, b, c, centre, radii) <= 0
+        ):
+            return True
+        over_face = over_face and b != c and exact_sign(INSIDE_EDGE, a, b, c, centre, radii) > 0
+    return over_face and exact_sign(BEYOND_PLANE, a, b, c, centre, radii) <= 0
 
 
 @kernel

@@ -115,6 +115,6 @@ def touching_parts(a: Shape, b: Shape, pairs: ArrayLike) -> NDArray[np.bool_]:
 
 
 def nested(a: Shape, b: Shape) -> bool:
-    """For shapes none of whose parts touch: whether one lies inside the other, the one way left to collide."""
+    """For shapes none of whose parts touch: whether they collide because one lies inside the other."""
     one, other = bodies(a, b)
     return bool(descent.swallows(one, other) or descent.swallows(other, one))

@@ -1,0 +1,102 @@
+"""Hierarchies and their descent, against a test of every pair of parts."""
+
+import numpy as np
+import pytest
+from random_shapes import random_shape, random_turn
+
+from collisionlab.boxes import boxes_overlap
+from collisionlab.narrow import Circle, Mesh, Polygon, Polyline, intersects
+from collisionlab.narrow.trace import (
+    OUTCOMES,
+    height,
+    level,
+    nested,
+    node_corners,
+    part_boxes,
+    touching_parts,
+    trace,
+)
+
+
+def random_pairs(dim):
+    rng = np.random.default_rng(dim)
+    for trial in range(120):
+        turns = [random_turn(rng, dim) if trial % 2 else None for _ in "ab"]
+        yield [random_shape(rng, dim).placed(rng.integers(-3, 4, dim), turn) for turn in turns]
+
+
+def test_every_size_of_tree_holds_each_part_once_and_nests_its_boxes():
+    rng = np.random.default_rng(0)
+    for count in range(1, 101):
+        vertices = rng.integers(0, 5, (3 * count, 3))
+        mesh = Mesh(vertices, np.arange(3 * count).reshape(-1, 3))
+        triangles = vertices.reshape(-1, 3, 3)
+        expected = np.hstack([triangles.min(axis=1), triangles.max(axis=1)])
+        assert sorted(mesh.geometry.nodes[level(mesh, height(mesh))].tolist()) == sorted(expected.tolist())
+        for depth in range(height(mesh) + 2):
+            corners = node_corners(mesh, level(mesh, depth))
+            assert len(corners) == min(2**depth, count)
+            low, high = corners[:, None, 0], corners[:, None, 7]
+            assert ((low <= expected[:, :3]) & (expected[:, 3:] <= high)).all(axis=2).any(axis=0).all()
+
+
+def test_a_shuffled_mesh_is_split_into_separate_boxes():
+    starts = np.random.default_rng(0).permutation(100)[:, None, None] * (0, 2, 0)
+    mesh = Mesh((starts + np.eye(3)).reshape(-1, 3), np.arange(300).reshape(-1, 3))
+    for depth in range(8):
+        boxes = mesh.geometry.nodes[level(mesh, depth)]
+        assert boxes_overlap(boxes[:, None], boxes).sum() == len(boxes)
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+def test_descent_and_a_broad_phase_over_parts_find_every_touching_pair(dim):
+    for a, b in random_pairs(dim):
+        near = boxes_overlap(part_boxes(a)[:, None], part_boxes(b))
+        touching = touching_parts(a, b, np.argwhere(np.ones_like(near))).reshape(near.shape)
+        assert near[touching].all()
+        assert (trace(a, b).outcomes == OUTCOMES.index("parts touch")).sum() == touching.sum()
+        assert intersects(a, b) == (touching.any() or nested(a, b))
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+def test_a_coarse_answer_never_misses_and_sharpens_with_depth(dim):
+    false_hits = 0
+    for a, b in random_pairs(dim):
+        answers = [intersects(a, b, depth) for depth in range(max(height(a), height(b)) + 2)]
+        assert answers == sorted(answers, reverse=True)
+        assert answers[-1] == intersects(a, b) == intersects(a, b, 10**30)
+        false_hits += answers[0] and not answers[-1]
+        log = trace(a, b, 2)
+        assert log.hit == intersects(a, b, 2)
+        assert (
+            np.isin(log.frontier[:, 0], level(a, 2)).all() and np.isin(log.frontier[:, 1], level(b, 2)).all()
+        )
+    assert false_hits > 5
+
+
+def test_depth_zero_compares_one_box_a_shape():
+    a, b = Circle((0, 0), 1), Circle((1.9, 1.9), 1)
+    assert [intersects(a, b, depth) for depth in (0, 1)] == [True, False]
+    assert (trace(a, b, 0).box_tests, trace(a, b, 0).exact_tests, trace(a, b).exact_tests) == (1, 0, 1)
+
+
+def test_descent_does_little_work_on_large_outlines():
+    angles = np.linspace(0, 2 * np.pi, 4096, endpoint=False)
+    ring = Polygon(np.column_stack([np.cos(angles), np.sin(angles)]))
+    other = ring.placed((1, 0.5), 0.3)
+    whole, short = trace(ring, other), trace(ring, other, stop_at_hit=True)
+    assert short.box_tests < whole.box_tests < 1000 and 2 <= whole.exact_tests < 20
+    assert np.array_equal(short.nodes, whole.nodes[: short.box_tests])
+    assert OUTCOMES[short.outcomes[-1]] == "parts touch"
+    assert (whole.depths[0].tolist(), whole.depths.max()) == ([0, 0], 12)
+    assert whole.box_tests == 1 + 2 * (whole.survived.sum() - len(whole.frontier))
+
+
+def test_node_boxes_turn_with_the_shape():
+    shape = Polyline([(0, 0), (2, 1)]).placed((5, 0), np.pi / 2)
+    assert node_corners(shape, level(shape, 0)).tolist() == [[[5, 0], [5, 2], [4, 2], [4, 0]]]
+
+
+def test_a_part_that_does_not_exist_is_refused():
+    with pytest.raises(IndexError, match="row 1"):
+        touching_parts(Circle((0, 0), 1), Circle((0, 0), 1), [(0, 0), (0, 1)])
