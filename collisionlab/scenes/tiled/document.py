@@ -1,6 +1,7 @@
 """One Tiled file as nested dicts. XML is recast in the JSON layout, so that one reader serves both."""
 
 import json
+import unicodedata
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -169,10 +170,14 @@ def class_of(node: Node) -> str:
     return text(node, "type") or text(node, "class")
 
 
+def _folded(typed: str) -> str:
+    return unicodedata.normalize("NFKC", typed).lower().strip(" \t\r\n.:?")
+
+
 def properties(node: Node) -> dict[str, str]:
-    """Custom properties, with names and values in lower case."""
+    """Custom properties, with names and values in lower case and trimmed, as people type them loosely."""
     found = node.get("properties")
     if not isinstance(found, dict):  # as it is in JSON before Tiled 1.2
         found = {text(item, "name"): item.get("value") for item in children(node, "properties")}
     plain = (item for item in found.items() if not isinstance(item[1], dict | list))
-    return {name.lower(): str(value).lower() for name, value in plain}
+    return {_folded(name): _folded(str(value)) for name, value in plain}

@@ -99,6 +99,8 @@ class Map:
             for chunk in children(node, "chunks"):
                 with place(f"chunk at ({chunk.get('x')!s:.20}, {chunk.get('y')!s:.20})"):
                     layer.chunks.append(self._chunk(chunk, *encoding))
+            if len({(chunk.column, chunk.row) for chunk in layer.chunks}) < len(layer.chunks):
+                raise ValueError("two chunks lie at the same place")
         else:
             defaults = {"x": 0, "y": 0, "width": self._root.get("width"), "height": self._root.get("height")}
             layer.chunks.append(self._chunk(defaults | node, *encoding))

@@ -55,6 +55,7 @@ BROKEN = {
     "encoding is 'hex'": data("00", 'encoding="hex"'),
     "more than one <data>": data('1,1,1,1,1,1</data><data encoding="csv">0,0,0,0,0,0'),
     r"chunk at \(-4, 0\): 2 x 1 cells": data('<chunk x="-4" y="0" width="2" height="1">1</chunk>'),
+    "two chunks lie at the same place": data('<chunk x="0" y="0" width="1" height="1">1</chunk>' * 2),
     "row 0, column 1: tile 1 is in no tileset": tmx(tiles([0, 1])),
     "row 0, column 1: tile 5 is in no tileset": tmx(tileset("", 'tilecount="4"'), tiles([4, 5 | H])),
     "has no id 0": tmx(tileset('<tile id="3"><image source="a.png"/></tile>'), tiles([4, 1])),

@@ -104,6 +104,8 @@ def test_text_is_left_out_with_a_warning(tmp_path):
         *[(objects(BOX, name), False) for name in ("NoCollision", "non-solid", "consolidated", "trees")],
         (objects(prop("collidable", "true") + BOX), True),
         (objects(prop("isSolid", "1") + BOX), True),
+        (objects(prop(" \uff23ollision? ", "Yes") + BOX), True),
+        (objects(prop("collision", " False ") + BOX), False),
         (objects(prop("collides", "false") + BOX, "collision"), False),
         (objects(BOX, attributes='class="Collision"'), True),
         (f'<group name="Collision">{objects(BOX)}</group>', True),
