@@ -158,7 +158,7 @@ def hull_faces(points: Floats) -> Ints:
         start.append(int(np.argmax((rest**2).sum(axis=1))))
         rest = rest - np.outer(rest @ _unit(rest[start[-1]]), _unit(rest[start[-1]]))
     faces, outside = np.array(list(combinations(sorted(start), dim))), np.arange(len(local))
-    while True:  # take in the point that sticks out most: the faces it sees give way to a cone
+    while True:  # add the point that sticks out most: the faces it sees give way to a cone
         normals = _unit(face_normals(local, faces))
         heights = local[outside] @ normals.T - (normals * local[faces[:, 0]]).sum(axis=1)
         height, tolerance = heights.max(axis=1), 0.01 * _ROUNDING
@@ -244,7 +244,7 @@ def ellipse(points: ArrayLike) -> Volume:
 
 
 def _simplex_sizes(planes: Floats) -> Floats:
-    """In proportion to the size that each d + 1 planes (normal, offset) enclose; infinite if they leave a way out."""
+    """The relative size that d + 1 planes (normal, offset) enclose; infinite if they leave a way out."""
     weights = _cofactors(planes[..., :-1].swapaxes(-1, -2))
     closed = (weights * np.sign(weights[..., :1]) > 1e-6).all(axis=-1)
     sizes = np.abs((weights * planes[..., -1]).sum(axis=-1)) ** (planes.shape[-1] - 1)
@@ -252,7 +252,7 @@ def _simplex_sizes(planes: Floats) -> Floats:
 
 
 def simplex(points: ArrayLike) -> Volume:
-    """A tight triangle, or pyramid of four triangles: from several starts, swap a side while that shrinks it."""
+    """A tight triangle or triangular pyramid: from several starts, swap a side while that shrinks it."""
     corners = hull(points).points
     local, basis, middle = _rounded_out(corners)
     dim = local.shape[1]

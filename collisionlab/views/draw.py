@@ -1,10 +1,10 @@
 """Fast drawing of boxes, labels, links and shapes on a 2D axes.
 
-Each call adds one artist, however many things it shows. Later calls paint over earlier ones, and
+Each call adds an artist or two, however many things it shows. Later calls paint over earlier ones, and
 labels lie on top of all.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +21,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike, NDArray
 
 from ..boxes import Floats, bounds, corners
+from ..narrow import Circle, Compound, Polygon, Polyline, Shape
 from . import style
 
 _MANY = 2000  # beyond this many boxes, painting pixels is less work than tracing outlines
@@ -47,7 +48,7 @@ def look_at(ax: Axes, boxes: ArrayLike, margin: float = 0.04, *, y_down: bool = 
     """Fill the panel with these boxes, at one scale on both axes. Tile maps have `y_down`."""
     rows = flat(boxes)
     low, high = corners(bounds(rows) if len(rows) else [0, 0, 1, 1])
-    panel = ax.get_position(original=True).size * ax.figure.bbox.size
+    panel = np.multiply(ax.get_position(original=True).size, ax.figure.bbox.size)
     half = panel * (((high - low) / panel).max() or 1 / panel.min()) * (0.5 + margin)
     (left, bottom), (right, top) = (low + high) / 2 - half, (low + high) / 2 + half
     ax.set(xlim=(left, right), ylim=(top, bottom) if y_down else (bottom, top), aspect="equal")
@@ -60,7 +61,7 @@ def _look(color: str, fill: float, width: float, dashed: bool) -> dict[str, Any]
 
 
 def _coverage(low: NDArray[np.intp], high: NDArray[np.intp], width: int, height: int) -> NDArray[np.int32]:
-    """How many of the half-open pixel boxes cover each pixel: mark their corners, then sum along both axes."""
+    """How many of the half-open pixel boxes cover each pixel: mark the corners, then sum both ways."""
     (x0, y0), (x1, y1) = low.clip(0, (width, height)).T, high.clip(0, (width, height)).T
     marks = np.zeros((height + 1, width + 1), np.int32)
     for y, x, sign in ((y0, x0, 1), (y0, x1, -1), (y1, x0, -1), (y1, x1, 1)):
@@ -84,8 +85,8 @@ class _Boxes(PathCollection):
 
     def _draw_pixels(self, renderer: RendererAgg) -> None:
         assert self.axes is not None
-        origin, (width, height) = self.axes.bbox.min.round(), self.axes.bbox.size.astype(int)
-        ends = self.get_transform().transform(self.rows.reshape(-1, 2)) - origin
+        left, bottom, width, height = map(round, self.axes.bbox.bounds)
+        ends = self.get_transform().transform(self.rows.reshape(-1, 2)) - (left, bottom)
         ends = np.floor(ends.clip(-2, (width + 2, height + 2))).astype(np.intp)
         low, high = np.minimum(ends[::2], ends[1::2]), np.maximum(ends[::2], ends[1::2])
         whole = _coverage(low, high + 1, width, height)
@@ -94,7 +95,7 @@ class _Boxes(PathCollection):
         colors = np.array([(0, 0, 0, 0), face, edge if np.any(self.get_linewidth()) else face])
         palette = (255 * colors).round().astype(np.uint8).view(np.uint32).ravel()
         pixels = palette.take((whole > 0).view(np.uint8) + (whole > inner))
-        renderer.draw_image(renderer.new_gc(), *origin.astype(int), pixels[..., None].view(np.uint8))
+        renderer.draw_image(renderer.new_gc(), left, bottom, pixels[..., None].view(np.uint8))
 
 
 def boxes(
@@ -116,7 +117,15 @@ def numbered_boxes(
     """Boxes with their row numbers, or `ids`, in the middle."""
     middles = centers(rows)
     boxes(ax, rows, color)
-    labels(ax, middles, range(len(middles)) if ids is None else np.ravel(ids))
+    badges(ax, middles, range(len(middles)) if ids is None else np.ravel(ids), color)
+
+
+def badges(ax: Axes, points: ArrayLike, texts: Iterable[object], color: str = style.ACTIVE) -> None:
+    """One or two characters on a white disc at each point, readable over any line."""
+    x, y = np.reshape(np.asarray(points, dtype=np.float64), (-1, 2)).T
+    disc: dict[str, Any] = {"markersize": 18, "markerfacecolor": "white", "color": color, "zorder": 3}
+    ax.plot(x, y, "o", scalex=False, scaley=False, **disc)
+    labels(ax, points, texts, size=style.SMALL_SIZE)
 
 
 @lru_cache(maxsize=4096)
@@ -140,14 +149,14 @@ def labels(
     bold: bool = False,
     shift: tuple[float, float] = (0, 0),
 ) -> None:
-    """One line of text at each point, moved by `shift` points. Cached outlines make it cheap, unlike ax.text."""
+    """One line of text at each point, moved by `shift` points. Far cheaper than `ax.text`."""
     paths = [_glyphs(str(text), size, align, bold) for text in ([texts] if isinstance(texts, str) else texts)]
     offsets = np.reshape(np.asarray(points, dtype=np.float64), (-1, 2))
     if len(paths) != len(offsets):
         raise ValueError(f"labels: {len(paths)} texts for {len(offsets)} points")
     scale = Affine2D().translate(*shift).scale(1 / 72) + ax.figure.dpi_scale_trans
     place: dict[str, Any] = {"offsets": offsets, "offset_transform": ax.transData, "transform": scale}
-    text = PathCollection(paths, facecolors=color, linewidths=0, zorder=3, snap=False, **place)
+    text = PathCollection(paths, facecolors=color, linewidths=0, zorder=4, snap=False, **place)
     ax.add_collection(text, autolim=False)
 
 
@@ -173,20 +182,45 @@ def dots(ax: Axes, points: ArrayLike, color: str = style.INK, *, size: float = 8
     ax.plot(x, y, linestyle="none", marker=marker, markersize=size, color=color, scalex=False, scaley=False)
 
 
-def _closed(ring: ArrayLike) -> Path:
-    points = np.asarray(ring, dtype=np.float64)
-    return Path(np.vstack([points, points[:1]]), closed=True)
+def _filled(rings: list[Floats]) -> Path:
+    """Matplotlib leaves a hole only where windings cancel, so each ring turns against the one around it."""
+    plain, turned = [Path(np.vstack([ring, ring[:1]]), closed=True) for ring in rings], []
+    for ring, path in zip(rings, plain, strict=True):
+        inside = sum(other.contains_point(ring[0]) for other in plain if other is not path)
+        x, y = (ring - ring[0]).T
+        clockwise = x @ np.roll(y, -1) < y @ np.roll(x, -1)
+        turned.append(path if clockwise == inside % 2 else Path(np.asarray(path.vertices)[::-1], closed=True))
+    return Path.make_compound_path(*turned)
 
 
-def polygons(
+def _paths(shape: Shape) -> Iterator[tuple[Path, bool]]:
+    """The outlines of a shape, and whether each has an inside."""
+    if isinstance(shape, Compound):
+        for member in shape.shapes:
+            yield from _paths(member)
+    elif isinstance(shape, Polygon):
+        yield _filled([shape.vertices, *shape.holes]), True
+    elif isinstance(shape, Circle) and shape.dim == 2:
+        yield Path.circle(tuple(shape.center), shape.radius), True
+    elif isinstance(shape, Polyline) and shape.dim == 2:
+        yield Path(shape.points), False
+    else:
+        raise ValueError(f"only 2D shapes can be drawn flat, not {shape!r:.80}; see space.Camera for 3D")
+
+
+def shapes(
     ax: Axes,
-    rings: Iterable[ArrayLike],
+    shapes: Shape | Iterable[Shape],
     color: str = style.ACTIVE,
     *,
-    fill: float = 0.25,
+    fill: float = 0.35,
     width: float = 1.5,
     dashed: bool = False,
 ) -> None:
-    """Plain polygons, each an array of points."""
-    paths = [_closed(ring) for ring in rings]
-    ax.add_collection(PathCollection(paths, **_look(color, fill, width, dashed)), autolim=False)
+    """One 2D shape or many, of any kind, holes included."""
+    parts = [part for shape in ([shapes] if isinstance(shapes, Shape) else shapes) for part in _paths(shape)]
+    look = _look(color, fill, width, dashed)
+    look["facecolors"] = [to_rgba(color, fill * solid) for _, solid in parts]
+    ax.add_collection(PathCollection([path for path, _ in parts], joinstyle="round", **look), autolim=False)
+    if points := [np.asarray(path.vertices) for path, _ in parts if len(path) == 1]:
+        dots(ax, points, color, size=5)

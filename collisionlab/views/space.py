@@ -47,9 +47,19 @@ class Camera(NamedTuple):
         """Fill the panel with these 3D boxes."""
         draw.look_at(ax, np.tile(self.project(box_corners(boxes))[..., :2].reshape(-1, 2), 2), margin)
 
-    def boxes(self, ax: Axes, boxes: ArrayLike, color: str = style.NODE, **look: Any) -> None:
-        """The twelve edges of each 3D box."""
-        draw.segments(ax, self.project(box_corners(boxes))[:, _EDGES, :2], color, **{"width": 1.5} | look)
+    def boxes(
+        self,
+        ax: Axes,
+        boxes: ArrayLike,
+        color: str = style.NODE,
+        *,
+        width: float = 1.5,
+        front_only: bool = False,
+    ) -> None:
+        """The edges of each 3D box. To put a mesh inside, draw all edges, the mesh, then the front ones."""
+        farthest = self.project(_CORNERS)[:, 2].argmin()
+        edges = _EDGES[(farthest != _EDGES).all(axis=1)] if front_only else _EDGES
+        draw.segments(ax, self.project(box_corners(boxes))[:, edges, :2], color, width=width)
 
     def meshes(self, ax: Axes, *meshes: tuple[ArrayLike, ArrayLike, str]) -> None:
         """Shaded (vertices, faces, colour) meshes. Those given in one call hide each other."""
@@ -63,7 +73,6 @@ class Camera(NamedTuple):
         order = np.argsort(triangles[..., 2].sum(axis=1), kind="stable")  # paint the far ones first
         smooth = len(triangles) <= _FINE
         look: dict[str, Any] = {"edgecolors": "face", "linewidths": 0.5 * smooth, "antialiaseds": smooth}
-        painted = PolyCollection(
-            triangles[order, :, :2], facecolors=shades[order].clip(0, 1), zorder=2, **look
-        )  # type: ignore[arg-type]
-        ax.add_collection(painted, autolim=False)
+        outlines: Any = triangles[order, :, :2]
+        look["facecolors"] = shades[order].clip(0, 1)
+        ax.add_collection(PolyCollection(outlines, zorder=2, joinstyle="round", **look), autolim=False)

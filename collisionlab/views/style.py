@@ -4,7 +4,7 @@ Every property is set on the artist, so matplotlib's global settings stay the re
 """
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -47,7 +47,7 @@ SPARE = ("#56B4E9", "#882255", "#999933", "#332288", "#44AA99", "#8C5A2B")
 _SPARE_MARKERS = "X<>phdH"
 
 # A colour stands for a filled box. (colour, kind) is an "outline", a "line", a "dashed" line or a marker.
-Key = str | tuple[str, str]
+Key = str | Sequence[str]
 
 
 def method_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
@@ -69,7 +69,7 @@ def number(value: object) -> str:
     if isinstance(value, int | np.integer):
         return f"{value:,}"
     if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
+        return f"{value:,.0f}" if 100 <= abs(float(value)) < 1e12 else f"{value:.3g}"
     return str(value)
 
 
@@ -131,7 +131,8 @@ def png(canvas: FigureCanvasAgg, *, small: bool) -> bytes:
     """The canvas as a PNG: quick to make for a slider step, or `small` for storing in a notebook."""
     image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
     if small:
-        image = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+        # Coverage keeps a rare colour such as one marker's; a round of k-means puts the flat tints right.
+        image = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=image.width * image.height)
     file = io.BytesIO()
     image.save(file, "png", compress_level=9 if small else 1)
     return file.getvalue()
@@ -153,7 +154,8 @@ def figure(
 
     `panels` is a matplotlib mosaic such as "AB" or "AAB;AAC"; the axes come in alphabetical order.
     """
-    fig = Plot(figsize=(WIDTH / DPI, height / DPI), dpi=DPI, facecolor="white", layout="constrained")
+    fig = Plot(figsize=(WIDTH / DPI, height / DPI), dpi=DPI, facecolor="white")
+    fig.set_layout_engine("constrained", h_pad=0.08)
     FigureCanvasAgg(fig)
     fig.suptitle(plain(title), x=0.01, ha="left", size=TITLE_SIZE, weight="bold", color=INK, wrap=True)
     axes = [ax for _, ax in sorted(fig.subplot_mosaic(panels).items())]

@@ -60,7 +60,6 @@ class View(widgets.VBox):
         for ax, _, is_chart in self._cells:
             (style.chart if is_chart else style.stage)(ax)
 
-        self._room = (0.0, 0.0)  # pixels kept free above and below the panels
         self._legend_shown: object = None
         self._legend_height = 0.0
         self._stale = True
@@ -96,11 +95,12 @@ class View(widgets.VBox):
         width = f"{max(298, 200 + 7 * len(label))}px"
         slider = kind(value, min=low, max=high, step=step, description=label, layout={"width": width})
         if not whole:
-            slider.readout_format = ".4~g"
+            decimals = len(f"{step:.6f}".rstrip("0").partition(".")[2])
+            slider.readout_format = f".{decimals}f" if decimals or step >= 1 else ".3g"
         return self.add(slider, background=background)
 
     def stepper(self, label: str, last: int, value: int = 0, *, interval: int = 400, **how: bool) -> Any:
-        """Add a slider from 0 to `last` with a play button, `interval` ms a step. Its `max` may be set later."""
+        """Add a slider from 0 to `last` with a play button, `interval` ms a step. Its `max` may change."""
         slider = widgets.IntSlider(value, max=last, description=label, layout={"flex": "1 1 auto"})
         play = widgets.Play(value=slider.value, max=last, interval=interval, layout={"flex": "none"})
         widgets.dlink((slider, "max"), (play, "max"))
@@ -124,7 +124,7 @@ class View(widgets.VBox):
         )
 
     def start(self, foreground: Callable[[], None], background: Callable[[], None] = lambda: None) -> Self:
-        """Draw for the first time. Both functions draw on `axes`; what they drew before is removed for them."""
+        """Draw for the first time. Both functions draw on `axes`, and need not remove what they drew."""
         self._foreground, self._background = foreground, background
         self._busy = False
         self.refresh()
@@ -149,20 +149,19 @@ class View(widgets.VBox):
             self._busy = False
 
     def _paint(self) -> None:
-        renderer = self._canvas.get_renderer()
+        self._paint_legend()
         if self._stale:
             self._paint_background()
         kept = {artist for ax in self.axes for artist in _drawn(ax)}
         self._foreground()
-        fresh = [artist for ax in self.axes for artist in _drawn(ax) if artist not in kept]
         self._paint_legend()
-        if self._make_room():  # the first time, or the legend grew: once more, in the new layout
-            self._stale = True
+        if self._stale:  # the legend grew, and the panels have moved
             return self._paint()
         self._canvas.restore_region(self._backdrop)
         self._canvas.restore_region(self._legend_strip)
+        fresh = [artist for ax in self.axes for artist in _drawn(ax) if artist not in kept]
         for artist in sorted(fresh, key=Artist.get_zorder):
-            artist.draw(renderer)
+            self.figure.draw_artist(artist)
             artist.remove()
         self._paint_header()
 
@@ -181,22 +180,23 @@ class View(widgets.VBox):
         if self.legend == self._legend_shown:
             return
         self.figure.draw_artist(self.figure.patch)
+        height = 1.0
         if self.legend:
             legend = style.legend(self.figure, self.legend)
             self.figure.draw_artist(legend)
-            self._legend_height = max(self._legend_height, legend.get_window_extent().y1)
+            height = legend.get_window_extent().y1
             legend.remove()
-        strip = Bbox.from_bounds(0, 0, style.WIDTH, max(1, self._legend_height))
-        self._legend_strip = self._canvas.copy_from_bbox(strip)
+        if height > self._legend_height + 0.5:  # room is never given back, so the panels do not jump
+            self._legend_height, self._stale = height, True
+            self._place_panels()
+        self._legend_strip = self._canvas.copy_from_bbox(
+            Bbox.from_bounds(0, 0, style.WIDTH, self._legend_height)
+        )
         self._legend_shown = dict(self.legend)
 
-    def _make_room(self) -> bool:
-        """Fit the panels between header and legend, and say whether they moved. Room is never given back."""
-        above, below = max(self._room[0], _TITLE + _COUNTERS * bool(self.counters)), self._legend_height
-        if (above, below) == self._room:
-            return False
-        self._room = above, below
+    def _place_panels(self) -> None:
         width, height = self.figure.bbox.size
+        above, below = _TITLE + _COUNTERS, self._legend_height
         for ax, cell, is_chart in self._cells:
             left, right = cell.intervalx * width + (_GAP, -_GAP)
             bottom, top = below + cell.intervaly * (height - above - below) + (_GAP, -_GAP)
@@ -204,7 +204,6 @@ class View(widgets.VBox):
             if is_chart:
                 left, bottom, right = left + _CHART_LEFT, bottom + _CHART_BELOW, right - 2 * _GAP
             ax.set_position(Bbox([[left / width, bottom / height], [right / width, top / height]]))
-        return True
 
     def _paint_header(self) -> None:
         top, width = self.figure.bbox.height, style.WIDTH - 2 * _GAP
@@ -218,10 +217,10 @@ class View(widgets.VBox):
     def _write(self, words: str, x: float, y: float, room: float, size: float, **look: Any) -> None:
         """Draw text at a pixel, shrunk if it would not fit."""
         look = {"color": style.INK, "size": size, "transform": IdentityTransform()} | look
-        text = self.figure.text(x, y, style.plain(words), **look)
-        needed = text.get_window_extent().width
-        if needed > room:
-            text.set_fontsize(0.97 * size * room / needed)
+        text = self.figure.text(x, y, style.plain(words), None, **look)
+        while (needed := text.get_window_extent().width) > room and size > 1:
+            size *= 0.98 * room / needed  # glyphs snap to pixels, so one step may not be enough
+            text.set_fontsize(size)
         self.figure.draw_artist(text)
         text.remove()
 

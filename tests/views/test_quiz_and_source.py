@@ -1,0 +1,31 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from collisionlab.boxes import _first_bad_row
+from collisionlab.views import source
+from collisionlab.views.quiz import Question, Quiz
+
+
+def parsed(thing):
+    return ElementTree.fromstring(f"<page>{thing._repr_html_()}</page>")
+
+
+def test_each_answer_hides_its_verdict_and_text_stays_text():
+    quiz = Quiz(Question("Is <a> & b?", {"<i>$1</i>": "too low", "`2`": "just so"}, right="`2`"))
+    answers = parsed(quiz).findall(".//details")
+    assert ["".join(answer.find("summary").itertext()) for answer in answers] == ["<i>$1</i>", "2"]
+    assert ["".join(a.find("div").itertext()) for a in answers] == ["✗ Not so. too low", "✓ Right. just so"]
+    assert answers[0].attrib == answers[1].attrib and "open" not in answers[0].attrib
+    assert repr(quiz) == "1. Is <a> & b?"
+
+
+def test_the_right_answer_must_be_on_offer():
+    with pytest.raises(ValueError, match="'c' is not one of"):
+        Question("Which?", {"a": "", "b": ""}, right="c")
+
+
+def test_a_kernel_shows_its_python_source():
+    page = parsed(source.show(_first_bad_row))
+    assert "def _first_bad_row(boxes: Floats) -> int:" in "".join(page.find(".//pre").itertext())
+    assert page.find("div/div").text == "collisionlab.boxes"
