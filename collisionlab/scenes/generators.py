@@ -1,8 +1,8 @@
 """Seeded scenes, each of which is hard for some method.
 
 All share these parameters. `size` is the side of a typical box. `density` is the boxes' total volume over the
-world's, so the world grows with `n`. A `moving_fraction` of the boxes is active and flies `speed` a frame; the
-rest is passive. A scene is the same bit for bit on every processor (see motion.py).
+world's, so the world grows with `n`. A `moving_fraction` of the boxes is active and flies `speed` a frame;
+the rest is passive. A scene is the same bit for bit on every processor (see motion.py).
 """
 
 import math
@@ -66,7 +66,7 @@ class _Builder:
         return snap((self.rng.random((self.n, self.dim)) + 0.5) * self.size, self.size)
 
     def world_side(self, sides: Floats, share: float = 1.0) -> float:
-        """The side of a cube that a `share` of these boxes fills to the density, and that holds each of them."""
+        """The side of a cube that a `share` of these boxes fills to the density, and in which each fits."""
         volumes = math.prod(sides.T, start=np.ones(self.n))
         volume = float(np.cumsum(volumes, out=volumes)[-1]) if self.n else 0.0  # `sum` may add in any order
         side = snap(np.array(_root(volume * share / self.density, self.dim)), self.size)
@@ -189,7 +189,7 @@ def slivers(
     aspect: float = 100.0,
     standing: float = 0.5,
 ) -> Scene:
-    """Boxes `aspect` times as long as thick. A share `standing` runs along y (or z); the others lie along x."""
+    """Boxes `aspect` times as long as thick. A share `standing` runs along y (or z), the rest along x."""
     build = _Builder(n, seed, dim, size, density, moving_fraction, speed, frames)
     check_range("aspect", aspect, 1, 1e9)
     check_range("standing", standing, 0, 1)

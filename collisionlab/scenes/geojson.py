@@ -89,7 +89,7 @@ def _shape(features: list[list[Part]], row: int) -> Any:
 def read_geojson(document: dict[str, Any], path: Path) -> Scene:
     """The scene in a parsed feature collection, feature or bare geometry."""
     kind = _kind(document, TYPES)
-    features = [document if kind == "Feature" else {"type": "Feature", "geometry": document}]
+    features: list[Any] = [document if kind == "Feature" else {"type": "Feature", "geometry": document}]
     if kind == "FeatureCollection":
         features = _as_list(document.get("features"), "features")
     check_limit(len(features), MAX_OBJECTS, "features")
@@ -109,7 +109,8 @@ def read_geojson(document: dict[str, Any], path: Path) -> Scene:
         own_type = properties.get("type") if isinstance(properties, dict) else None
         kept.append(parts)
         boxes.append([*points.min(axis=0), *points.max(axis=0)])
-        ids.append(feature["id"] if type(feature.get("id")) in (str, int, float) else number)
+        own_id = number if feature.get("id") is None else feature["id"]
+        ids.append(int(own_id) if isinstance(own_id, float) and own_id.is_integer() else own_id)
         types.append(own_type if isinstance(own_type, str) else feature["geometry"]["type"])
     if empty:
         message = (
@@ -118,4 +119,6 @@ def read_geojson(document: dict[str, Any], path: Path) -> Scene:
         warnings.warn(message, stacklevel=2)
     if reader.has_heights:
         warnings.warn(f"{path}: heights were left out; the scene is 2D", stacklevel=2)
-    return Scene(boxes, name=path.stem, ids=ids, types=types, shape_of=partial(_shape, kept))
+    return Scene(
+        boxes, name=path.stem, ids=np.fromiter(ids, object), types=types, shape_of=partial(_shape, kept)
+    )

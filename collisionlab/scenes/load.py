@@ -10,9 +10,10 @@ from typing import Any
 from . import geojson, mesh
 from .limits import MAX_NESTING, place, read_bytes, read_text
 from .scene import Scene
+from .tables.arrays import read_dataframe, read_npy
 from .tables.columns import Columns
 from .tables.rows import table_scene
-from .tables.sources import read_dataframe, read_delimited, read_npy
+from .tables.text import read_delimited
 from .tiled import read_tiled
 
 _BY_EXTENSION = {
@@ -76,11 +77,15 @@ def load_scene(
 ) -> Scene:
     """Read a Tiled map, a table (CSV, TSV, .npy or a DataFrame), a GeoJSON file or a mesh file.
 
-    `layers` picks layers of a map, or of a table with a layer column. The rest settle what a table leaves open:
+    `layers` picks layers of a map, or of a table with a layer column. The rest settle a table's doubts:
     `columns` is a dict from header to meaning (None ignores the column), or a list of every column's meaning;
     `decimal` is "." or ","; `encoding` is that of a text that is not Unicode.
     A bad file raises ValueError with the file, the place in it and the cause.
     """
+    if isinstance(columns, str):
+        raise TypeError("columns takes a list of meanings or a dict from header to meaning, not one string")
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
     if hasattr(path, "iloc") and hasattr(path, "columns"):
         with place("DataFrame"):
             return table_scene(read_dataframe(path, columns, decimal), "table", layers)
@@ -97,7 +102,7 @@ def load_scene(
             return table_scene(read_npy(path, columns, decimal), path.stem, layers)
         if columns is not None or decimal is not None:
             raise ValueError("is not a table, so `columns` and `decimal` do not apply")
-        document = _parse_json(path, encoding) if kind == "json" else None
+        document: Any = _parse_json(path, encoding) if kind == "json" else None
         kind = _json_kind(document) if kind == "json" else kind
         if kind != "tiled":
             if layers is not None:

@@ -60,8 +60,8 @@ def _plain_obj(path: Path) -> bytes:
             elif not _OBJ_WITHOUT_GEOMETRY.fullmatch(keyword):
                 others.append(number)
     if others:
-        message = f"{path}: left out {len(others):,} lines that give no vertex or face, the first being line {others[0]}"
-        warnings.warn(message, stacklevel=2)
+        message = f"left out {len(others):,} lines that give no vertex or face, from line {others[0]} on"
+        warnings.warn(f"{path}: {message}", stacklevel=2)
     return "\n".join(vertices + triangles).encode()
 
 

@@ -1,12 +1,14 @@
 """Movers that fly straight and bounce off the walls of the world.
 
-Scenes must be the same bit for bit on every processor. So this file and the generators use only uniform random
-numbers and operations that IEEE 754 rounds one way: + - * /, remainder, square root and scaling by powers of two.
+Scenes must be the same bit for bit on every processor. So this file and the generators use only uniform
+random numbers and operations that IEEE 754 rounds one way: + - * /, remainder, square root and scaling by
+powers of two.
 """
 
 import math
 import operator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,17 +16,17 @@ from ..boxes import Floats, Ints, corners
 from .frames import Change, Frame
 
 
-def whole_number(name: str, value: int, least: int) -> int:
+def whole_number(name: str, value: Any, least: int) -> int:
     """Check a count. A float such as 1e6 will do."""
     if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
     try:
-        value = operator.index(value)
+        number = operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be a whole number, not {value!r:.40}") from None
-    if value < least:
-        raise ValueError(f"{name} must be at least {least}, not {value}")
-    return value
+    if number < least:
+        raise ValueError(f"{name} must be at least {least}, not {number}")
+    return number
 
 
 def check_range(name: str, value: float, low: float, high: float = 1e12) -> None:

@@ -158,11 +158,12 @@ class Scene:
         return broad.make_index(self.boxes, method, **(filters | options))
 
     def digest(self) -> str:
-        """A hash of every frame's boxes and filters, the same on every machine. Labels and shapes are left out."""
+        """A hash of every frame's boxes and filters (not labels or shapes), the same on every machine."""
         changes = map(self.change, range(1, self.n_frames))
         parts = ((*c.inserted, c.moved, c.moved_to, c.switched, c.switched_to) for c in changes)
         sha = hashlib.sha256()
-        for array in itertools.chain(self._first, itertools.chain.from_iterable(parts)):
+        arrays: Iterable[Any] = itertools.chain(self._first, itertools.chain.from_iterable(parts))
+        for array in arrays:
             sha.update(repr(array.shape).encode())
             sha.update(np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("<")).reshape(-1).data)
         return sha.hexdigest()[:16]
@@ -178,7 +179,7 @@ class Scene:
     ) -> "Scene":
         """The first frame as a level, and after its rows `count` active boxes that bounce within its bounds.
 
-        `size` defaults to that of a typical object, and `speed`, the distance a frame, to a quarter of `size`.
+        `size` defaults to a typical object's, and `speed`, the distance a frame, to a quarter of `size`.
         """
         count, frames = whole_number("count", count, 0), whole_number("frames", frames, 1)
         if not len(self):
@@ -197,7 +198,7 @@ class Scene:
         velocity = velocities(rng, count, self.dim, speed)
         ids = self.ids[:n]
         new_ids = [f"mover {i}" for i in range(count)] if ids.dtype == object else ids.max() + 1 + rows - n
-        boxes, activity, category, mask = map(np.concatenate, zip(self._first, movers, strict=True))
+        boxes, activity, category, mask = self._first.after(Change(movers, rows[:0], movers.boxes[:0]))
         return Scene(
             boxes,
             activity=activity,

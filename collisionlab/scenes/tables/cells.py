@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...boxes import MAX_COORDINATE, Floats, Ints
+from .columns import coordinate_columns
 
 BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}  # in a number column
 
@@ -76,10 +77,11 @@ class Table:
         if bad.any():
             self.fail(np.argmax(bad), meaning, cause)
 
-    def settle_decimal(self, meanings: list[str], usual: str) -> None:
-        """Find the decimal mark from these columns. `usual` is the one that goes with the file's separator."""
+    def settle_decimal(self, given: str | None, usual: str = ".") -> None:
+        """Find the decimal mark from the cells, unless `given`. `usual` goes with the separator."""
         doubt = None
-        for meaning in meanings:
+        frames = [meaning for meaning in ("frame", "time") if meaning in self]
+        for meaning in [] if given else coordinate_columns(self.cells) + frames:
             for row, cell in enumerate(self.cells[meaning] if self.cells[meaning].dtype == object else ()):
                 if "," in cell or "." in cell:
                     fits = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(_tidy(cell))]
@@ -90,7 +92,7 @@ class Table:
                         doubt = doubt or (row, meaning)
         if doubt:
             self.fail(*doubt, "may have a decimal mark or a thousands mark; pass decimal='.' or decimal=','")
-        self.decimal = usual
+        self.decimal = given or usual
 
     def numbers(self, meaning: str) -> Floats:
         """A column as floats, with NaN for a blank."""

@@ -33,7 +33,7 @@ for _axis, _size in zip(AXES, SIZES, strict=True):
         f"c{_axis}": _spellings(_axis, "c center centre mid"),
         _axis: _spellings(_axis, "pos position"),
         _size: f"{_size[0]} {_spellings(_axis, 'size')}",
-        f"half_{_size}": f"h{_size[0]} half{_size[0]} h{_axis} {_spellings(_axis, 'half halfsize halfextent')}",
+        f"half_{_size}": f"h{_size[0]} half{_size[0]} h{_axis} {_spellings(_axis, 'half halfextent')}",
         **{f"{_axis}{digit}": "" for digit in "012"},
     }
 _LABELS = {
@@ -104,8 +104,6 @@ def header_score(cells: Sequence[str], columns: Columns) -> int:
 
 def find_columns(header: Sequence[Any], columns: Columns) -> dict[str, int]:
     """The position of each meaning in a header. `columns` renames headers, or replaces them all."""
-    if isinstance(columns, str):
-        raise TypeError("columns takes a list of names or a dict from header to name, not one string")
     if columns is not None and not isinstance(columns, Mapping):
         if len(columns) != len(header):
             raise ValueError(f"columns has {len(columns)} names, but the table has {len(header)} columns")

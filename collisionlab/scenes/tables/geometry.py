@@ -137,7 +137,7 @@ def read_geometry(table: Table) -> tuple[Floats, Floats]:
 
 
 def _merge_circles(table: Table, radius: str, boxes: Floats, circles: Floats) -> None:
-    """In a table of both kinds, a row leaves the other kind's cells blank or 0, or else fills them to match."""
+    """In a table of both kinds, a row's cells for the other kind are blank, 0 or a match."""
     low, high = corners(boxes)
     is_box = (high > low).any(axis=1)
     circles[is_box & (circles[:, -1] == 0), -1] = np.nan

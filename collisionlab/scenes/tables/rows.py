@@ -1,5 +1,6 @@
 """From a table's rows to a scene: who is who, and what changes between frames."""
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -105,7 +106,7 @@ def _identities(table: Table, frames: Ints, ids: NDArray[Any] | None) -> NDArray
     seen = _numbered(frames, identities)
     cause = "appears twice in one frame"
     if "frame" not in table:
-        cause = f"appears twice; name the frame column (columns={{'header': 'frame'}}) or pass {table.ignoring(meaning)}"
+        cause = f"appears twice; pass columns={{'your header': 'frame'}} or {table.ignoring(meaning)}"
     table.refuse(seen != np.arange(len(table)), meaning, cause)
     return identities
 
@@ -170,7 +171,7 @@ def _frame_values(table: Table) -> Floats:
 def table_scene(table: Table, name: str, layers: str | Sequence[str] | None) -> Scene:
     """The scene in a table. An object that a frame does not list is inactive in it."""
     if FORMAT_COLUMN in table:
-        cause = "is not a saved form that this release knows: the file is cut short, or needs a newer collisionlab"
+        cause = "is not a known version: the file is cut short, or it needs a newer collisionlab"
         table.choices(FORMAT_COLUMN, {FORMAT_VERSION: 1}, cause)
         table.escaped = True
     _fill_in_labels(table)
@@ -194,9 +195,13 @@ def table_scene(table: Table, name: str, layers: str | Sequence[str] | None) -> 
     objects = firsts = np.arange(len(table))
     first, changes = rows, []
     if len(numbers) > 1:
-        # A game may hand a pooled id to another kind of object, and an index cannot change an object's filters.
-        objects = _numbered(identities, types, layer_names, rows.category, rows.mask)
+        # An index cannot change an object's category or mask, so other bits make a new object.
+        objects = _numbered(identities, rows.category, rows.mask)
         firsts = np.unique(objects, return_index=True)[1]
+        for meaning, names in (("type", types), ("layer", layer_names)):
+            for row in np.flatnonzero(names != names[firsts][objects])[:1]:
+                where = f"{table.source}: {table.unit} {table.places[row]}"
+                warnings.warn(f"{where}: an object's {meaning} changes; its first is kept", stacklevel=2)
         opening, *changes = _changes(rows, objects, np.searchsorted(frames, np.arange(len(numbers) + 1)))
         first = opening.inserted
     return Scene(

@@ -22,16 +22,18 @@ from ..scene import Scene
 from .columns import AXES, FORMAT_COLUMN, FORMAT_VERSION, ROW_COLUMN
 from .geometry import circles_fill, inscribed_circles
 
+_MAX_NAME_LENGTH = 10_000  # keeps a row within what the reader takes
 _WORDS = np.array([activity.name.lower() for activity in Activity], dtype=object)
 _VALUE_LIKE = re.compile(
-    r"n/?a|nan|null|none|true|false|inf(inity)?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d.*",
+    r"n/?a|nan|null|none|true|false|inf(inity)?"
+    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d.*",
     re.IGNORECASE,
 )
 
 
 def _escaped(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet or pandas could take for a formula, number, date or gap."""
-    check_limit(len(text) + 1, csv.field_size_limit(), "characters in a name")
+    """Put an apostrophe before text that a spreadsheet could take for a formula, number, date or gap."""
+    check_limit(len(text), _MAX_NAME_LENGTH, "characters in a name")
     plain = text[:1].isalpha() and text == text.strip() and not _VALUE_LIKE.fullmatch(text)
     return text if plain else "'" + text
 
@@ -57,7 +59,7 @@ def _circles(scene: Scene, shapes_as_boxes: bool) -> Floats:
 
 
 def _rows(scene: Scene, circles: Floats) -> Iterator[Any]:
-    """The header, and then a row for each object in each frame, unless it is inactive and stays where it is."""
+    """The header, then a row for each object in each frame, unless it is inactive and stays put."""
     axes, last = AXES[: scene.dim], scene.frame(scene.n_frames - 1)
     ids = scene.ids if scene.ids.dtype != object else np.array([*map(_escaped, scene.ids)], dtype=object)
     # The columns that are the same in every frame. Those that would say nothing are left out.
