@@ -1,7 +1,7 @@
 """One billiards table played two ways: from event to event (a priori) and in fixed steps (a posteriori).
 
-Balls have equal mass and no spin, and every bounce is elastic. Friction slows all balls by the same factor, so
-both methods work with the velocities of a table without friction and let a slowing clock do the rest.
+Balls have equal mass and no spin, and every bounce is elastic. Friction slows all balls by the same factor,
+so both methods work with the velocities of a table without friction and let a slowing clock do the rest.
 """
 
 import math
@@ -67,7 +67,7 @@ class Balls(NamedTuple):
 
 
 class Event(NamedTuple):
-    """`kind` is "ball", "cushion" or "pocket"; `other` is the other ball, the cushion's axis or the pocket."""
+    """`kind` is "ball", "cushion" or "pocket"; `other` is a ball, the cushion's axis or a pocket."""
 
     time: float
     kind: str
@@ -91,7 +91,7 @@ class History:
 def break_shot(
     table: Table | None = None, *, speed: float = 6.0, aim: float = 0.004, nudge: float = 0.0
 ) -> Balls:
-    """The cue ball (row 0) on its way to a rack of 15, `aim` radians off centre and moved sideways by `nudge`."""
+    """The cue ball (row 0) heading `aim` radians off a rack of 15, and moved sideways by `nudge`."""
     table = table or Table()
     spacing = 2.02 * table.ball_radius  # with a gap, the balls of the rack meet two at a time
     rack = [
@@ -105,7 +105,7 @@ def break_shot(
 
 
 def drift(one: History, other: History) -> Floats:
-    """Per frame, the largest distance between a ball and its twin; NaN when no ball is left on both tables."""
+    """Per frame, the largest distance between a ball and its twin; NaN when no twins are left."""
     return np.fmax.reduce(np.linalg.norm(one.positions - other.positions, axis=2), axis=1)
 
 
