@@ -9,7 +9,7 @@ import math
 from ..boxes import Floats, Ints
 from ..jit import inline, kernel
 from .closest import triangle_distance
-from .hierarchy import ROOT, leftmost_leaf, magnitude, next_subtree, node_box, part_of
+from .hierarchy import HAS_SOLID, ROOT, leftmost_leaf, magnitude, next_subtree, node_box, part_of
 from .parts import RADIUS, RUN, SOLID, Pose, distortion, is_flat, place, placed_part, read_pose
 from .predicates import parts_touch, ray_crosses
 from .vectors import (
@@ -176,7 +176,7 @@ def _covers(body: Body, point: Vector) -> bool:
 def swallows(a: Body, b: Body) -> bool:
     """Whether a solid of `a` holds a run of `b`. If no parts touch, one corner speaks for its whole run."""
     row = 0
-    while a[1][0, 0] and row < len(b[0]):
+    while a[1][0, HAS_SOLID] and row < len(b[0]):
         if _covers(a, _part(b, row)[0][0]):
             return True
         row += int(b[0][row, RUN])

@@ -3,7 +3,7 @@
 nodes, float64 (2m, 2d), for m parts
     The tree is implicit, as in a heap. Node 1 is the root, node k has the children 2k and 2k + 1, and the
     nodes from m on are leaves, which hold the parts from left to right (`part_of`). Row 0 is no node:
-    nodes[0, 0] is 1 if any part bounds a solid.
+    it holds two flags, whether any part bounds a solid (HAS_SOLID) and whether any has a radius (HAS_RADIUS).
 
 So a node covers consecutive parts, and building is one pass with no sorting. The edges of an outline follow
 one another in space already; triangles and loose pieces are put in such an order by `spatial_order`.
@@ -19,6 +19,7 @@ from .parts import RADIUS, SOLID, is_flat
 from .vectors import Vector, minus, plus, scaled, taxicab
 
 ROOT = 1
+HAS_SOLID, HAS_RADIUS = 0, 1
 
 
 @inline
@@ -64,10 +65,12 @@ def magnitude(nodes: Floats) -> float:
 
 @inline
 def _fill_nodes(parts: Floats, nodes: Floats, dim: int) -> None:
-    count, leftmost, solid = len(parts), leftmost_leaf(len(parts)), False
+    count, leftmost = len(parts), leftmost_leaf(len(parts))
+    solid, rounded = False, False
     for leaf in range(count, 2 * count):
         part, box = parts[part_of(leaf, count, leftmost)], nodes[leaf]
         solid |= part[SOLID] >= 0
+        rounded |= part[RADIUS] > 0
         for axis in range(dim):
             a, b, c = part[axis], part[dim + axis], part[dim * (dim - 1) + axis]
             box[axis], box[dim + axis] = min(a, b, c) - part[RADIUS], max(a, b, c) + part[RADIUS]
@@ -78,7 +81,7 @@ def _fill_nodes(parts: Floats, nodes: Floats, dim: int) -> None:
                 min(left[axis], right[axis]),
                 max(left[dim + axis], right[dim + axis]),
             )
-    nodes[0, 0] = solid
+    nodes[0, HAS_SOLID], nodes[0, HAS_RADIUS] = solid, rounded
 
 
 @kernel

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..boxes import Floats, Ints, as_boxes
 from ..jit import inline, kernel
 from .descent import ANY_DEPTH, STACK_SIZE, Body, bodies_touch
-from .hierarchy import build
+from .hierarchy import HAS_RADIUS, ROOT, build
 from .inputs import as_pairs, moved_poses
 from .parts import RADIUS, bound_parts, read_pose
 from .shapes import UNPLACED, Geometry, Shape, box_shape, common_dim
@@ -55,9 +55,8 @@ def _body(tables: Tables, item: int, scratch_parts: Floats, scratch_nodes: Float
 
 
 @inline
-def _is_upright_box(tables: Tables, item: int) -> bool:
-    rows = read_pose(tables[1][item])[0]
-    return tables[0][item, 0] == BOX and rows == ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+def _is_upright(pose: Floats) -> bool:
+    return read_pose(pose)[0] == ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 
 
 @kernel
@@ -69,9 +68,21 @@ def _build_spans(spans: Ints, parts: Floats, nodes: Floats) -> None:
 
 @kernel
 def _bound_all(tables: Tables, ids: Ints, scratch: Floats, out: Floats) -> None:
-    for k in range(len(ids)):
-        start, stop = _parts_of(tables, ids[k], scratch)
-        bound_parts(scratch if start == BOX else tables[3][start:stop], tables[1][ids[k]], out[k])
+    spans, poses, boxes, parts, nodes, _ = tables
+    dim = poses.shape[1]
+    for k, item in enumerate(ids):
+        start, pose = spans[item, 0], poses[item]
+        if _is_upright(pose) and (start == BOX or not nodes[2 * start, HAS_RADIUS]):
+            # Rounding keeps order, so the outermost corners stay outermost after a shift.
+            box = boxes[item] if start == BOX else nodes[2 * start + ROOT]
+            for axis in range(dim):
+                out[k, axis], out[k, dim + axis] = (
+                    box[axis] + pose[axis, dim],
+                    box[dim + axis] + pose[axis, dim],
+                )
+        else:
+            start, stop = _parts_of(tables, item, scratch)
+            bound_parts(scratch if start == BOX else parts[start:stop], pose, out[k])
 
 
 @kernel
@@ -84,11 +95,11 @@ def _test_all(
     stack: Ints,
     hits: NDArray[np.bool_],
 ) -> None:
-    poses, boxes = tables[1], tables[2]
+    spans, poses, boxes, _, _, _ = tables
     dim = poses.shape[1]
     for k in range(len(pairs)):
         i, j = pairs[k, 0], pairs[k, 1]
-        if _is_upright_box(tables, i) and _is_upright_box(tables, j):
+        if spans[i, 0] == spans[j, 0] == BOX and _is_upright(poses[i]) and _is_upright(poses[j]):
             hits[k] = True
             for axis in range(dim):
                 shift_i, shift_j = poses[i, axis, dim], poses[j, axis, dim]
