@@ -1,5 +1,46 @@
 """Collision detection to learn from and to use."""
 
-from .broad import METHODS, Activity, find_pairs, make_index
+import importlib
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["METHODS", "Activity", "find_pairs", "make_index"]
+from .broad import METHODS, Activity, find_pairs, make_index
+from .narrow import Circle, Compound, Mesh, Polygon, Polyline, distance, intersects
+from .narrow.contact import contact
+from .narrow.impact import time_of_impact
+from .scenes import Scene, load_scene
+from .world import World
+
+if TYPE_CHECKING:
+    from .experiments import check, measure
+
+__all__ = [
+    "METHODS",
+    "Activity",
+    "Circle",
+    "Compound",
+    "Mesh",
+    "Polygon",
+    "Polyline",
+    "Scene",
+    "World",
+    "check",
+    "contact",
+    "distance",
+    "find_pairs",
+    "intersects",
+    "load_scene",
+    "make_index",
+    "measure",
+    "time_of_impact",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The experiments need pandas, so they load on first use."""
+    if name in __all__:
+        return getattr(importlib.import_module(".experiments", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

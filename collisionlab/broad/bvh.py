@@ -156,7 +156,7 @@ class TreePart(Part):
 
     def __init__(self, boxes: Floats, ids: Ints, fanout: int, leaf_size: int, patience: float) -> None:
         self.ids, self.levels, self._patience = ids, [0, len(ids)], patience
-        children = []
+        children: list[Ints] = []
         while not children or len(children[-1]) > 1:
             children.append(np.arange(self.levels[-2], self.levels[-1], fanout if children else leaf_size))
             self.levels.append(self.levels[-1] + len(children[-1]))

@@ -44,7 +44,7 @@ class Nodes(NamedTuple):
     parent: Ints
     first_child: Ints
     depth: Ints
-    count: Ints  # objects in the node itself
+    population: Ints  # objects in the node itself
     head: Ints  # (nodes, 2): where its lists of active and of passive objects start
 
 
@@ -89,7 +89,7 @@ def _link(nodes: Nodes, links: Links, node: int, state: int, i: int) -> None:
     if head != NONE:
         links.previous[head] = i
     nodes.head[node, state] = i
-    nodes.count[node] += 1
+    nodes.population[node] += 1
 
 
 @inline
@@ -102,7 +102,7 @@ def _unlink(nodes: Nodes, links: Links, i: int) -> None:
     if after != NONE:
         links.previous[after] = before
     links.node[i] = NONE
-    nodes.count[node] -= 1
+    nodes.population[node] -= 1
 
 
 @kernel
@@ -115,7 +115,7 @@ def split(
     nodes.first_child[node] = first
     for corner in range(1 << dim):
         child = first + corner
-        nodes.parent[child], nodes.depth[child], nodes.count[child] = node, nodes.depth[node] + 1, 0
+        nodes.parent[child], nodes.depth[child], nodes.population[child] = node, nodes.depth[node] + 1, 0
         nodes.first_child[child] = nodes.head[child, ACTIVE] = nodes.head[child, PASSIVE] = NONE
         for axis in range(dim):
             low, high = nodes.cell[node, axis], nodes.cell[node, dim + axis]
@@ -169,7 +169,7 @@ def place(
         record(log, Step.PLACE, i, node)
         while (
             nodes.first_child[node] == NONE
-            and nodes.count[node] > rules.capacity
+            and nodes.population[node] > rules.capacity
             and nodes.depth[node] < rules.max_depth
         ):
             split(node, used, nodes, links, rules.slack, boxes, log)
@@ -276,9 +276,9 @@ class Quadtree(Index):
         ids = self._store.taking_part()
         root, max_depth = self._root_around(ids, padding)
         self._rules = self._rules._replace(max_depth=max_depth)
-        parent, first_child, depth, count = (np.array([value]) for value in (NONE, NONE, 0, 0))
+        parent, first_child, depth, population = (np.array([value]) for value in (NONE, NONE, 0, 0))
         self._nodes = Nodes(
-            root[None], root[None].copy(), parent, first_child, depth, count, np.full((1, 2), NONE)
+            root[None], root[None].copy(), parent, first_child, depth, population, np.full((1, 2), NONE)
         )
         self._links = Links(*np.full((3, len(self._store.boxes)), NONE))
         self._used = 1
@@ -334,8 +334,8 @@ class Quadtree(Index):
         self._built = True
 
     def _drop_empty_nodes(self) -> None:
-        nodes = Nodes(*(column[: self._used] for column in self._nodes))
-        holds_something, needs_children = nodes.count > 0, np.zeros(self._used, bool)
+        nodes = Nodes._make(column[: self._used] for column in self._nodes)
+        holds_something, needs_children = nodes.population > 0, np.zeros(self._used, bool)
         for depth in range(nodes.depth.max(), 0, -1):
             parents = nodes.parent[holds_something & (nodes.depth == depth)]
             holds_something[parents] = needs_children[parents] = True
@@ -344,4 +344,4 @@ class Quadtree(Index):
         renumbered = np.append(np.cumsum(kept) - 1, NONE)  # so that NONE, as an index, stays NONE
         for column in (nodes.parent, nodes.first_child, self._links.node):
             column[:] = renumbered[column]
-        self._nodes, self._used = Nodes(*(column[kept] for column in nodes)), int(kept.sum())
+        self._nodes, self._used = Nodes._make(column[kept] for column in nodes), int(kept.sum())

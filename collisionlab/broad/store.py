@@ -69,7 +69,7 @@ def _as_ids(ids: Any) -> Ints:
         for item in np.asarray(ids, dtype=object).flat:
             if isinstance(item, bool) or not isinstance(item, int | np.integer):
                 raise TypeError(f"ids must be integers, not {type(item).__name__} ({item!r:.40})")
-            if abs(item) >= 2**63:
+            if abs(int(item)) >= 2**63:
                 raise KeyError(f"no object has id {item}")
     return np.array(array, np.int64, ndmin=1)
 

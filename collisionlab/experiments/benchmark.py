@@ -1,0 +1,214 @@
+"""`make bench`: collisionlab beside its peers, in one run, with the exact pair sets compared.
+
+Ours is timed through the public calls, checks included, with method="auto" and no options. Each peer runs with
+the fastest of its settings. Times are medians over rounds in which all take turns.
+"""
+
+import argparse
+import gc
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from ..boxes import Ints
+from ..broad import Activity, find_pairs
+from ..scenes import GENERATORS, Scene, load_scene
+from .contenders import Contender, Runner, stopwatch
+from .peers import Level, installed_peers
+from .shape_benchmark import shape_benchmark
+from .trials import machine, versions
+from .verify import PairSet
+
+OURS = "collisionlab"
+FLAT_SCENES = ("uniform", "clustered", "mixed_sizes", "tile_walls", "slivers")
+SOLID_SCENES = FLAT_SCENES[:3]
+HOPELESS = 3.0  # a peer this many times slower than the best is timed once, in the trial of its settings
+
+Trial = Callable[[], tuple[list[Ints], float]]  # the pairs of each frame, and the seconds for one frame
+
+
+def race(ours: Trial, peers: list[tuple[str, Trial]], rounds: int) -> dict[str, float]:
+    """Seconds by name. Raises RuntimeError if any run gives another set of pairs than ours."""
+    expected = [PairSet.of(pairs) for pairs in ours()[0]]
+
+    def timed(name: str, trial: Trial) -> float:
+        frames, seconds = trial()
+        if [PairSet.of(pairs) for pairs in frames] != expected:
+            raise RuntimeError(f"{name} and {OURS} disagree on the pairs")
+        return seconds
+
+    best: dict[str, tuple[float, Trial]] = {}
+    for name, trial in peers:
+        with suppress(NotImplementedError):
+            seconds = timed(name, trial)
+            seconds = min(seconds, timed(name, trial)) if seconds < 0.2 else seconds
+            if name not in best or seconds < best[name][0]:
+                best[name] = seconds, trial
+    fastest = min((seconds for seconds, _ in best.values()), default=0.0)
+    finalists = {OURS: ours} | {name: trial for name, (seconds, trial) in best.items() if seconds < HOPELESS * fastest}
+    times = [{name: timed(name, trial) for name, trial in finalists.items()} for _ in range(rounds)]
+    medians = {name: statistics.median(turn[name] for turn in times) for name in finalists}
+    return {name: seconds for name, (seconds, _) in best.items()} | medians
+
+
+def from_scratch(scene: Scene, rounds: int) -> dict[str, float]:
+    def ours() -> tuple[list[Ints], float]:
+        pairs, seconds = stopwatch(partial(find_pairs, scene.boxes))
+        return [pairs], seconds
+
+    def theirs(contender: Contender) -> tuple[list[Ints], float]:
+        answer = next(Runner(contender, scene).answers("scratch"))
+        return [answer.pairs], answer.cost
+
+    contenders = [contender for peer in installed_peers() for contender in peer.contenders()]
+    return race(ours, [(contender.name, partial(theirs, contender)) for contender in contenders], rounds)
+
+
+def frame_by_frame(scene: Scene, rounds: int) -> dict[str, float]:
+    movers = np.flatnonzero(scene.activity == Activity.ACTIVE)
+    places = [scene.frame(k).boxes[movers] for k in range(scene.n_frames)]
+    index = scene.make_index()
+
+    def our_step(boxes: Any) -> Ints:
+        index.move(movers, boxes)
+        return index.pairs()
+
+    def play(step: Callable[[Any], Any], inputs: list[Any], finish: Callable[[Any], Ints]) -> tuple[list[Ints], float]:
+        frames, times = [], []
+        for prepared in inputs:
+            start = perf_counter()
+            found = step(prepared)
+            times.append(perf_counter() - start)
+            frames.append(finish(found))
+        return frames, statistics.median(times)
+
+    def theirs(level: Level) -> Trial:
+        return partial(play, level.step, [level.prepare(boxes) for boxes in places], level.finish)
+
+    peers = [
+        (peer.name, theirs(peer.level(scene.boxes, scene.activity, **options)))
+        for peer in installed_peers()
+        if peer.level
+        for options in peer.settings
+    ]
+    return race(partial(play, our_step, places, np.asarray), peers, rounds)
+
+
+def bytes_a_box(count: int, seed: int) -> float:
+    """The peak of what `find_pairs` allocates, touched or not, less its result. The kernels allocate nothing."""
+    boxes = GENERATORS["uniform"](count, seed=seed).boxes
+    tracemalloc.start()
+    pairs = find_pairs(boxes)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    if PairSet.of(pairs) != PairSet.of(find_pairs(boxes, "bvh")):
+        raise RuntimeError("auto and bvh disagree on the pairs")
+    return (peak - pairs.nbytes) / count
+
+
+def start_up() -> list[float]:
+    """Seconds for a new Python to import the package and find its first pairs: cache cold, then warm."""
+    command = [sys.executable, "-c", "import collisionlab; collisionlab.find_pairs([(0, 0, 1, 1), (1, 1, 2, 2)])"]
+    with tempfile.TemporaryDirectory() as cache:
+        run = partial(subprocess.run, command, check=True, env=os.environ | {"NUMBA_CACHE_DIR": cache})
+        return [stopwatch(run)[1] for _ in range(2)]
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1e6:.1f} us" if seconds < 1e-4 else f"{seconds * 1e3:,.{2 if seconds < 0.1 else 0}f} ms"
+
+
+def _ratio(times: dict[str, float]) -> float:
+    return min((seconds for name, seconds in times.items() if name != OURS), default=np.nan) / times[OURS]
+
+
+def _line(work: str, times: dict[str, float]) -> str:
+    ranked = sorted((seconds, name) for name, seconds in times.items() if name != OURS)
+    peers = ", ".join(f"{name} {_duration(seconds)}" for seconds, name in ranked) or "no peer is installed"
+    return f"{work:<50}{_duration(times[OURS]):>11}{_ratio(times):>8.2f}x  {peers}"
+
+
+def _scratch_lines(options: argparse.Namespace) -> Iterator[str]:
+    def run(name: str, n: int, dim: int, rounds: int) -> dict[str, float]:
+        return from_scratch(GENERATORS[name](n, dim=dim, seed=options.seed), rounds)
+
+    n = options.n
+    for dim, names in ((2, FLAT_SCENES), (3, SOLID_SCENES)):
+        ratios = []
+        for name in names:
+            times = run(name, n, dim, options.rounds)
+            ratios.append(_ratio(times))
+            yield _line(f"{n:,} boxes in {dim}D, {name}", times)
+        yield f"{f'  geometric mean in {dim}D':<61}{np.exp(np.log(ratios).mean()):>8.2f}x"
+    for count, rounds in ((n // 100, 20 * options.rounds), (10 * n, min(options.rounds, 5))):
+        yield _line(f"{count:,} boxes in 2D, uniform", run("uniform", count, 2, rounds))
+
+
+def _frame_lines(options: argparse.Namespace) -> Iterator[str]:
+    def bricks(count: int) -> Scene:
+        return Scene(GENERATORS["brick_level"](count, seed=options.seed).boxes[:count], activity=Activity.PASSIVE)
+
+    level = load_scene(options.level, options.layer) if options.level else bricks(options.n * 22_617 // 100_000)
+    runs = [(level, options.n // 100), (level, options.n // 10), (level, 1), (bricks(10 * len(level)), 1)]
+    for scene, movers in runs:
+        moving = scene.with_movers(movers, size=8, speed=1, frames=30 if movers > 1 else 200, seed=options.seed)
+        yield _line(f"a frame: {len(scene):,} bricks, {movers:,} moving", frame_by_frame(moving, options.rounds))
+
+
+def _shape_lines(options: argparse.Namespace) -> Iterator[str]:
+    try:
+        for row in shape_benchmark(options.geojson, options.mesh, repeats=2 * options.rounds):
+            yield _line(row.work, {OURS: row.our_seconds, row.peer: row.peer_seconds})
+    except ImportError as error:
+        yield f"shapes are left out: {error}"
+
+
+def _resource_lines(options: argparse.Namespace) -> Iterator[str]:
+    count = 100 * options.n
+    yield f"{count:,} boxes: {bytes_a_box(count, options.seed):.0f} bytes a box beyond input and output"
+    yield "import and first call: {:.1f} s with a cold cache, {:.2f} s with a warm one".format(*start_up())
+    coincident, start = np.zeros((2 * options.n, 4)), perf_counter()
+    try:
+        find_pairs(coincident)
+    except MemoryError:
+        yield f"{len(coincident):,} coincident boxes: the max_pairs error after {perf_counter() - start:.2f} s"
+
+
+SECTIONS = {"scratch": _scratch_lines, "frames": _frame_lines, "shapes": _shape_lines, "resources": _resource_lines}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    parser.add_argument("--n", type=int, default=100_000, help="boxes in the main scenes; all sizes scale with it")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--level", help="a Tiled map for the frames, in place of the generated level")
+    parser.add_argument("--layer", help="its layer of bricks")
+    parser.add_argument("--geojson", help="regions to intersect, in place of generated ones")
+    parser.add_argument("--mesh", help="a mesh file, in place of a generated one")
+    options = parser.parse_args(arguments)
+    if options.n < 1000 or options.rounds < 1:
+        parser.error("--n must be at least 1000, and --rounds at least 1")
+    print(f"{machine()}\n{versions()}\n\n{'work':<50}{'ours':>11}{'ratio':>9}  peers (ratio = fastest peer / ours)")
+    for section in options.only:
+        for line in SECTIONS[section](options):
+            print(line, flush=True)
+            gc.collect()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, ValueError) as problem:
+        sys.exit(f"bench: {problem}")
