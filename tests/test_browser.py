@@ -16,6 +16,7 @@ SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # render cells that are out of sight too
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
+COMPLAINTS = "[data-mime-type$='jupyter.stderr'], [data-mime-type$='jupyter.error']"
 PIXELS = """picture => {
     const canvas = Object.assign(document.createElement("canvas"),
                                  {width: picture.naturalWidth, height: picture.naturalHeight});
@@ -74,7 +75,7 @@ def test_the_first_chapter_opens_runs_and_follows_a_slider(chromium, server):
     choose("Run", "Run All Cells")
     notebook.locator(".noUi-handle").first.wait_for()
     expect(prompts.filter(has_text="*")).to_have_count(0, timeout=120_000)
-    assert notebook.locator("[data-mime-type$='jupyter.stderr']").all_inner_texts() == []
+    assert notebook.locator(COMPLAINTS).all_inner_texts() == []
 
     view = notebook.locator(".jp-OutputArea", has=page.locator(".noUi-handle")).first
     picture, slider = view.locator("img").first.element_handle(), view.locator(".noUi-handle").first
