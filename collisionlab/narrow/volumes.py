@@ -147,7 +147,7 @@ def _unit(vectors: Floats) -> Floats:
 
 
 def hull_faces(points: Floats) -> Ints:
-    """The convex hull's edges (2D) or triangles (3D) as rows of point numbers; narrower rows if it is flat."""
+    """The convex hull's edges (2D) or triangles (3D) as rows of point numbers; narrower rows if flat."""
     local = _rounded_out(points)[0]
     dim = local.shape[1]
     if dim < 2:

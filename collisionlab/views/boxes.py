@@ -156,7 +156,7 @@ def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
 
     def background() -> None:
         draw.labels(
-            scene, [(world[2], world[1] - lane), (world[0] - lane, world[3])], ["x", "y"], shift=(9, 9)
+            scene, [(world[2], world[1] - lane), (world[0] - lane, world[3])], ["x", "y"], shift=(9, 0)
         )
         axes = [(world[0], world[1] - 1.15 * lane, world[2], world[1] - 1.15 * lane)]
         axes += [(world[0] - 1.15 * lane, world[1], world[0] - 1.15 * lane, world[3])]

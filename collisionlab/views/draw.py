@@ -5,7 +5,7 @@ labels lie on top of all.
 """
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -128,14 +128,24 @@ def badges(ax: Axes, points: ArrayLike, texts: Iterable[object], color: str = st
     labels(ax, points, texts, size=style.SMALL_SIZE)
 
 
+@cache
+def _letter(letter: str, bold: bool) -> tuple[Path, float]:
+    """A letter's outline and its advance, at size 1."""
+    font = FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal")
+    outline = TextPath((0, 0), letter, 1, font) if letter.strip() else Path(np.empty((0, 2)))
+    return outline, style.font(1000, bold).getlength(letter) / 1000
+
+
 @lru_cache(maxsize=4096)
 def _glyphs(text: str, size: float, align: str, bold: bool) -> Path:
-    if not text.strip():
-        return Path(np.zeros((1, 2)))
-    font = FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal")
-    path = TextPath((0, 0), style.plain(text), size=size, prop=font)
-    shift = {"left": 0.0, "center": 0.5, "right": 1.0}[align] * np.asarray(path.vertices)[:, 0].max()
-    return Path(np.asarray(path.vertices) - (shift, 0.36 * size), path.codes)
+    letters = [_letter(letter, bold) for letter in text]
+    starts = np.cumsum([0.0] + [advance for _, advance in letters])
+    starts -= {"left": 0.0, "center": 0.5, "right": 1.0}[align] * starts[-1]
+    placed = zip(letters, starts, strict=False)
+    paths = [
+        Path(size * np.add(path.vertices, (x, -0.36)), path.codes) for (path, _), x in placed if len(path)
+    ]
+    return Path.make_compound_path(*paths)
 
 
 def labels(

@@ -1,11 +1,12 @@
 """3D on a 2D axes: a parallel projection with z up, shaded meshes and wire boxes."""
 
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgb
 from numpy.typing import ArrayLike
 
@@ -15,7 +16,6 @@ from . import draw, style
 _CORNERS = np.array(list(product((False, True), repeat=3)))
 _EDGES = np.array([(k, k | bit) for k in range(8) for bit in (1, 2, 4) if not k & bit])
 _LIGHT = np.array([-0.36, 0.48, 0.8])  # from the viewer's upper left
-_FINE = 3000  # beyond this many triangles, smoothing their edges is not worth its time
 
 
 def rotation(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Floats:
@@ -31,6 +31,23 @@ def box_corners(boxes: ArrayLike) -> Floats:
     """The eight corners of each 3D box, as (n, 8, 3)."""
     low, high = corners(np.reshape(boxes, (-1, 1, 6)))
     return np.where(_CORNERS, high, low)
+
+
+class _Triangles(Artist):
+    """Hands all triangles to the renderer as one array; a PolyCollection would make an object of each."""
+
+    zorder = 2
+
+    def __init__(self, triangles: Floats, colors: Floats) -> None:
+        super().__init__()
+        self.triangles = triangles
+        self.colors = np.insert(colors, 3, 1.0, axis=1)[:, None].repeat(3, axis=1)
+
+    def draw(self, renderer: RendererBase) -> None:
+        context = renderer.new_gc()
+        context.set_clip_rectangle(self.get_clip_box())
+        renderer.draw_gouraud_triangles(context, self.triangles, self.colors, self.get_transform())
+        context.restore()
 
 
 class Camera(NamedTuple):
@@ -71,8 +88,4 @@ class Camera(NamedTuple):
         shades = colors * (0.6 + 0.4 * lit[:, None])
         shades += (1 - shades) * 0.55 * lit[:, None] ** 3
         order = np.argsort(triangles[..., 2].sum(axis=1), kind="stable")  # paint the far ones first
-        smooth = len(triangles) <= _FINE
-        look: dict[str, Any] = {"edgecolors": "face", "linewidths": 0.5 * smooth, "antialiaseds": smooth}
-        outlines: Any = triangles[order, :, :2]
-        look["facecolors"] = shades[order].clip(0, 1)
-        ax.add_collection(PolyCollection(outlines, zorder=2, joinstyle="round", **look), autolim=False)
+        ax.add_artist(_Triangles(triangles[order, :, :2], shades[order].clip(0, 1)))

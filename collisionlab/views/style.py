@@ -5,6 +5,7 @@ Every property is set on the artist, so matplotlib's global settings stay the re
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import cycle
 from typing import Any
 
@@ -14,9 +15,10 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from PIL import Image
+from PIL import Image, ImageFont
 
 # Hues after Okabe and Ito, and Tol: they stay apart under red-green colour blindness.
 ACTIVE = "#0072B2"  # an active object, or any object where activity plays no part
@@ -127,9 +129,20 @@ def legend(fig: Figure, keys: Mapping[str, Key] | None = None) -> Artist:
         rows += 1
 
 
-def png(canvas: FigureCanvasAgg, *, small: bool) -> bytes:
-    """The canvas as a PNG: quick to make for a slider step, or `small` for storing in a notebook."""
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+@cache
+def font(pixels: int, bold: bool = False) -> ImageFont.FreeTypeFont:
+    """Matplotlib's own typeface, for text that changes too often to go through its layout."""
+    return ImageFont.truetype(
+        findfont(FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal")), pixels
+    )
+
+
+def snapshot(canvas: FigureCanvasAgg) -> Image.Image:
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+
+def png(image: Image.Image, *, small: bool) -> bytes:
+    """A PNG that is quick to make for a slider step, or `small` for storing in a notebook."""
     if small:
         # Coverage keeps a rare colour such as one marker's; a round of k-means puts the flat tints right.
         image = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=image.width * image.height)
@@ -144,7 +157,7 @@ class Plot(Figure):
     def _repr_png_(self) -> bytes:
         canvas = FigureCanvasAgg(self)
         canvas.draw()
-        return png(canvas, small=True)
+        return png(snapshot(canvas), small=True)
 
 
 def figure(

@@ -6,6 +6,7 @@ No figure is made, no layout is solved and no legend is drawn on the way.
 
 import base64
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 from weakref import WeakValueDictionary
 
@@ -14,7 +15,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox, IdentityTransform
+from matplotlib.transforms import Bbox
+from PIL import Image, ImageDraw
 
 from . import style
 
@@ -24,6 +26,17 @@ _GAP, _TITLE, _COUNTERS, _CAPTION, _CHART_LEFT, _CHART_BELOW = 6, 36, 52, 24, 76
 
 def _drawn(ax: Axes) -> list[Artist]:
     return [*ax.collections, *ax.patches, *ax.lines, *ax.images, *ax.artists, *ax.tables, *ax.texts]
+
+
+@lru_cache(maxsize=256)
+def _lettering(text: str, room: int, points: float, bold: bool = False) -> Image.Image:
+    """One line of text as a mask, shrunk until it fits in `room` pixels."""
+    line, pixels = " ".join(str(text).splitlines()), round(points * style.DPI / 72)
+    mask = Image.new("L", (room, round(1.3 * pixels)))
+    while pixels > 6 and style.font(pixels, bold).getlength(line) > room:
+        pixels -= 1
+    ImageDraw.Draw(mask).text((0, 0.75 * mask.height), line, 255, style.font(pixels, bold), anchor="ls")
+    return mask
 
 
 class View(widgets.VBox):
@@ -92,7 +105,7 @@ class View(widgets.VBox):
         whole = all(hasattr(number, "__index__") for number in (value, low, high, step))
         kind = widgets.IntSlider if whole else widgets.FloatSlider
         low, high = min(low, value), max(high, value)  # a reader's own start value is never clipped
-        width = f"{max(298, 200 + 7 * len(label))}px"
+        width = f"{max(298, 180 + 7 * len(label))}px"
         slider = kind(value, min=low, max=high, step=step, description=label, layout={"width": width})
         if not whole:
             decimals = len(f"{step:.6f}".rstrip("0").partition(".")[2])
@@ -138,7 +151,9 @@ class View(widgets.VBox):
         self._stale |= background
         try:
             self._paint()
-            self.image.value = style.png(self._canvas, small=False)
+            self.picture = style.snapshot(self._canvas)
+            self._write_header()
+            self.image.value = style.png(self.picture, small=False)
             self._error.layout.display = "none"
         except Exception as error:
             self._stale = True
@@ -163,7 +178,6 @@ class View(widgets.VBox):
         for artist in sorted(fresh, key=Artist.get_zorder):
             self.figure.draw_artist(artist)
             artist.remove()
-        self._paint_header()
 
     def _paint_background(self) -> None:
         for ax in self.axes:  # far quicker than ax.clear(), which makes every tick anew
@@ -205,26 +219,18 @@ class View(widgets.VBox):
                 left, bottom, right = left + _CHART_LEFT, bottom + _CHART_BELOW, right - 2 * _GAP
             ax.set_position(Bbox([[left / width, bottom / height], [right / width, top / height]]))
 
-    def _paint_header(self) -> None:
-        top, width = self.figure.bbox.height, style.WIDTH - 2 * _GAP
-        self._write(self.title, _GAP, top - 26, width, style.TITLE_SIZE, weight="bold")
-        column = width / max(4, len(self.counters))
+    def _write_header(self) -> None:
+        width = style.WIDTH - 2 * _GAP
+        column = width // max(4, len(self.counters))
+        self.picture.paste(style.INK, (_GAP, 6), _lettering(self.title, width, style.TITLE_SIZE, bold=True))
         for k, (label, value) in enumerate(self.counters.items()):
-            x, y = _GAP + k * column, top - _TITLE
-            self._write(label, x, y - 18, column - _GAP, style.SMALL_SIZE, color=style.MUTED)
-            self._write(style.number(value), x, y - 44, column - _GAP, style.TITLE_SIZE)
-
-    def _write(self, words: str, x: float, y: float, room: float, size: float, **look: Any) -> None:
-        """Draw text at a pixel, shrunk if it would not fit."""
-        look = {"color": style.INK, "size": size, "transform": IdentityTransform()} | look
-        text = self.figure.text(x, y, style.plain(words), None, **look)
-        while (needed := text.get_window_extent().width) > room and size > 1:
-            size *= 0.98 * room / needed  # glyphs snap to pixels, so one step may not be enough
-            text.set_fontsize(size)
-        self.figure.draw_artist(text)
-        text.remove()
+            x, room = _GAP + k * column, column - 2 * _GAP
+            self.picture.paste(style.MUTED, (x, _TITLE + 2), _lettering(label, room, style.SMALL_SIZE))
+            self.picture.paste(
+                style.INK, (x, _TITLE + 24), _lettering(style.number(value), room, style.TITLE_SIZE)
+            )
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """The live widget, and a picture for wherever no kernel runs."""
-        picture = base64.b64encode(style.png(self._canvas, small=True)).decode()
+        picture = base64.b64encode(style.png(self.picture, small=True)).decode()
         return {**super()._repr_mimebundle_(**kwargs), "text/plain": self.title, "image/png": picture}

@@ -55,7 +55,7 @@ def _turn(degrees: float) -> Floats:
 def convex_plot() -> style.Plot:
     """Convex volumes that are apart have a line between them. A concave shape may have none."""
     title = "Convex shapes that are apart always have a straight line between them"
-    fig, axes = style.figure(title, panels="ABC", height=360)
+    fig, axes = style.figure(title, panels="ABC", height=410)
     hull = volumes.hull(outlines.BOOMERANG.vertices)
     captions = (
         "Convex and apart: a line fits",
@@ -80,7 +80,7 @@ def convex_plot() -> style.Plot:
 
 def gallery_view(shapes: dict[str, Polygon]) -> View:
     """Two copies of a shape in each of the six volumes, with each volume's verdict."""
-    keys = {"volumes apart": style.NODE, "false positive": style.TESTED, "hit": style.TOUCHING}
+    keys = {"apart": style.NODE, "false positive": style.TESTED, "hit": style.TOUCHING}
     view = View(legend=keys, panels="ABC;DEF", height=640)
     fitted = {name: _Bounded(shape) for name, shape in shapes.items()}
     chosen = view.choice("shape", fitted, background=True)
@@ -90,7 +90,8 @@ def gallery_view(shapes: dict[str, Polygon]) -> View:
         bounded = fitted[chosen.value]
         up = max(np.linalg.norm(_outline(v).vertices, axis=1).max() for v in bounded.volumes.values())
         across = up + 0.7 * bounded.radius
-        for ax in view.axes:
+        for ax, name in zip(view.axes, bounded.volumes, strict=True):
+            style.caption(ax, name)
             draw.look_at(ax, [-across, -up, across, up], margin=0.01)
 
     def foreground() -> None:
@@ -103,7 +104,7 @@ def gallery_view(shapes: dict[str, Polygon]) -> View:
             verdict, color = list(keys.items())[might + touch]
             draw.shapes(ax, [_outline(around_a[name]), _outline(around_b[name])], color, fill=0.14)
             draw.shapes(ax, [a, b], fill=0.5, width=1)
-            style.caption(ax, f"{name}: {verdict.removeprefix('volumes ')}")
+            draw.labels(ax, (ax.get_xlim()[0], ax.get_ylim()[1]), verdict, align="left", shift=(5, -11))
             alarms += might
         view.title = (
             "The shapes touch, and no volume misses it"

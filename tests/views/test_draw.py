@@ -86,6 +86,16 @@ def test_the_nearer_mesh_hides_the_farther(order):
     assert red > blue + 100
 
 
+@pytest.mark.parametrize("kind", ["pdf", "svg"])
+def test_a_plot_can_be_saved_for_a_paper(kind, tmp_path):
+    fig, (ax,) = style.figure("From $1 to $2")
+    draw.numbered_boxes(ax, [[0, 0, 1, 1]])
+    draw.labels(ax, [(0, 0), (1, 1)], ["", "a b"])
+    space.Camera().meshes(ax, (np.eye(3), [[0, 1, 2]], style.ACTIVE))
+    fig.savefig(tmp_path / f"plot.{kind}")
+    assert kind.encode() in (tmp_path / f"plot.{kind}").read_bytes()[:300].lower()
+
+
 def test_rotations_are_right_handed():
     assert space.rotation(z=90) @ (1, 0, 0) == pytest.approx((0, 1, 0))
     assert space.rotation(x=90, y=90) @ (0, 1, 0) == pytest.approx((1, 0, 0))
