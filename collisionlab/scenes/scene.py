@@ -154,7 +154,7 @@ class Scene:
 
     def make_index(self, method: str = "auto", **options: Any) -> Any:
         """An index that holds the first frame; `change(k).apply(index)` plays the rest."""
-        filters = {"activity": self.activity, "category": self.category, "mask": self.mask}
+        filters: dict[str, Any] = {"activity": self.activity, "category": self.category, "mask": self.mask}
         return broad.make_index(self.boxes, method, **(filters | options))
 
     def digest(self) -> str:

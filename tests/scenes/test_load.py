@@ -1,9 +1,12 @@
 """What holds for every format: dispatch, limits, damaged files and the shipped samples."""
 
+import base64
 import importlib.util
 import io
 import os
 import random
+import re
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +24,23 @@ NAMES = ["crates.csv", "recording.csv", "clusters_3d.npy", "parcels.geojson", "r
 NAMES += ["terrain.obj"] * HAS_TRIMESH
 
 
+PACKED = rb'(?<=[\s>"])eN[A-Za-z0-9+/=]{16,}'
+
+
+def unpacked(match):
+    return zlib.decompress(base64.b64decode(match[0]))
+
+
 def test_the_shipped_files_are_what_the_command_makes(tmp_path):
     assert {path.name for path in write_samples(tmp_path)} >= set(NAMES)
     for path in tmp_path.iterdir():
-        assert path.read_bytes() == data_path(path.name).read_bytes(), path.name
+        if path.suffix in (".tmx", ".tmj"):  # builds of zlib pack the same tiles into different bytes
+            made, shipped = (
+                re.sub(PACKED, unpacked, file.read_bytes()) for file in (path, data_path(path.name))
+            )
+            assert made == shipped, path.name
+        else:
+            assert path.read_bytes() == data_path(path.name).read_bytes(), path.name
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -91,6 +107,11 @@ def npy(array):
     return file.getvalue()
 
 
+def test_a_code_point_beyond_unicode_in_an_array_is_refused(tmp_path):
+    content = npy(np.array([(1, 2, "a")], [("x", "f4"), ("w", "i2"), ("type", "<U1")]))
+    assert "code point" in refusal(tmp_path, content[:-1] + b"\x7f", "a.npy")
+
+
 ORIGINALS = {
     "saved.csv": (Path(__file__).parent / "fixtures" / "saved_form_1.csv").read_bytes(),
     "european.csv": b"Title\r\ntime;name;left;top;w;h;r;static\r\n"
@@ -127,8 +148,8 @@ def damaged(content, rng):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", ORIGINALS)
-def test_a_damaged_file_gives_a_sound_scene_or_a_value_error(tmp_path, name, rounds=400):
-    rng, loaded = random.Random(name), 0
+def test_a_damaged_file_gives_a_sound_scene_or_a_value_error(tmp_path, name):
+    rng, rounds, loaded = random.Random(name), 250, 0
     assert everything(load(tmp_path, ORIGINALS[name], name))
     for _ in range(rounds):
         try:

@@ -18,6 +18,8 @@ def _as_cells(values: NDArray[Any]) -> NDArray[Any]:
         raise ValueError(f"a column must hold one value a row, not shape {values.shape[1:]}")
     if values.dtype.kind in "iuf":
         return values
+    if values.dtype.kind == "U":  # NumPy crashes on a code point beyond Unicode; the codec names it
+        values.astype(values.dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
     items = values.tolist() if values.dtype.kind in "SU" else values
     texts = [item.decode(errors="replace") if isinstance(item, bytes) else str(item) for item in items]
     return np.array(texts, dtype=object)

@@ -43,8 +43,8 @@ def _named_header(lines: Lines, columns: Columns) -> Header:
     """The line that names the most coordinates."""
     score, header = 0, (0, ",", [""])
     for number, line in lines:
-        cells = _split(line, header[1])
-        if score >= 2 and len(cells) == len(header[2]) and _count_numbers(cells) >= min(score, 3):
+        plausible = score >= 2 and not _count_numbers(header[2])  # not a title like "width,800,height,600"
+        if plausible and _count_numbers(_split(line, header[1])) >= min(score, 3):
             break  # the data has begun
         for mark in _SEPARATORS:
             cells = _split(line.lstrip("# ") if mark == " " else line, mark)

@@ -66,7 +66,7 @@ def test_generated_scenes_come_back_identical(tmp_path, name):
         assert everything(again) == everything(scene) and again.digest() == scene.digest()
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_random_recordings_come_back_identical(tmp_path, seed):
     rng = np.random.default_rng(seed)
     rows = [

@@ -23,7 +23,7 @@ FORMS = {
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.strip(),
     "header case and spaces": CLEAN.replace("type,x,y,width", " Type , X,Y ,WIDTH"),
-    "title": 'Level "one, left, right\nwidth,800\n\n' + CLEAN,
+    "title": 'Level "one, left, right\nwidth,800,height,600\ngravity,0,9.8\n\n' + CLEAN,
     "sep line": "sep=;\n" + EUROPEAN,
     "empty rows": "\n,,,,\n" + CLEAN.replace("\n", "\n\n  \n,,,,\n"),
     "comments": "# made by hand\n" + CLEAN.replace("\n", "\n# a note, with a comma\n"),
