@@ -43,9 +43,9 @@ def _named_header(lines: Lines, columns: Columns) -> Header:
     """The line that names the most coordinates."""
     score, header = 0, (0, ",", [""])
     for number, line in lines:
-        plausible = score >= 2 and not _count_numbers(header[2])  # not a title like "width,800,height,600"
-        if plausible and _count_numbers(_split(line, header[1])) >= min(score, 3):
-            break  # the data has begun
+        # Two names may be a title such as "width,800,height,600", so only three end the search.
+        if FORMAT_COLUMN in header[2] or min(score, _count_numbers(_split(line, header[1]))) >= 3:
+            break
         for mark in _SEPARATORS:
             cells = _split(line.lstrip("# ") if mark == " " else line, mark)
             if (named := header_score(cells, columns)) > score:
