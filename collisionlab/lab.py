@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -38,10 +39,20 @@ def copy_course(folder: Path) -> tuple[list[Path], list[Path]]:
     return copied, differing
 
 
+def _check_port(port: int) -> None:
+    """Fail now and briefly: Jupyter would only say so after the compiling, at the end of a long log."""
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise OSError(f"port {port} is taken or not allowed; name another, or leave --port out") from error
+
+
 def open_lab(folder: Path, *, port: int | None = None, browser: bool = True) -> None:
     """Copy the course, compile the kernels and serve JupyterLab until it is stopped."""
     from jupyterlab.labapp import LabApp
 
+    if port is not None:
+        _check_port(port)
     folder = folder.expanduser().resolve()
     copied, differing = copy_course(folder)
     if copied:

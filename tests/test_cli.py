@@ -1,6 +1,7 @@
 """The `collisionlab` command and the reader's copy of the course. test_browser.py starts the real server."""
 
 import shutil
+import socket
 from importlib.metadata import version
 from pathlib import Path
 
@@ -91,6 +92,15 @@ def test_bad_input_gives_one_line_and_a_failing_exit(arguments, cause, capsys, l
     assert stop.value.code in (1, 2)
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+    assert launches == []
+
+
+def test_a_taken_port_is_reported_before_any_work(capsys, launches):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert cli.main(["lab", "--port", str(port)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert f"port {port} is taken" in line
     assert launches == []
 
 
