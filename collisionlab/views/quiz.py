@@ -1,6 +1,5 @@
 """Self-checking questions as plain HTML, so that they also work with no kernel and in the book."""
 
-import html
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,8 +10,8 @@ _ANSWER = "margin: 6px 0; padding: 6px 12px; border: 1px solid #B8BDC2; border-r
 
 
 def _html(text: str) -> str:
-    """Escape text, keep `$` from starting mathematics, and set `code` as code."""
-    return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text).replace("$", "<span>$</span>"))
+    """Plain text, but for `code`."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", style.plain_html(text))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 Every property is set on the artist, so matplotlib's global settings stay the reader's own.
 """
 
+import html
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -62,6 +63,11 @@ def method_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
 def plain(text: object) -> str:
     """Keep matplotlib from reading `$` as mathematics. The helpers in this package do so themselves."""
     return str(text).replace("$", r"\$")
+
+
+def plain_html(text: object) -> str:
+    """Text as HTML in which neither tags nor `$` mean anything."""
+    return html.escape(str(text)).replace("$", "<span>$</span>")
 
 
 def number(value: object) -> str:

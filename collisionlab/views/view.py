@@ -79,7 +79,7 @@ class View(widgets.VBox):
         self._busy = True  # until `start`, and while drawing: a drawing function may move a control
 
         self._bar = widgets.HBox(layout={"flex_flow": "row wrap", "max_width": f"{style.WIDTH}px"})
-        self._error = widgets.Label(style={"text_color": style.TOUCHING}, layout={"display": "none"})
+        self._error = widgets.HTML(style={"text_color": style.TOUCHING}, layout={"display": "none"})
         self.image = widgets.Image(format="png", layout={"width": f"{style.WIDTH}px", "max_width": "100%"})
         super().__init__([self._bar, self._error, widgets.Box([self.image], layout={"display": "block"})])
         View._open[self.model_id] = self
@@ -91,6 +91,8 @@ class View(widgets.VBox):
 
     def add(self, control: Any, *, background: bool = False) -> Any:
         """Add any widget that has a value. With `background`, moving it redraws the background too."""
+        if "$" in control.description:  # the browser would typeset it
+            control.description_allow_html, control.description = True, style.plain_html(control.description)
         control.style.description_width = "initial"
         control.layout.margin = "2px 14px 2px 6px"
         control.observe(lambda _: self.refresh(background=background), "value")
@@ -157,7 +159,7 @@ class View(widgets.VBox):
             self._error.layout.display = "none"
         except Exception as error:
             self._stale = True
-            self._error.value = f"{type(error).__name__}: {error}"
+            self._error.value = style.plain_html(f"{type(error).__name__}: {error}")
             self._error.layout.display = None
             raise
         finally:

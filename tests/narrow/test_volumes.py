@@ -5,6 +5,7 @@ import pytest
 
 from collisionlab.narrow import volumes
 from collisionlab.narrow.volumes import Volume, overlap
+from collisionlab.scenes.teapot import teapot
 
 FITS = [volumes.box, volumes.ball, volumes.oriented_box, volumes.ellipse, volumes.simplex, volumes.hull]
 SQUARE = np.array(list(product((0.0, 1.0), repeat=2)))
@@ -81,6 +82,14 @@ def test_3d_hull_and_sphere_agree_with_scipy(seed):
     spokes = points - sphere.points
     resting = spokes[np.isclose(np.linalg.norm(spokes, axis=1), sphere.axes[0, 0])]
     assert optimize.nnls(np.vstack([resting.T, np.ones(len(resting))]), [0, 0, 0, 1])[1] < 1e-9
+
+
+@pytest.mark.parametrize("resolution", [8, 16, 24])
+def test_a_hull_with_many_nearly_flat_faces_agrees_with_scipy(resolution):
+    points = teapot(resolution)[0]
+    assert volumes.hull(points).size == pytest.approx(
+        pytest.importorskip("scipy.spatial").ConvexHull(points).volume
+    )
 
 
 @pytest.mark.parametrize("dim", [2, 3])
