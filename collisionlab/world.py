@@ -70,8 +70,8 @@ def _with_room(array: Any, count: int) -> Any:
 class World:
     """Shapes of one dimension, and the contacts between them from step to step.
 
-    `method` and `options` choose the broad phase, as in `make_index`. The callbacks get the two ids of a pair,
-    and may also be set later as attributes. `events` and `funnel` describe the latest step.
+    `method` and `options` choose the broad phase, as in `make_index`. The callbacks get the two ids of a
+    pair, and may also be set later as attributes. `events` and `funnel` describe the latest step.
     """
 
     def __init__(

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..boxes import MAX_COORDINATE, Floats, as_boxes, boxes_overlap, corners
 from .contact import contact, convex_outline
 from .inputs import as_points
-from .parts import RADIUS
+from .parts import RADIUS, SOLID
 from .passing import BLOCK, CORNER, FLUSH, GRAZE
 from .queries import intersects
 from .shapes import Circle, Shape, common_dim
@@ -153,7 +153,13 @@ def _through_joint(rows: Floats, length: float, slack: float) -> NDArray[np.bool
     return through
 
 
-def _corner_normal(rows: Floats, shift: Floats, direction: Floats) -> Floats:
+def _is_ray_on_chain(a: Shape, b: Shape) -> bool:
+    tables = a.geometry.parts, b.geometry.parts
+    thin = all(parts[:, SOLID].max() < 0 and not parts[:, RADIUS].any() for parts in tables)
+    return thin and any((parts[:, :2] == parts[:, 2:4]).all() for parts in tables)
+
+
+def _corner_normal(rows: Floats, shift: Floats, direction: Floats, slack: float) -> Floats:
     """Where corners meet: of the normals of the edges there, the one that best parts the two shapes."""
     point = rows[0, POINT]
     # Each part of a should lie behind the line through the point, and each part of b beyond it.
@@ -161,10 +167,10 @@ def _corner_normal(rows: Floats, shift: Floats, direction: Floats) -> Floats:
         [point - shift - rows[:, ENDS_A].reshape(-1, 2), rows[:, ENDS_B].reshape(-1, 2) - point]
     )
     edges = np.concatenate([rows[:, ends][:, 2:] - rows[:, ends][:, :2] for ends in (ENDS_A, ENDS_B)])
-    edges = edges[edges.any(axis=1)]
+    edges = edges[np.abs(_left(edges) @ direction) > 2 * slack]  # one along the motion stops nothing
     normals = _left(edges) / np.hypot(*edges.T)[:, None]
     normals *= np.sign(normals @ direction)[:, None]
-    normals = np.concatenate([normals[normals @ direction > ROUNDING], direction[None]])
+    normals = np.concatenate([normals, direction[None]])
     intrusion = (-arms @ normals.T).max(axis=0)
     fitting = normals[:-1][intrusion[:-1] <= 1e-6 * np.abs(arms).max()]
     return fitting[(fitting @ direction).argmax()] if len(fitting) else normals[intrusion.argmin()]
@@ -180,13 +186,18 @@ def _planar_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: flo
         return None
     instant, times = 2 * slack / length, rows[:, ENTER].clip(0)
     blocks = rows[:, KIND] >= BLOCK
-    doubtful = ~blocks & (times < times[blocks].min(initial=np.inf) - instant)
+    doubtful = (rows[:, KIND] == FLUSH) | (times < times[blocks].min(initial=np.inf) - instant)
     if doubtful.any():
         inside = _leads_inside(a, b, rows[doubtful], motion, direction, slack)
         blocks[doubtful] = inside | _through_joint(rows[doubtful], length, slack)
     sliding_until = 0.0 if times[0] == 0 else -math.inf
+    # A ray that slides along a chain is on neither side of it, so any bend may be a wall.
+    bends = (times > 0) & (np.abs(rows[:, SIDE]) > 2 * slack) & (times[0] == 0 and _is_ray_on_chain(a, b))
     for first, (t, leave) in enumerate(zip(times.tolist(), rows[:, LEAVE].tolist(), strict=True)):
-        if blocks[first] or t > sliding_until + instant:
+        if t > sliding_until + instant:
+            break
+        blocks[first] |= bends[first]
+        if blocks[first]:
             break
         sliding_until = max(sliding_until, leave)
     else:
@@ -201,7 +212,7 @@ def _planar_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: flo
         best = faces[(faces[:, NORMAL] @ direction).argmax()]
         return Impact(t, best[NORMAL], best[POINT])
     there = now & (np.abs(rows[:, POINT] - hits[0, POINT]).max(axis=1) <= 8 * slack)
-    return Impact(t, _corner_normal(rows[there], t * motion, direction), hits[0, POINT])
+    return Impact(t, _corner_normal(rows[there], t * motion, direction, slack), hits[0, POINT])
 
 
 def _sphere_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: float) -> Impact | None:

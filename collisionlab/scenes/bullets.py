@@ -21,7 +21,7 @@ STEPS = {"L": (-1, 0), "R": (1, 0), "U": (0, -1), "D": (0, 1)}  # y counts the r
 
 @dataclass(frozen=True)
 class Volley:
-    """Shots at one wall, one row a shot. Each is at `start + k * step` after k steps, and all are on target."""
+    """Shots at one wall, one a row. Each is at `start + k * step` after k steps, and all are on target."""
 
     wall: Floats  # its box
     radius: float

@@ -51,6 +51,20 @@ KNOWN = {
     "along a floor into its wall": (UNIT, ELL, (10, 0), 0.4, (1, 0)),
     "rolling into the wall": (Circle((0, 1), 1), ELL, (10, 0), 0.4, (1, 0)),
     "ray along a floor into its wall": (point(0, 0), ELL, (10, 0), 0.5, (1, 0)),
+    "ray along a chain into its bend": (
+        point(1, 0),
+        Polyline([(0, 0), (3, 0), (6, 0), (6, 5)]),
+        (10, 0),
+        0.5,
+        (1, 0),
+    ),
+    "flush and on a corner": (
+        Polygon([(0, 0), (2, 0), (0, 3)]),
+        Polyline([(0, 0), (0, 1)]),
+        (-2, 4),
+        0,
+        (-1, 0),
+    ),
     "over seams into a wall": (UNIT, Compound([*TILES, box((5, 0, 6, 1))]), (10, 0), 0.4, (1, 0)),
     "across a hole": (UNIT.placed((-1, 0)), CORRIDOR, (22, 0), 0.5, (1, 0)),
     "graze of a tile": (UNIT, box((5, -1, 6, 0)), (10, 0), 0.4, (0, -1)),
@@ -112,6 +126,15 @@ def test_nothing_snags_in_a_corridor_or_on_seams_at_any_angle(walker, shift, tur
     assert time_of_impact(put(walker), put(CORRIDOR), 20 * forward).t == pytest.approx(0.5, abs=1e-7)
 
 
+def test_a_ray_in_a_hollow_corner_is_stopped_by_the_wall_at_any_angle():
+    for turn in np.linspace(0, 6, 40):
+        forward, (ray, ell) = (
+            (np.cos(turn), np.sin(turn)),
+            (s.placed((300, 70), turn) for s in (point(5, 0), ELL)),
+        )
+        assert time_of_impact(ray, ell, forward).normal == pytest.approx(forward)
+
+
 def test_a_shape_moved_to_its_impact_can_leave_but_not_go_on():
     rng, hits = np.random.default_rng(1), 0
     for _ in range(150):
@@ -125,6 +148,16 @@ def test_a_shape_moved_to_its_impact_can_leave_but_not_go_on():
             assert time_of_impact(landed, b, -motion) is None
             assert time_of_impact(landed, b, slide) is None
     assert hits > 40
+
+
+@pytest.mark.parametrize("scale", [1e-100, 1e-9, 1e9, 1e140])
+def test_the_unit_of_length_does_not_matter(scale):
+    ell = Polygon(ELL.vertices * scale)
+    for walker in (Polygon(UNIT.vertices * scale), Circle((0, scale), scale), point(0, 0)):
+        found = time_of_impact(walker, ell, (10 * scale, 0))
+        assert found.point[0] == pytest.approx(5 * scale, rel=1e-12, abs=0)
+        assert found.normal == pytest.approx((1, 0))
+        assert time_of_impact(walker, ell, (scale, 0)) is None
 
 
 def test_the_point_is_where_both_are_at_that_time():

@@ -123,6 +123,24 @@ def test_straight_edged_shapes_agree_with_shapely(kinds):
     assert len(seen) == 5
 
 
+@pytest.mark.parametrize("kind", ["point", "chain"])
+def test_thin_shapes_that_start_apart_meet_a_chain_at_their_first_touch(kind):
+    rng, hits = np.random.default_rng(6), 0
+    for _ in range(CASES):
+        (a, oracle_a), (b, oracle_b), motion = draw(rng, kind), draw(rng, "chain"), draw_motion(rng)
+        a, oracle_a = a.placed(-motion), shifted(oracle_a, -motion)
+        if not oracle_a.intersects(oracle_b):
+            found, t = (
+                disguised_impact(rng, a, b, 2 * motion),
+                expected_impact(oracle_a, oracle_b, 2 * motion)[0],
+            )
+            assert (found and found.t) == pytest.approx(t, abs=1e-9), (
+                f"{oracle_a} by {2 * motion} to {oracle_b}"
+            )
+            hits += t is not None
+    assert hits > 50
+
+
 @pytest.mark.parametrize("kind", ["solid", "chain", "point"])
 def test_circles_agree_with_shapely_distances(kind):
     rng, seen = np.random.default_rng(8), Counter()
