@@ -91,8 +91,7 @@ class View(widgets.VBox):
 
     def add(self, control: Any, *, background: bool = False) -> Any:
         """Add any widget that has a value. With `background`, moving it redraws the background too."""
-        if "$" in control.description:  # the browser would typeset it
-            control.description_allow_html, control.description = True, style.plain_html(control.description)
+        control.description = style.plain(control.description)  # the browser typesets labels too
         control.style.description_width = "initial"
         control.layout.margin = "2px 14px 2px 6px"
         control.observe(lambda _: self.refresh(background=background), "value")
