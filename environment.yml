@@ -12,6 +12,8 @@ dependencies:
   - matplotlib-base>=3.9
   - pandas>=2.2
   - tqdm>=4.66
+  - pillow>=10.1
+  - pygments>=2.15
   - pip
   - pip:
       - -e .

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from .broad import METHODS, Activity, find_pairs, make_index
 from .narrow import Circle, Compound, Mesh, Polygon, Polyline, distance, intersects
 from .narrow.contact import contact
-from .narrow.impact import time_of_impact
+from .narrow.impact import swept_boxes, time_of_impact
+from .rules import Rules
 from .scenes import Scene, load_scene
 from .world import World
 
@@ -21,6 +22,7 @@ __all__ = [
     "Mesh",
     "Polygon",
     "Polyline",
+    "Rules",
     "Scene",
     "World",
     "check",
@@ -31,6 +33,7 @@ __all__ = [
     "load_scene",
     "make_index",
     "measure",
+    "swept_boxes",
     "time_of_impact",
 ]
 

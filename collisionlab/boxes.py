@@ -3,21 +3,32 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .jit import kernel
+from .jit import inline, kernel
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 MAX_COORDINATE = 1e150  # the square of any distance stays finite
+_FLOAT64 = np.dtype(np.float64)
+
+
+@inline
+def _is_interval(low: float, high: float) -> bool:
+    return (low >= -MAX_COORDINATE) & (low <= high) & (high <= MAX_COORDINATE)
 
 
 @kernel
 def _first_bad_row(boxes: Floats) -> int:
     dim = boxes.shape[1] // 2
     for row in range(len(boxes)):
-        for axis in range(dim):
-            if not -MAX_COORDINATE <= boxes[row, axis] <= boxes[row, dim + axis] <= MAX_COORDINATE:
-                return row
+        box = boxes[row]
+        good = _is_interval(box[0], box[dim])
+        if dim > 1:
+            good &= _is_interval(box[1], box[dim + 1])
+        if dim > 2:
+            good &= _is_interval(box[2], box[5])
+        if not good:
+            return row
     return -1
 
 
@@ -32,7 +43,7 @@ def _fault(box: Floats) -> str:
 
 def _unreadable(boxes: ArrayLike) -> str:
     """Say which row keeps `boxes` from being a table of numbers."""
-    if isinstance(boxes, list | tuple | np.ndarray) and getattr(boxes, "ndim", 1):
+    if isinstance(boxes, list | tuple | np.ndarray) and getattr(boxes, "ndim", None) != 0:
         for row, box in enumerate(boxes):
             try:
                 if np.iscomplexobj(box):
@@ -54,19 +65,20 @@ def as_boxes(boxes: ArrayLike, dim: int | None = None) -> Floats:
     """
     try:
         array = np.asarray(boxes)
-        if array.dtype != np.float64 or not array.flags.carray:
+        if array.dtype is not _FLOAT64 or not array.flags.carray:
             if array.dtype.kind in "cmM":
                 raise TypeError
             array = np.array(array, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"boxes: {_unreadable(boxes)}") from None
-    if array.ndim == 1 and (dim or not len(array)):
+    shape = array.shape
+    if len(shape) == 1 and (dim or not len(array)):
         array = array[None] if len(array) else np.empty((0, 2 * (dim or 2)))
-    if array.ndim != 2 or array.shape[1] not in ((2 * dim,) if dim else (2, 4, 6)):
+        shape = array.shape
+    if len(shape) != 2 or (shape[1] != 2 * dim if dim else shape[1] not in (2, 4, 6)):
         wanted = f"(n, {2 * dim}) in {dim}D" if dim else "(n, 2), (n, 4) or (n, 6)"
         raise ValueError(
-            f"boxes: row 0 is not a low corner followed by a high corner: "
-            f"the shape must be {wanted}, not {array.shape}"
+            f"boxes: row 0 is not a low corner followed by a high corner: the shape must be {wanted}, not {array.shape}"
         )
     row = _first_bad_row(array)
     if row >= 0:

@@ -8,13 +8,14 @@ a kernel uses helpers and constants from its own folder only.
 import hashlib
 import inspect
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import overload, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,13 +27,21 @@ def _source_digest(folder: Path) -> str:
 
 
 class _FolderCache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        # Bounds checking changes the machine code, but numba leaves it out of its own key.
-        self._extra_key = (_source_digest(Path(inspect.getfile(function)).parent), numba.config.BOUNDSCHECK)
+    """One file a signature, because two processes that add to a shared one can mix up their entries."""
 
-    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
-        return (*super()._index_key(sig, codegen), self._extra_key)
+    def _select_file(self, signature: Any) -> None:
+        # Bounds checking changes the machine code, but numba leaves it out of its own key.
+        variant = hashlib.sha256(f"{signature} {numba.config.BOUNDSCHECK}".encode()).hexdigest()[:12]
+        sources = _source_digest(Path(inspect.getfile(self._py_func)).parent)
+        self._cache_file = IndexDataCacheFile(self._cache_path, f"{self._impl.filename_base}-{variant}", sources)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        self._select_file(sig)
+        return super().load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        self._select_file(sig)
+        super().save_overload(sig, data)
 
 
 def _compile(function: Function, *, allocates: bool) -> Function:
@@ -48,6 +57,30 @@ def kernel(function: Function) -> Function:
     return _compile(function, allocates=False)
 
 
+def direct_kernel(function: Function) -> Function:
+    """A kernel for Python to call every frame, without numba's look at the argument types.
+
+    That look takes microseconds for named tuples, more than a small frame's work. So the caller must pass the same
+    types every time, all arrays C-ordered; only the last argument may be None or not. Bounds checking verifies it.
+    """
+    if numba.config.DISABLE_JIT:
+        return function
+    compiled: Any = kernel(function)
+    entry_points: dict[bool, Callable[..., Any]] = {}
+    checking = numba.config.BOUNDSCHECK
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        variant = arguments[-1] is None
+        if checking or variant not in entry_points:
+            entry_point = compiled.compile(tuple(map(numba.typeof, arguments)))
+            if entry_points.setdefault(variant, entry_point) is not entry_point:
+                raise TypeError(f"{function.__name__} was called with other argument types before")
+        return entry_points[variant](*arguments)
+
+    return cast(Function, call)
+
+
 def allocating_kernel(function: Function) -> Function:
     """Compile a loop that creates or returns arrays."""
     return _compile(function, allocates=True)
@@ -56,3 +89,13 @@ def allocating_kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Mark a small helper to be compiled into the kernels that call it. From Python it runs as plain Python."""
     return cast(Function, register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function))
+
+
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest set bit. In a kernel it is one instruction."""
+    return int(bits & -bits).bit_length() - 1
+
+
+@overload(lowest_bit, jit_options={"forceinline": True}, strict=False)
+def _compiled_lowest_bit(bits: Any) -> Callable[[int], int]:
+    return lambda bits: trailing_zeros(bits)

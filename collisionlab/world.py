@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from .boxes import MAX_COORDINATE, Floats, Ints, as_boxes
 from .broad import make_index
 from .broad.filters import as_activity, as_category, as_mask
-from .broad.store import _as_ids
+from .broad.store import as_ids
 from .narrow.casting import Hit, first_hit, padded_box
 from .narrow.impact import as_motion, swept_boxes
 from .narrow.pool import ShapePool
@@ -139,7 +139,7 @@ class World:
         dim = boxes.shape[1] // 2
         if shapes and common_dim(*shapes.values()) != dim:
             raise ValueError(f"shapes must be {dim}D like the boxes")
-        rows = _as_ids(list(shapes))
+        rows = as_ids(list(shapes))
         for row in rows[(rows < 0) | (rows >= len(boxes))]:
             raise ValueError(f"shapes names row {row}, but there are {len(boxes)} boxes")
         shaped = np.zeros(len(boxes), bool)
@@ -173,7 +173,7 @@ class World:
             raise ValueError(f"this world is {self.dim}D, not {dim}D")
 
     def _known(self, ids: Any) -> Ints:
-        array = _as_ids(ids)
+        array = as_ids(ids)
         known = (array >= 0) & (array < self._added)
         known[known] = self._objects["alive"][array[known]]
         if not known.all():
@@ -265,9 +265,7 @@ class World:
         self.events, self._contacts = events, contacts
         changed[:] = False
         all_pairs = self._living * (self._living - 1) // 2
-        self.funnel = Funnel(
-            all_pairs, self._index.stats.box_tests, len(pairs), int(stale.sum()), len(contacts)
-        )
+        self.funnel = Funnel(all_pairs, self._index.stats.box_tests, len(pairs), int(stale.sum()), len(contacts))
         due = (self.on_ended, events.ended), (self.on_began, events.began), (self.on_stayed, events.stayed)
         self._calls.extend((callback, iter(rows.tolist())) for callback, rows in due if callback is not None)
         self._run_callbacks()
@@ -305,7 +303,7 @@ class World:
         """
         self._check_dim(common_dim(shape))
         motion = as_motion("motion", motion, shape.dim)
-        ignored = _as_ids(list(ignore) if isinstance(ignore, Set) else ignore)
+        ignored = as_ids(list(ignore) if isinstance(ignore, Set) else ignore)
         ids = self.query(swept_boxes([padded_box(shape, motion)], motion)[0], mask=mask)
         ids = ids[~np.isin(ids, ignored)] if len(ignored) else ids
         return first_hit(shape, motion, ids, self._boxes(ids), self._pool.shape) if len(ids) else None

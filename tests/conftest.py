@@ -27,9 +27,7 @@ class ControlsCell:
         if isinstance(collector, IPyNbFile) and report.passed:
             cell = new_code_cell(MOVE_CONTROLS)
             where = {"name": "Every control", "cell_num": len(report.result)}
-            report.result.append(
-                IPyNbCell.from_parent(collector, cell=cell, options=defaultdict(bool), **where)
-            )
+            report.result.append(IPyNbCell.from_parent(collector, cell=cell, options=defaultdict(bool), **where))
         return report
 
 

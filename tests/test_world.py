@@ -74,11 +74,7 @@ def test_random_operations_agree_with_testing_every_pair(method):
         ids = rng.permutation(list(objects))[: rng.integers(1, 4)].tolist()
         visible = {i: o["now"] for i, o in objects.items() if o["activity"] < 2 and o["category"] & 5}
         if action < 2 and len(objects) < 20:
-            filters = {
-                "activity": rng.choice([0, 0, 1]),
-                "category": rng.integers(1, 8),
-                "mask": rng.integers(1, 8),
-            }
+            filters = {"activity": rng.choice([0, 0, 1]), "category": rng.integers(1, 8), "mask": rng.integers(1, 8)}
             if action:
                 shape = SHAPES[rng.integers(len(SHAPES))].placed(spot)
                 assert world.add(shape, **filters) == issued
@@ -104,9 +100,7 @@ def test_random_operations_agree_with_testing_every_pair(method):
             ]
         elif action == 6:
             shape, motion = SHAPES[rng.integers(len(SHAPES))].placed(2 * spot - 4), 3 * (4 - spot)
-            impacts = {
-                i: time_of_impact(shape, other, motion) for i, other in visible.items() if i not in ids
-            }
+            impacts = {i: time_of_impact(shape, other, motion) for i, other in visible.items() if i not in ids}
             first = min(((round(found.t, 12), i) for i, found in impacts.items() if found), default=None)
             hit = world.cast(shape, motion, mask=5, ignore=ids)
             assert (hit and (round(hit.t, 12), hit.id)) == first

@@ -24,9 +24,7 @@ METHODS: dict[str, type[Index]] = {
 def _method(name: str, options: dict[str, Any]) -> type[Index]:
     if name == "auto":
         if options:
-            raise TypeError(
-                f"method 'auto' has no option {next(iter(options))!r}; name a method to give it options"
-            )
+            raise TypeError(f"method 'auto' has no option {next(iter(options))!r}; name a method to give it options")
         return Bands
     if not isinstance(name, str) or name not in METHODS:
         raise ValueError(f"unknown method {name!r}; choose from auto, {', '.join(METHODS)}")

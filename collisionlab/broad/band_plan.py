@@ -10,9 +10,11 @@ import numpy as np
 
 from ..boxes import Floats, Ints
 from ..jit import inline, kernel
+from .common import cell_of, unsigned
 from .sampling import OUTLIER, middle, sample_row, typical
+from .sorting import digit_bits
 
-SIDES_PER_BAND = 3.0  # lower bands copy a box more often, taller ones test more strangers
+SIDES_PER_BAND = 4.0  # lower bands copy a box more often, taller ones test more strangers
 KEY_BITS = 62
 
 
@@ -31,12 +33,44 @@ class Plan(NamedTuple):
     z_bits: int
     x_origin: float
     x_per_unit: float
+    x_bits: int
     row_bits: int
 
 
 @inline
 def band_shift(plan: Plan) -> int:
-    return KEY_BITS - plan.y_bits - plan.z_bits
+    return plan.x_bits + plan.row_bits
+
+
+@inline
+def key_bits(plan: Plan) -> int:
+    return plan.y_bits + plan.z_bits + plan.x_bits + plan.row_bits
+
+
+@inline
+def position_key(plan: Plan, x: float) -> int:
+    """The middle part of a key. It never falls as x rises."""
+    return int(min(max((x - plan.x_origin) * plan.x_per_unit, 0.0), (1 << plan.x_bits) - 1.0)) << plan.row_bits
+
+
+@inline
+def band_key(plan: Plan, y: int, z: int) -> int:
+    """The high part of a key."""
+    return ((y & ((1 << plan.y_bits) - 1)) << plan.z_bits | (z & ((1 << plan.z_bits) - 1))) << band_shift(plan)
+
+
+@inline
+def band_span(box: Floats, axis: int, per_unit: float, bits: int) -> tuple[int, int]:
+    """The first band that a box touches on one axis, and how many."""
+    if bits == 0:
+        return 0, 1
+    first = cell_of(box[unsigned(axis)], per_unit)
+    return first, min(cell_of(box[unsigned(len(box) // 2 + axis)], per_unit) - first + 1, 1 << bits)
+
+
+@inline
+def band_at(plan: Plan, y: float, z: float) -> int:
+    return band_key(plan, cell_of(y, plan.y_per_unit), cell_of(z, plan.z_per_unit) if plan.z_bits else 0)
 
 
 @inline
@@ -48,20 +82,21 @@ def _bits_for(count: float) -> int:
 
 
 @kernel
-def _survey(boxes: Floats, ids: Ints, axis: int, scratch: Floats) -> tuple[float, float, float]:
-    """The start and the length of the stretch where boxes begin, and their typical side, outliers aside."""
+def _survey(boxes: Floats, ids: Ints, axis: int, scratch: Floats) -> tuple[float, float, float, float]:
+    """The start and length of the stretch where boxes begin (outliers aside), and their typical and least side."""
     lows, values, dim = scratch[0], scratch[1], boxes.shape[1] // 2
     for draw in range(len(lows)):
         box = boxes[ids[sample_row(draw, len(ids))]]
         lows[draw], values[draw] = box[axis], box[dim + axis] - box[axis]
-    side, centre = typical(values), middle(lows)
+    side, least, centre = typical(values), np.inf, middle(lows)
     for draw in range(len(lows)):
+        least = min(least, values[draw])
         values[draw] = abs(lows[draw] - centre)
     radius, start, stop = OUTLIER * typical(values), centre, centre
     for draw in range(len(lows)):
         if values[draw] <= radius:
             start, stop = min(start, lows[draw]), max(stop, lows[draw])
-    return start, stop - start, side
+    return start, stop - start, side, least
 
 
 @inline
@@ -75,40 +110,27 @@ def _cut(extent: float, side: float, most_bits: int, coarsening: int) -> tuple[f
 @kernel
 def _plan(boxes: Floats, ids: Ints, coarsening: int, scratch: Floats) -> Plan:
     dim, row_bits = boxes.shape[1] // 2, _bits_for(len(ids))
-    survey = scratch[2]
-    x, most_room = 0, 0.0
+    extents, sides = scratch[2], scratch[3]
+    x, start, finest, most_room = 0, 0.0, 0.0, -1.0
     for axis in range(dim):
-        start, extent, side = _survey(boxes, ids, axis, scratch)
-        survey[3 * axis], survey[3 * axis + 1], survey[3 * axis + 2] = start, extent, side
-        room = extent / (side + extent / len(ids)) if extent else 0.0  # boxes that fit end to end
+        begin, extents[axis], sides[axis], least = _survey(boxes, ids, axis, scratch)
+        room = extents[axis] / (sides[axis] + extents[axis] / len(ids)) if extents[axis] else 0.0  # boxes end to end
         if room > 1.25 * most_room:  # a near tie goes to the earlier axis, so that it does not flicker
-            x, most_room = axis, room
-    y, z = (x + 1) % dim, (x + 2) % dim
+            x, start, finest, most_room = axis, begin, least, room
+    y, z, extent = (x + 1) % dim, (x + 2) % dim, max(extents[x], 1e-280)
     most_bits = row_bits // dim + (2 if dim == 2 else 1)  # several times what an even scene fills
-    y_per_unit, y_bits = (
-        _cut(survey[3 * y + 1], survey[3 * y + 2], most_bits, coarsening) if dim > 1 else (0.0, 0)
-    )
-    z_per_unit, z_bits = (
-        _cut(survey[3 * z + 1], survey[3 * z + 2], most_bits, coarsening) if dim > 2 else (0.0, 0)
-    )
-    start, extent = survey[3 * x], max(survey[3 * x + 1], 1e-280)
-    positions = 1 << (KEY_BITS - y_bits - z_bits - row_bits)
+    y_per_unit, y_bits = _cut(extents[y], sides[y], most_bits, coarsening) if dim > 1 else (0.0, 0)
+    z_per_unit, z_bits = _cut(extents[z], sides[z], most_bits, coarsening) if dim > 2 else (0.0, 0)
+    # Positions need only be a little finer than a small box, and each digit less saves the sort a pass.
+    band_bits, digit = y_bits + z_bits, digit_bits(len(ids))
+    x_bits = _bits_for(2 * extent / max(finest, extent / 2**32))
+    x_bits = min(-(-(band_bits + x_bits) // digit) * digit - band_bits, KEY_BITS - band_bits - row_bits)
     # The sample misses the outermost boxes, so the keys cover an eighth more on each side.
-    return Plan(
-        x,
-        y,
-        z,
-        y_per_unit,
-        z_per_unit,
-        y_bits,
-        z_bits,
-        start - extent / 8,
-        positions / (1.25 * extent),
-        row_bits,
-    )
+    origin, per_unit = start - extent / 8, (1 << x_bits) / (1.25 * extent)
+    return Plan(x, y, z, y_per_unit, z_per_unit, y_bits, z_bits, origin, per_unit, x_bits, row_bits)
 
 
 def plan_bands(boxes: Floats, ids: Ints, coarsening: int) -> Plan:
     """Each step of `coarsening` halves the number of bands."""
     draws = min(max(len(ids) // 32, 32), 1024)
-    return _plan(boxes, ids, coarsening, np.empty((3, draws)))
+    return _plan(boxes, ids, coarsening, np.empty((4, draws)))

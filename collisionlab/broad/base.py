@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,6 +21,8 @@ MAX_PAIRS = 50_000_000
 _NO_LIMIT = 2**62
 _NO_PAIRS = np.empty((0, 2), np.int64)
 _LARGE_RESULT = 1 << 20  # from this many pairs on, the buffer is handed over and not copied
+
+Search = Callable[[Objects, Found, Ints | None], None]
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Index(ABC):
         self._tally = np.zeros(TALLY_SIZE, np.int64)
         self._found = Found(_NO_PAIRS, self._tally)
         self._log: Ints | None = None
-        self._built = False
+        self._built = self._worked = False
 
     def _configure(self) -> None:  # noqa: B027 (a method need not have options)
         """Check and keep the method's options."""
@@ -102,17 +104,12 @@ class Index(ABC):
     @property
     def stats(self) -> Stats:
         """A snapshot of the last call's work."""
-        return Stats(*self._tally[BOX_TESTS:].tolist())
+        return Stats(*self._tally[BOX_TESTS:].tolist()) if self._worked else Stats()
 
     def pairs(self) -> Ints:
         """Every pair of ids (i, j), i < j, whose boxes touch and whose filters agree. Shape (m, 2)."""
         self._catch_up()
-        seekers = len(self._store.active)
-        # Room for 32 pairs a box is rarely too little, and pages that stay untouched cost nothing.
-        room = max(min(32 * seekers, 8_000_000), 3 * seekers)
-        return self._collect(
-            lambda found, log: self._find(self._store.objects, found, log), room, self._max_pairs
-        )
+        return self._collect(self._find, self._store.objects, len(self._store.active), self._max_pairs)
 
     def query(self, box: ArrayLike) -> Ints:
         """The ascending ids of the objects, other than inactive ones, that overlap one box."""
@@ -124,34 +121,33 @@ class Index(ABC):
         spare = np.array([len(store.boxes) - 1])
         objects = Objects(store.objects.boxes, store.objects.activity, NO_BITS)
         objects.boxes[-1] = box
-        hits = self._collect(lambda found, log: self._probe(spare, objects, found, log), 0, _NO_LIMIT)[:, 0]
+        hits = self._collect(partial(self._probe, spare), objects, 1, _NO_LIMIT)[:, 0]
         return np.sort(hits[boxes_overlap(store.boxes[hits], box)] if store.margin else hits)
 
     def move(self, ids: ArrayLike, boxes: ArrayLike) -> None:
         """Give objects new boxes."""
         self._store.move(ids, boxes)
-        self._tally.fill(0)
+        self._worked = False
 
-    def insert(
-        self, boxes: ArrayLike, *, activity: Any = None, category: Any = None, mask: Any = None
-    ) -> Ints:
+    def insert(self, boxes: ArrayLike, *, activity: Any = None, category: Any = None, mask: Any = None) -> Ints:
         """Add objects and return their ids. The id of a removed object may be handed out again."""
         ids = self._store.insert(boxes, activity, category, mask)
-        self._tally.fill(0)
+        self._worked = False
         return ids
 
     def remove(self, ids: ArrayLike) -> None:
         """Take objects out."""
         self._store.remove(ids)
-        self._tally.fill(0)
+        self._worked = False
 
     def set_activity(self, ids: ArrayLike, activity: Any) -> None:
         """Make objects active, passive or inactive."""
         self._store.set_activity(ids, activity)
-        self._tally.fill(0)
+        self._worked = False
 
     def _catch_up(self) -> None:
         self._tally.fill(0)
+        self._worked = True
         built, self._built = self._built, False  # if Ctrl-C lands in here, the next call starts afresh
         if self._store.change_count:
             changes = self._store.take_changes()
@@ -161,12 +157,14 @@ class Index(ABC):
             self._build()
         self._built = True
 
-    def _collect(self, search: Callable[[Found, Ints | None], None], room: int, limit: int) -> Ints:
-        if len(self._found.pairs) <= room:
-            self._found = Found(np.empty((room + 1024, 2), np.int64), self._tally)
+    def _collect(self, search: Search, objects: Objects, seekers: int, limit: int) -> Ints:
+        if len(self._found.pairs) <= 3 * seekers:
+            # Room for 32 pairs a box is rarely too little, and pages that stay untouched cost nothing.
+            room = max(min(32 * seekers, 8_000_000), 3 * seekers) + 1024
+            self._found = Found(np.empty((room, 2), np.int64), self._tally)
         self._tally[LIMIT] = limit
-        search(self._found, self._log)
-        count = int(self._tally[PAIRS])
+        search(objects, self._found, self._log)
+        count = self._tally.item(PAIRS)
         if count > limit:
             raise MemoryError(
                 f"more than max_pairs={limit:,} pairs; raise max_pairs (16 bytes a pair), "
@@ -175,7 +173,7 @@ class Index(ABC):
         if count >= len(self._found.pairs):
             again = Found(np.empty((count + count // 4 + 1, 2), np.int64), np.zeros(TALLY_SIZE, np.int64))
             again.tally[LIMIT] = limit
-            search(again, None)
+            search(objects, again, None)
             self._found = Found(again.pairs, self._tally)
         pairs = self._found.pairs
         if count < _LARGE_RESULT:

@@ -1,13 +1,13 @@
 """Brute force: test each of the n(n-1)/2 pairs. The reference for every other method."""
 
 from ..boxes import Ints
-from ..jit import kernel
+from ..jit import direct_kernel
 from .base import Index
 from .common import BOX_TESTS, Found, Objects, load, report, too_many, touches, unsigned
 from .log import Step, record
 
 
-@kernel
+@direct_kernel
 def all_pairs(ids: Ints, objects: Objects, found: Found, log: Ints | None) -> None:
     for first in range(len(ids)):
         i = ids[first]
@@ -22,7 +22,7 @@ def all_pairs(ids: Ints, objects: Objects, found: Found, log: Ints | None) -> No
             return
 
 
-@kernel
+@direct_kernel
 def each_against_all(seekers: Ints, ids: Ints, objects: Objects, found: Found, log: Ints | None) -> None:
     for i in seekers:
         box = load(objects.boxes, i)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import inline, kernel
+from ..jit import direct_kernel, inline, kernel
 from .common import (
     BOX_TESTS,
     NODE_VISITS,
@@ -47,7 +47,7 @@ def _children(tree: Tree, node: int) -> tuple[int, int]:
     return tree.children[unsigned(node - len(tree.rows))], tree.children[unsigned(node - len(tree.rows) + 1)]
 
 
-@kernel
+@direct_kernel
 def refit(tree: Tree, ids: Ints, boxes: Floats, sizes: Floats) -> None:
     """Wrap each node around its children, from the bottom up, and note the sum of its sides."""
     count, dim = len(tree.rows), boxes.shape[1] // 2
@@ -74,10 +74,8 @@ def _growth(sizes: Floats, fresh_sizes: Floats, floor: float) -> float:
     return max(total / len(sizes), 0.0)
 
 
-@kernel
-def descend_together(
-    tree: Tree, ids: Ints, stack: Ints, objects: Objects, found: Found, log: Ints | None
-) -> None:
+@direct_kernel
+def descend_together(tree: Tree, ids: Ints, stack: Ints, objects: Objects, found: Found, log: Ints | None) -> None:
     """Join the tree with itself. The stack holds pairs of nodes of one level whose boxes touch."""
     count, boxes = len(tree.rows), tree.boxes
     stack[0, 0] = stack[0, 1] = len(boxes) - 1
@@ -120,7 +118,7 @@ def descend_together(
     found.tally[NODE_VISITS] += visits
 
 
-@kernel
+@direct_kernel
 def descend(
     seekers: Ints, tree: Tree, ids: Ints, stack: Ints, objects: Objects, found: Found, log: Ints | None
 ) -> None:
@@ -162,9 +160,7 @@ class TreePart(Part):
             self.levels.append(self.levels[-1] + len(children[-1]))
         entries = self.levels[-1]
         self.tree = Tree(
-            np.empty((entries, boxes.shape[1])),
-            morton_order(boxes, ids),
-            np.concatenate([*children, [entries - 1]]),
+            np.empty((entries, boxes.shape[1])), morton_order(boxes, ids), np.concatenate([*children, [entries - 1]])
         )
         self._stack = np.empty((len(children) * fanout**2 + leaf_size**2 + 1, 2), np.int64)
         self._fresh_sizes, self._sizes = np.empty((2, entries - len(ids)))

@@ -88,6 +88,14 @@ def report(objects: Objects, found: Found, i: int, j: int) -> None:
 
 
 @inline
+def keep_if(found: Found, count: int, i: int, j: int, wanted: bool) -> int:
+    """Write always and count only if wanted: no branch for the processor to guess."""
+    place = unsigned(min(count, len(found.pairs) - 1))
+    found.pairs[place, 0], found.pairs[place, 1] = min(i, j), max(i, j)
+    return count + wanted
+
+
+@inline
 def too_many(found: Found) -> bool:
     return found.tally[PAIRS] > found.tally[LIMIT]
 

@@ -15,9 +15,7 @@ from .sorting import insertion_sort, sorted_order
 
 
 @kernel
-def sweep_endpoints(
-    ends: Ints, axis: int, open_ids: Ints, place_of: Ints, candidates: Ints, log: Ints | None
-) -> None:
+def sweep_endpoints(ends: Ints, axis: int, open_ids: Ints, place_of: Ints, candidates: Ints, log: Ints | None) -> None:
     """Write each pair that overlaps on this axis as one number, i << 32 | j."""
     open_count = count = 0
     for end in ends:

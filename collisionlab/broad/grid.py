@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints, corners
-from ..jit import inline, kernel
+from ..jit import direct_kernel, inline, kernel
 from .common import (
     BOX_TESTS,
     NODE_VISITS,
@@ -62,14 +62,7 @@ def _bucket(x: int, y: int, z: int, cells: Cells) -> int:
 def _span(box: Box, per_unit: float) -> tuple[int, int, int, int, int, int]:
     """The first cell and the one past the last, on each axis."""
     x, y, z = cell_of(box[0], per_unit), cell_of(box[2], per_unit), cell_of(box[4], per_unit)
-    return (
-        x,
-        cell_of(box[1], per_unit) + 1,
-        y,
-        cell_of(box[3], per_unit) + 1,
-        z,
-        cell_of(box[5], per_unit) + 1,
-    )
+    return (x, cell_of(box[1], per_unit) + 1, y, cell_of(box[3], per_unit) + 1, z, cell_of(box[5], per_unit) + 1)
 
 
 @inline
@@ -90,7 +83,7 @@ def _count_cells(boxes: Floats, ids: Ints, per_unit: float, counts: Floats) -> N
         counts[row] = _cell_count(load(boxes, ids[row]), per_unit)
 
 
-@kernel
+@direct_kernel
 def fill(cells: Cells, ids: Ints, boxes: Floats) -> None:
     """A counting sort: one pass sizes the buckets, a second fills them from their ends."""
     for writing in range(2):
@@ -111,15 +104,7 @@ def fill(cells: Cells, ids: Ints, boxes: Floats) -> None:
 
 @inline
 def _test_cell_mates(
-    i: int,
-    code: int,
-    start: int,
-    stop: int,
-    cells: Cells,
-    ids: Ints,
-    objects: Objects,
-    found: Found,
-    log: Ints | None,
+    i: int, code: int, start: int, stop: int, cells: Cells, ids: Ints, objects: Objects, found: Found, log: Ints | None
 ) -> int:
     box, tests = load(objects.boxes, i), 0
     for entry in range(start, stop):
@@ -129,15 +114,12 @@ def _test_cell_mates(
         if j != NONE:
             tests += 1
             record(log, Step.TEST, i, j)
-            if (
-                touches(box, objects.boxes, j)
-                and _meeting_cell(box, load(objects.boxes, j), cells.per_unit) == code
-            ):
+            if touches(box, objects.boxes, j) and _meeting_cell(box, load(objects.boxes, j), cells.per_unit) == code:
                 report(objects, found, i, j)
     return tests
 
 
-@kernel
+@direct_kernel
 def join_cells(cells: Cells, ids: Ints, objects: Objects, found: Found, log: Ints | None) -> None:
     for bucket in range(len(cells.start) - 1):
         stop = cells.start[bucket + 1]
@@ -145,17 +127,13 @@ def join_cells(cells: Cells, ids: Ints, objects: Objects, found: Found, log: Int
             i, code = ids[cells.row[entry]], cells.code[entry]
             found.tally[NODE_VISITS] += 1
             record(log, Step.VISIT, i, code)
-            found.tally[BOX_TESTS] += _test_cell_mates(
-                i, code, entry + 1, stop, cells, ids, objects, found, log
-            )
+            found.tally[BOX_TESTS] += _test_cell_mates(i, code, entry + 1, stop, cells, ids, objects, found, log)
             if too_many(found):
                 return
 
 
-@kernel
-def probe_cells(
-    seekers: Ints, cells: Cells, ids: Ints, objects: Objects, found: Found, log: Ints | None
-) -> None:
+@direct_kernel
+def probe_cells(seekers: Ints, cells: Cells, ids: Ints, objects: Objects, found: Found, log: Ints | None) -> None:
     for i in seekers:
         box, tests = load(objects.boxes, i), 0
         if _cell_count(box, cells.per_unit) > min(max(len(cells.members), MOST_CELLS), _AXIS_MASK):

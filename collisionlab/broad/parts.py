@@ -93,9 +93,7 @@ class PartedIndex(Index):
         self._stray_cost += 2 * len(rows)  # dead rows slow every search, so half a part of them is enough
 
     def _active_part(self) -> Part | None:
-        if not self._active or (
-            self._moved and not self._active.follow(self._store.objects.boxes, self._tally)
-        ):
+        if not self._active or (self._moved and not self._active.follow(self._store.objects.boxes, self._tally)):
             self._active = self._part(self._store.active)
         self._moved = False
         return self._active

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints, bounds, corners
-from ..jit import inline, kernel
+from ..jit import direct_kernel, inline, kernel
 from .base import Index
 from .common import (
     ACTIVE,
@@ -106,9 +106,7 @@ def _unlink(nodes: Nodes, links: Links, i: int) -> None:
 
 
 @kernel
-def split(
-    node: int, first: int, nodes: Nodes, links: Links, slack: float, boxes: Floats, log: Ints | None
-) -> None:
+def split(node: int, first: int, nodes: Nodes, links: Links, slack: float, boxes: Floats, log: Ints | None) -> None:
     """Give a leaf children, numbered from `first`, and hand down every object that fits one."""
     dim = boxes.shape[1] // 2
     record(log, Step.SPLIT, node, first)
@@ -134,16 +132,9 @@ def split(
             i = following
 
 
-@kernel
+@direct_kernel
 def place(
-    ids: Ints,
-    used: int,
-    nodes: Nodes,
-    links: Links,
-    rules: Rules,
-    objects: Objects,
-    tally: Ints,
-    log: Ints | None,
+    ids: Ints, used: int, nodes: Nodes, links: Links, rules: Rules, objects: Objects, tally: Ints, log: Ints | None
 ) -> tuple[int, int]:
     """Put changed objects where they belong. Returns how many it did before nodes ran out, and the nodes used."""
     boxes, children = objects.boxes, 1 << (objects.boxes.shape[1] // 2)
@@ -179,7 +170,7 @@ def place(
     return len(ids), used
 
 
-@kernel
+@direct_kernel
 def search(
     seekers: Ints, stack: Ints, nodes: Nodes, links: Links, objects: Objects, found: Found, log: Ints | None
 ) -> None:
@@ -216,7 +207,7 @@ def search(
             return
 
 
-@kernel
+@direct_kernel
 def _all_fit(ids: Ints, objects: Objects, reach: Floats) -> bool:
     fit = True
     for i in ids:
@@ -242,9 +233,7 @@ class Quadtree(Index):
 
     name = "quadtree"
 
-    def _configure(
-        self, capacity: int = 25, max_depth: int = 10, tile_size: Any = None, loose: bool = False
-    ) -> None:
+    def _configure(self, capacity: int = 25, max_depth: int = 10, tile_size: Any = None, loose: bool = False) -> None:
         capacity, dim = whole_number("capacity", capacity, 1), self._store.dim
         self._max_depth = whole_number("max_depth", max_depth, 0, DEEPEST)
         self._rules = Rules(capacity, self._max_depth, 0.5 * switch("loose", loose), remember_nodes=True)
@@ -288,14 +277,7 @@ class Quadtree(Index):
     def _place(self, ids: Ints) -> None:
         while True:
             done, self._used = place(
-                ids,
-                self._used,
-                self._nodes,
-                self._links,
-                self._rules,
-                self._store.objects,
-                self._tally,
-                self._log,
+                ids, self._used, self._nodes, self._links, self._rules, self._store.objects, self._tally, self._log
             )
             if done == len(ids):
                 return

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..boxes import Floats, Ints, as_boxes
 from ..jit import kernel
-from .common import ACTIVE, FREE, INACTIVE, NONE, Objects, copy_box, grown
+from .common import ACTIVE, FREE, INACTIVE, NONE, Objects, copy_box, grown, unsigned
 from .filters import ALL_BITS, Bits, States, as_activity, as_category, as_mask
 
 NO_BITS = np.empty((0, 2), np.uint64)
@@ -21,20 +21,20 @@ def _first_bad_id(ids: Ints, activity: States, flags: States) -> int:
     """The position of the first unknown or repeated id."""
     checked = 0
     for i in ids:
-        if i < 0 or i >= len(activity) or activity[i] == FREE or flags[i] & _SEEN:
+        if i < 0 or i >= len(activity) or activity[unsigned(i)] == FREE or flags[unsigned(i)] & _SEEN:
             break
-        flags[i] |= _SEEN
+        flags[unsigned(i)] |= _SEEN
         checked += 1
     for position in range(checked):
-        flags[ids[position]] &= _CHANGED
+        flags[unsigned(ids[position])] &= _CHANGED
     return checked if checked < len(ids) else NONE
 
 
 @kernel
 def _note_changes(ids: Ints, flags: States, changed: Ints, count: int) -> int:
     for i in ids:
-        if not flags[i]:
-            flags[i], changed[count] = _CHANGED, i
+        if not flags[unsigned(i)]:
+            flags[unsigned(i)], changed[unsigned(count)] = _CHANGED, i
             count += 1
     return count
 
@@ -44,24 +44,32 @@ def _clear_changes(changed: Ints, flags: States, activity: States) -> bool:
     """Also tells whether all the changed objects are active."""
     all_active = True
     for i in changed:
-        flags[i] = 0
-        all_active &= activity[i] == ACTIVE
+        flags[unsigned(i)] = 0
+        all_active &= activity[unsigned(i)] == ACTIVE
     return all_active
 
 
 @kernel
-def _scatter(boxes: Floats, ids: Ints, target: Floats) -> None:
+def _move(ids: Ints, boxes: Floats, target: Floats, activity: States, flags: States, changed: Ints, count: int) -> int:
+    """Returns the new count of changes, or NONE, with nothing done, if an id is bad."""
+    if _first_bad_id(ids, activity, flags) != NONE:
+        return NONE
     for row in range(len(ids)):
         copy_box(boxes, row, target, ids[row])
+    return _note_changes(ids, flags, changed, count)
 
 
 def _as_bits(category: Any, mask: Any, count: int) -> Bits:
     if category is None and mask is None:
         return NO_BITS
-    return np.column_stack([as_category(category, count), as_mask(mask, count)])
+    bits = np.empty((count, 2), np.uint64)
+    bits[:, 0], bits[:, 1] = as_category(category, count), as_mask(mask, count)
+    return bits
 
 
-def _as_ids(ids: Any) -> Ints:
+def as_ids(ids: Any) -> Ints:
+    if type(ids) is np.ndarray and ids.dtype is NO_IDS.dtype and ids.ndim == 1 and ids.flags.carray:
+        return ids
     array = np.asarray(ids)
     if array.ndim > 1:
         raise ValueError(f"ids must be one integer or a flat sequence, not shape {array.shape}")
@@ -82,9 +90,7 @@ class Store:
         self.size, self.dim = len(self.boxes), self.boxes.shape[1] // 2  # ids below size have been handed out
         self.margin = margin
         self.objects = Objects(
-            self._with_margin(self.boxes),
-            as_activity(activity, self.size),
-            _as_bits(category, mask, self.size),
+            self._with_margin(self.boxes), as_activity(activity, self.size), _as_bits(category, mask, self.size)
         )
         self.active = np.arange(self.size) if activity is None else self.with_activity(ACTIVE)
         self.free: list[int] = []
@@ -95,7 +101,7 @@ class Store:
     def _with_margin(self, boxes: Floats) -> Floats:
         if not self.margin:
             return boxes
-        return np.hstack([boxes[:, : self.dim], boxes[:, self.dim :] + self.margin])
+        return boxes + np.repeat([0.0, self.margin], self.dim)
 
     def reserve(self, size: int) -> None:
         """Own room for `size` objects and one spare row, which holds the box of a query."""
@@ -116,7 +122,7 @@ class Store:
         return np.flatnonzero(self.objects.activity < INACTIVE)
 
     def _known(self, ids: Any) -> Ints:
-        ids, activity = _as_ids(ids), self.objects.activity
+        ids, activity = as_ids(ids), self.objects.activity
         position = _first_bad_id(ids, activity, self._flags)
         if position == NONE:
             return ids
@@ -124,20 +130,17 @@ class Store:
             raise ValueError(f"id {ids[position]} is repeated")
         raise KeyError(f"no object has id {ids[position]}")
 
-    def _note(self, ids: Ints) -> None:
-        self.change_count = _note_changes(ids, self._flags, self._changed, self.change_count)
-
-    def _place(self, ids: Ints, boxes: Floats) -> None:
-        _scatter(boxes, ids, self.boxes)
-        if self.margin:
-            _scatter(self._with_margin(boxes), ids, self.objects.boxes)
-        self._note(ids)
-
     def move(self, ids: Any, boxes: ArrayLike) -> None:
-        ids, boxes = self._known(ids), as_boxes(boxes, self.dim)
+        ids, boxes = as_ids(ids), as_boxes(boxes, self.dim)
         if len(ids) != len(boxes):
+            self._known(ids)
             raise ValueError(f"move got {len(ids)} ids but {len(boxes)} boxes")
-        self._place(ids, boxes)
+        count = _move(ids, boxes, self.boxes, self.objects.activity, self._flags, self._changed, self.change_count)
+        if count == NONE:
+            self._known(ids)  # raises, with the cause
+        self.change_count = count
+        if self.margin:
+            self.objects.boxes[ids] = self._with_margin(boxes)
 
     def insert(self, boxes: ArrayLike, activity: Any, category: Any, mask: Any) -> Ints:
         boxes = as_boxes(boxes, self.dim)
@@ -155,14 +158,14 @@ class Store:
         self.objects.activity[ids] = states
         if len(self.objects.bits):
             self.objects.bits[ids] = bits if len(bits) else _DEFAULT_BITS
-        self._place(ids, boxes)
+        self.move(ids, boxes)
         return ids
 
     def _regroup(self, ids: Ints, states: States | int) -> None:
         differs = self.objects.activity[ids] != states
         self.objects.activity[ids] = states
         self.regrouped |= bool(differs.any())
-        self._note(ids[differs])
+        self.change_count = _note_changes(ids[differs], self._flags, self._changed, self.change_count)
 
     def remove(self, ids: Any) -> None:
         ids = self._known(ids)

@@ -7,21 +7,9 @@ to the next, so an insertion sort repairs a list in about one pass.
 import numpy as np
 
 from ..boxes import Floats, Ints, corners
-from ..jit import inline, kernel
+from ..jit import direct_kernel, inline
 from .base import Index
-from .common import (
-    BOX_TESTS,
-    PASSIVE,
-    REBUILDS,
-    Found,
-    Objects,
-    gather,
-    load,
-    report,
-    too_many,
-    touches,
-    unsigned,
-)
+from .common import BOX_TESTS, PASSIVE, REBUILDS, Found, Objects, gather, load, report, too_many, touches, unsigned
 from .endpoints import EndpointList, intersect_axes
 from .log import Step, record
 from .options import switch, whole_number
@@ -46,17 +34,15 @@ def _scan(
     found.tally[BOX_TESTS] += place - start
 
 
-@kernel
-def sweep_within(
-    ids: Ints, boxes: Floats, axis: int, objects: Objects, found: Found, log: Ints | None
-) -> None:
+@direct_kernel
+def sweep_within(ids: Ints, boxes: Floats, axis: int, objects: Objects, found: Found, log: Ints | None) -> None:
     for place in range(len(ids)):
         _scan(ids[place], place + 1, ids, boxes, axis, objects, found, log)
         if too_many(found):
             return
 
 
-@kernel
+@direct_kernel
 def sweep_between(
     ids: Ints,
     boxes: Floats,
@@ -83,10 +69,7 @@ def sweep_between(
 def best_axis(boxes: Floats, ids: Ints) -> int:
     """The axis on which the fewest boxes of a sample overlap."""
     low, high = corners(sample(boxes, ids))
-    overlaps = [
-        np.searchsorted(np.sort(lows), highs, "right").sum()
-        for lows, highs in zip(low.T, high.T, strict=True)
-    ]
+    overlaps = [np.searchsorted(np.sort(lows), highs, "right").sum() for lows, highs in zip(low.T, high.T, strict=True)]
     return int(np.argmin(overlaps))
 
 
@@ -138,11 +121,7 @@ class Sweep(Index):
 
     def _groups(self) -> list[Ints]:
         store = self._store
-        return (
-            [store.active, store.with_activity(PASSIVE)]
-            if self._skips_passive_pairs
-            else [store.taking_part()]
-        )
+        return [store.active, store.with_activity(PASSIVE)] if self._skips_passive_pairs else [store.taking_part()]
 
     def _choose_axis(self) -> int:
         self._tests_at_choice: int | None = None
@@ -154,9 +133,7 @@ class Sweep(Index):
         boxes, groups = self._store.objects.boxes, self._groups()
         self._axis, self._crowded = self._choose_axis(), False
         self._lists = [SortedList(boxes, ids, self._axis) for ids in groups]
-        self._endpoints = [
-            EndpointList(boxes, groups[0], axis) for axis in range(self._store.dim * self._textbook)
-        ]
+        self._endpoints = [EndpointList(boxes, groups[0], axis) for axis in range(self._store.dim * self._textbook)]
         self._tally[REBUILDS] += 1
 
     def _update(self, changed: Ints, only_movers: bool) -> None:

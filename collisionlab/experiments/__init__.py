@@ -6,13 +6,4 @@ from .fits import fit_exponents
 from .measure import measure
 from .results import compare_counts, load_results, save_results
 
-__all__ = [
-    "Contender",
-    "Report",
-    "check",
-    "compare_counts",
-    "fit_exponents",
-    "load_results",
-    "measure",
-    "save_results",
-]
+__all__ = ["Contender", "Report", "check", "compare_counts", "fit_exponents", "load_results", "measure", "save_results"]

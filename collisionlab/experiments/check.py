@@ -72,9 +72,7 @@ class Report:
         if len(scene) > _SHOWN:
             lines.append("  ... all are in .boxes")
         filters = filters_of(scene.frame(0))
-        return "\n".join(
-            lines + [f"  {name}: {values[:_SHOWN].tolist()}" for name, values in filters.items()]
-        )
+        return "\n".join(lines + [f"  {name}: {values[:_SHOWN].tolist()}" for name, values in filters.items()])
 
 
 def _listed(pairs: Ints) -> str:

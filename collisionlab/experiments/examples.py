@@ -109,11 +109,7 @@ def _complexity(values: Floats) -> tuple[int, float]:
 def _replacements(values: Floats) -> Iterator[Floats]:
     """Other coordinates for one axis: the same order in small integers, shifted, rounded, then one by one."""
     distinct, ranks = np.unique(values, return_inverse=True)
-    yield from (
-        ranks.reshape(values.shape).astype(np.float64),
-        values - distinct[0],
-        values - np.floor(distinct[0]),
-    )
+    yield from (ranks.reshape(values.shape).astype(np.float64), values - distinct[0], values - np.floor(distinct[0]))
     yield from (values.round(digits) for digits in range(3))
     for old in distinct:
         for new in (0, 1, 2, 3, old.round(), old.round(1), old.round(2), old // 2, old - 1):

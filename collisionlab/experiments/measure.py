@@ -61,9 +61,7 @@ def measure(
     if budget is not None and not (isinstance(budget, int | float) and budget > 0):
         raise ValueError(f"budget must be a positive number of seconds or None, not {budget!r}")
     if executor is not None and not isinstance(executor, Executor):
-        raise TypeError(
-            "executor must be a concurrent.futures.Executor; from Dask, use client.get_executor()"
-        )
+        raise TypeError("executor must be a concurrent.futures.Executor; from Dask, use client.get_executor()")
     settings = (phases, whole_number("repeats", repeats, 1), float(budget or math.inf), bool(memory))
     axes = {name: axis(name, values) for name, values in parameters.items()}
     cases = plan(methods, scenes, n, seeds, axes)

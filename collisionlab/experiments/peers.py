@@ -156,7 +156,7 @@ class ShapelyLevel(Level):
         return _geometries(movers)
 
     def step(self, prepared: Any) -> Any:
-        among_movers = self._tree(prepared, self._capacity).query(prepared) if len(prepared) > 1 else ([], [])
+        among_movers: Any = self._tree(prepared, self._capacity).query(prepared) if len(prepared) > 1 else ([], [])
         return self._level.query(prepared), among_movers
 
 

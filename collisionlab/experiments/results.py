@@ -82,9 +82,7 @@ def _parse(data: bytes, source: object) -> tuple[list[str], list[list[Any]]]:
         lines.pop()
     for number, cells in enumerate(lines, start=2):
         if cells and (len(cells) != len(header) or not cells[-1].isdecimal()):
-            raise ValueError(
-                f"{source}, line {number}: expected {len(header)} cells, the last one the format"
-            )
+            raise ValueError(f"{source}, line {number}: expected {len(header)} cells, the last one the format")
         if cells and int(cells[-1]) > FORMAT:
             raise ValueError(f"{source} has format {cells[-1]}, from a later release; upgrade collisionlab")
     rows = [[_decode(cell) for cell in cells[:-1]] for cells in lines if cells]
@@ -162,9 +160,7 @@ class Journal:
         return [empty | {name: value for name, value in row if value is not None} for row in cells]
 
     def add(self, rows: Sequence[Row]) -> None:
-        cells = [
-            [self._study if name == "study" else row.get(name) for name in self._columns] for row in rows
-        ]
+        cells = [[self._study if name == "study" else row.get(name) for name in self._columns] for row in rows]
         self._rows += cells
         if self._path and cells:
             with self._path.open("ab") as file:
@@ -204,10 +200,7 @@ def compare_counts(first: pd.DataFrame, second: pd.DataFrame) -> Comparison:
     keys = ["method", "options", "scene", "scene_options", "n", "seed", "phase", "frame"]
     values = ["scene_hash", "box_tests", "node_visits", "swaps", "pairs", "status"]
     # Equal repeats collapse into one row; unequal ones stay, and so show as a difference.
-    a, b = (
-        run[keys + values].replace({"status": {"over budget": "ok"}}).drop_duplicates()
-        for run in (first, second)
-    )
+    a, b = (run[keys + values].replace({"status": {"over budget": "ok"}}).drop_duplicates() for run in (first, second))
     both = a.merge(b, on=keys, how="outer", suffixes=("_first", "_second"), indicator=True)
     shared = both[both["_merge"] == "both"]
     ran = shared[(shared["status_first"] != "skipped") & (shared["status_second"] != "skipped")]

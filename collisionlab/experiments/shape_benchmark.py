@@ -60,16 +60,12 @@ def _generated_mesh(around: int = 100, across: int = 32) -> tuple[Floats, Ints]:
     u, v = 2 * np.pi * i / around, 2 * np.pi * j / across
     tube = 0.7 + 0.2 * np.sin(5 * u)
     out = 2 + tube * np.cos(v)
-    a, b, c, d = (
-        (i + di) % around * across + (j + dj) % across for di, dj in ((0, 0), (1, 0), (1, 1), (0, 1))
-    )
+    a, b, c, d = ((i + di) % around * across + (j + dj) % across for di, dj in ((0, 0), (1, 0), (1, 1), (0, 1)))
     vertices = np.column_stack([out * np.cos(u), out * np.sin(u), tube * np.sin(v)])
     return vertices, np.column_stack([a, b, c, a, c, d]).reshape(-1, 3)
 
 
-def _race(
-    work: str, peer: str, theirs: Trial, ours: Trial, repeats: int, answer: Callable[[Any], Any]
-) -> Row:
+def _race(work: str, peer: str, theirs: Trial, ours: Trial, repeats: int, answer: Callable[[Any], Any]) -> Row:
     """Median times, taken in turns after one round of warming up. Every round's answers must agree."""
     seconds: tuple[list[float], list[float]] = [], []
     for _ in range(repeats + 1):
@@ -134,9 +130,7 @@ def _race_meshes(vertices: Floats, faces: Ints, repeats: int) -> list[Row]:
     rng = np.random.default_rng(0)
     turns = np.linalg.qr(rng.normal(size=(POSES, 2, 3, 3)))[0]
     turns *= np.sign(np.linalg.det(turns))[..., None, None]
-    shifts = rng.uniform(-0.4, 0.4, (POSES, 2, 3)) * np.ptp(vertices, axis=0).max() - turns @ vertices.mean(
-        axis=0
-    )
+    shifts = rng.uniform(-0.4, 0.4, (POSES, 2, 3)) * np.ptp(vertices, axis=0).max() - turns @ vertices.mean(axis=0)
     poses = list(zip(shifts.reshape(-1, 3), turns.reshape(-1, 3, 3), strict=True))
     request = fcl.CollisionRequest()
 
@@ -156,9 +150,7 @@ def _race_meshes(vertices: Floats, faces: Ints, repeats: int) -> list[Row]:
     name = f"{len(faces):,} triangles"
     built = _race(f"hierarchy of {name}", "python-fcl", lambda: their_model, lambda: our_model, repeats, ask)
     theirs, ours = partial(their_queries, their_model()), partial(our_queries, our_model())
-    work, peer, *seconds = _race(
-        f"yes or no for two meshes of {name}", "python-fcl", theirs, ours, repeats, list
-    )
+    work, peer, *seconds = _race(f"yes or no for two meshes of {name}", "python-fcl", theirs, ours, repeats, list)
     return [built, Row(work, peer, seconds[0] / POSES, seconds[1] / POSES)]
 
 

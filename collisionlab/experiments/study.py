@@ -110,11 +110,7 @@ def _labelled(what: str, specs: Any) -> list[tuple[Any, Any]]:
     """(spec, label or None) from one spec, several, or a dict of them."""
     if isinstance(specs, Mapping):
         found = [(spec, label) for label, spec in specs.items()]
-    elif (
-        isinstance(specs, str | np.ndarray | pd.DataFrame)
-        or has_settings(specs)
-        or not isinstance(specs, Iterable)
-    ):
+    elif isinstance(specs, str | np.ndarray | pd.DataFrame) or has_settings(specs) or not isinstance(specs, Iterable):
         found = [(specs, None)]
     else:
         found = [(spec, None) for spec in specs]
@@ -151,9 +147,7 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
         methods = list(METHODS)
     contenders = [as_contender(*item) for item in _labelled("methods", methods)]
     sources = [_source(*item) for item in _labelled("scenes", scenes)]
-    rounded = (
-        round(size) if isinstance(size, float) and math.isfinite(size) else size for size in axis("n", n)
-    )
+    rounded = (round(size) if isinstance(size, float) and math.isfinite(size) else size for size in axis("n", n))
     sizes = sorted({whole_number("n", size, 0) for size in rounded})  # 1e5 and np.logspace give floats
     seeds = axis("seeds", seeds if isinstance(seeds, Iterable) else range(whole_number("seeds", seeds, 1)))
     seeds = [whole_number("seeds", seed, 0) for seed in seeds]

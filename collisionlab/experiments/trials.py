@@ -178,9 +178,7 @@ class Job:
         found = answer.pairs
         row = {"seconds": answer.cost, **answer.counts, "pairs": found.size, "algorithm": answer.algorithm}
         try:
-            name, right = oracle.answer(
-                answer.frame, other_than=answer.algorithm, **runner.contender.question
-            )
+            name, right = oracle.answer(answer.frame, other_than=answer.algorithm, **runner.contender.question)
         except MemoryError as error:
             return row | {"status": "error", "detail": f"not verified, because the oracle failed: {error}"}
         if found != right:

@@ -56,9 +56,7 @@ def _across_seam(shape: Shape, motion: Floats, ties: list[Hit], shape_of: Callab
     return first._replace(normal=whole.normal) if whole else first
 
 
-def first_hit(
-    shape: Shape, motion: Floats, ids: Ints, boxes: Floats, shape_of: Callable[[int], Shape]
-) -> Hit | None:
+def first_hit(shape: Shape, motion: Floats, ids: Ints, boxes: Floats, shape_of: Callable[[int], Shape]) -> Hit | None:
     """Try the candidates in the order in which their boxes are reached, until the next is behind a hit."""
     entries = _entry_times(padded_box(shape, motion), motion, boxes)
     length, scale = math.hypot(*motion), float(np.abs(shape.box).max())

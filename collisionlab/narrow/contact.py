@@ -99,9 +99,7 @@ def _cut(ring: Floats, count: int, x: float, y: float, limit: float, out: Floats
 
 
 @kernel
-def _middle_of_overlap(
-    ring: Floats, count: int, cutter: Floats, slack: float, spare: Floats
-) -> tuple[float, float]:
+def _middle_of_overlap(ring: Floats, count: int, cutter: Floats, slack: float, spare: Floats) -> tuple[float, float]:
     """Cut the first `count` corners of `ring` down to what lies in `cutter`, and give its middle."""
     for k in range(len(cutter)):
         x, y = cutter[k, 1] - cutter[k - 1, 1], cutter[k - 1, 0] - cutter[k, 0]

@@ -50,9 +50,7 @@ def _relate(a: Body, b: Body) -> Relation:
     pose_a, pose_b = read_pose(a[2]), read_pose(b[2])
     sizes = magnitude(a[1]) + magnitude(b[1])
     slack = ROUNDING * (sizes + taxicab(pose_a[1]) + taxicab(pose_b[1])) + UNDERFLOW
-    slack += (
-        2 * (distortion(pose_a[0]) + distortion(pose_b[0])) * (sizes + taxicab(minus(pose_a[1], pose_b[1])))
-    )
+    slack += 2 * (distortion(pose_a[0]) + distortion(pose_b[0])) * (sizes + taxicab(minus(pose_a[1], pose_b[1])))
     return _seen_from(pose_a, pose_b), _seen_from(pose_b, pose_a), slack, pose_a[0] != pose_b[0]
 
 
@@ -80,9 +78,7 @@ def _least_distance(box_a: Box, box_b: Box, relation: Relation) -> float:
 
 
 @inline
-def _push_children(
-    nodes: Floats, node: int, toward: Vector, other: int, side: int, stack: Ints, top: int
-) -> int:
+def _push_children(nodes: Floats, node: int, toward: Vector, other: int, side: int, stack: Ints, top: int) -> int:
     """Pair both children with `other`. The nearer one comes off the stack first, to find hits early."""
     left, right = minus(node_box(nodes, 2 * node)[0], toward), minus(node_box(nodes, 2 * node + 1)[0], toward)
     nearer = 2 * node + int(dot(right, right) < dot(left, left))

@@ -77,10 +77,7 @@ def _fill_nodes(parts: Floats, nodes: Floats, dim: int) -> None:
     for node in range(count - 1, 0, -1):
         box, left, right = nodes[node], nodes[2 * node], nodes[2 * node + 1]
         for axis in range(dim):
-            box[axis], box[dim + axis] = (
-                min(left[axis], right[axis]),
-                max(left[dim + axis], right[dim + axis]),
-            )
+            box[axis], box[dim + axis] = (min(left[axis], right[axis]), max(left[dim + axis], right[dim + axis]))
     nodes[0, HAS_SOLID], nodes[0, HAS_RADIUS] = solid, rounded
 
 

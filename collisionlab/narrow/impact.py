@@ -124,13 +124,9 @@ def _leads_inside(
 ) -> NDArray[np.bool_]:
     """Whether a little way beyond each touch one shape is in the other, as for a ray aimed at a corner."""
     ahead = np.where(rows[:, KIND, None] == FLUSH, rows[:, NORMAL], direction)
-    lengths = np.array(
-        [np.hypot(*(rows[:, ends][:, 2:] - rows[:, ends][:, :2]).T) for ends in (ENDS_A, ENDS_B)]
-    )
+    lengths = np.array([np.hypot(*(rows[:, ends][:, 2:] - rows[:, ends][:, :2]).T) for ends in (ENDS_A, ENDS_B)])
     shorter = np.where(lengths.min(axis=0) > 0, lengths.min(axis=0), lengths.max(axis=0))
-    step = (
-        ahead * np.sqrt(slack * np.maximum(shorter, 256 * slack))[:, None]
-    )  # far above rounding, far below size
+    step = ahead * np.sqrt(slack * np.maximum(shorter, 256 * slack))[:, None]  # far above rounding, far below size
     across, moved = 3 * slack * _left(ahead), rows[:, ENTER, None].clip(0) * motion
     into_b = _both_sides(b, rows[:, POINT] + step, across).all(axis=0)
     into_a = _both_sides(a, rows[:, POINT] - moved - step, across).all(axis=0)
@@ -140,9 +136,7 @@ def _leads_inside(
 def _through_joint(rows: Floats, length: float, slack: float) -> NDArray[np.bool_]:
     """Whether a part grazes two others at once and in one place, one on each side: it is in their joint."""
     through = np.zeros(len(rows), bool)
-    lefts, rights = (
-        np.flatnonzero((sign * rows[:, SIDE] > 2 * slack) & (rows[:, LEAVE] > 0)) for sign in (1, -1)
-    )
+    lefts, rights = (np.flatnonzero((sign * rows[:, SIDE] > 2 * slack) & (rows[:, LEAVE] > 0)) for sign in (1, -1))
     travels = rows[:, ENTER].clip(0) * length
     for left in lefts if len(rights) else ():
         same = np.abs(rows[rights] - rows[left]) <= 8 * slack
@@ -163,9 +157,7 @@ def _corner_normal(rows: Floats, shift: Floats, direction: Floats, slack: float)
     """Where corners meet: of the normals of the edges there, the one that best parts the two shapes."""
     point = rows[0, POINT]
     # Each part of a should lie behind the line through the point, and each part of b beyond it.
-    arms = np.concatenate(
-        [point - shift - rows[:, ENDS_A].reshape(-1, 2), rows[:, ENDS_B].reshape(-1, 2) - point]
-    )
+    arms = np.concatenate([point - shift - rows[:, ENDS_A].reshape(-1, 2), rows[:, ENDS_B].reshape(-1, 2) - point])
     edges = np.concatenate([rows[:, ends][:, 2:] - rows[:, ends][:, :2] for ends in (ENDS_A, ENDS_B)])
     edges = edges[np.abs(_left(edges) @ direction) > 2 * slack]  # one along the motion stops nothing
     normals = _left(edges) / np.hypot(*edges.T)[:, None]
@@ -233,9 +225,7 @@ def _sphere_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: flo
     return hit and Impact(hit.t, hit.normal @ plane, part_a[:3] + hit.point @ plane)
 
 
-def time_of_impact(
-    a: Shape, b: Shape, motion_a: ArrayLike, motion_b: ArrayLike | None = None
-) -> Impact | None:
+def time_of_impact(a: Shape, b: Shape, motion_a: ArrayLike, motion_b: ArrayLike | None = None) -> Impact | None:
     """The first meeting of two 2D shapes or two spheres, displaced evenly over t in [0, 1], or None.
 
     Shapes that overlap at the start, or touch and would penetrate, give t = 0. A contact at the start that

@@ -112,7 +112,5 @@ def as_pairs(pairs: ArrayLike, first_count: int, second_count: int) -> Ints:
         raise ValueError(f"pairs must be integers of shape (m, 2), not {array.dtype} of shape {array.shape}")
     if array.min() < 0 or array[:, 0].max() >= first_count or array[:, 1].max() >= second_count:
         row = int(np.argmax(((array < 0) | (array >= (first_count, second_count))).any(axis=1)))
-        raise IndexError(
-            f"pairs: row {row} is {array[row].tolist()}, but the counts are {first_count, second_count}"
-        )
+        raise IndexError(f"pairs: row {row} is {array[row].tolist()}, but the counts are {first_count, second_count}")
     return np.array(array, np.int64, order="C")

@@ -89,8 +89,10 @@ def _segments(a: Part, b: Part, motion: Motion, graze: bool, side: float, slack:
     leave = max(leave, enter)
     if graze or (leave == 0 and enter < 0):
         kind = GRAZE
+    elif leave == 0:
+        kind = FLUSH
     else:
-        kind = FLUSH if leave == 0 else CORNER if corner else BLOCK
+        kind = CORNER if corner else BLOCK
     return kind, enter, leave, side, normal_x, normal_y
 
 
@@ -148,9 +150,7 @@ def pass_by(a: Part, b: Part, motion: Motion, slack: float) -> Passage:
         return _segments(a, b, motion, graze, low + high, slack)
     sign = 1.0 if a[4] > 0 else -1.0  # seen from the disc
     disc, other = (a, b) if sign > 0 else (b, a)
-    kind, enter, leave, side, x, y = _disc(
-        disc, other, (sign * ux, sign * uy, length), graze, low + high, slack
-    )
+    kind, enter, leave, side, x, y = _disc(disc, other, (sign * ux, sign * uy, length), graze, low + high, slack)
     return kind, enter, leave, side, sign * x, sign * y
 
 

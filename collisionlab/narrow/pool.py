@@ -6,7 +6,7 @@ A box-shaped object has no span, only its box; its parts are written to scratch 
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -22,9 +22,7 @@ from .shapes import UNPLACED, Geometry, Shape, box_shape, common_dim
 
 BOX, REMOVED = -1, -2  # in place of the start of a span
 
-Tables = tuple[
-    Ints, Floats, Floats, Floats, Floats, Floats
-]  # spans, poses, boxes, parts, nodes, box template
+Tables = tuple[Ints, Floats, Floats, Floats, Floats, Floats]  # spans, poses, boxes, parts, nodes, box template
 
 
 @cache
@@ -76,10 +74,7 @@ def _bound_all(tables: Tables, ids: Ints, scratch: Floats, out: Floats) -> None:
             # Rounding keeps order, so the outermost corners stay outermost after a shift.
             box = boxes[item] if start == BOX else nodes[2 * start + ROOT]
             for axis in range(dim):
-                out[k, axis], out[k, dim + axis] = (
-                    box[axis] + pose[axis, dim],
-                    box[dim + axis] + pose[axis, dim],
-                )
+                out[k, axis], out[k, dim + axis] = (box[axis] + pose[axis, dim], box[dim + axis] + pose[axis, dim])
         else:
             start, stop = _parts_of(tables, item, scratch)
             bound_parts(scratch if start == BOX else parts[start:stop], pose, out[k])
@@ -87,13 +82,7 @@ def _bound_all(tables: Tables, ids: Ints, scratch: Floats, out: Floats) -> None:
 
 @kernel
 def _test_all(
-    tables: Tables,
-    pairs: Ints,
-    max_depth: int,
-    parts: Floats,
-    nodes: Floats,
-    stack: Ints,
-    hits: NDArray[np.bool_],
+    tables: Tables, pairs: Ints, max_depth: int, parts: Floats, nodes: Floats, stack: Ints, hits: NDArray[np.bool_]
 ) -> None:
     spans, poses, boxes, _, _, _ = tables
     dim = poses.shape[1]
@@ -140,12 +129,11 @@ class ShapePool:
         if not shapes:
             return np.empty(0, np.int64)
         if common_dim(*shapes) != self.dim:
-            raise ValueError(
-                f"cannot mix {self.dim}D shapes with a {shapes[0].dim}D {type(shapes[0]).__name__}"
-            )
+            raise ValueError(f"cannot mix {self.dim}D shapes with a {shapes[0].dim}D {type(shapes[0]).__name__}")
         self._store([shape.geometry for shape in shapes])
         spans = [self._span_of[shape.geometry] for shape in shapes]
-        ids = self._append(len(shapes), spans, [shape.pose for shape in shapes], 0.0)
+        poses = np.concatenate([shape.pose for shape in shapes]).reshape(len(shapes), self.dim, -1)
+        ids = self._append(len(shapes), np.fromiter(chain.from_iterable(spans), np.int64).reshape(-1, 2), poses, 0.0)
         self._shapes.update(zip(ids.tolist(), shapes, strict=True))
         return ids
 
@@ -205,9 +193,7 @@ class ShapePool:
         start, stop = self._count, self._count + count
         if stop > len(self._spans):
             arrays = self._spans, self._added_poses, self._poses, self._boxes
-            self._spans, self._added_poses, self._poses, self._boxes = (
-                _grown(a, start + stop) for a in arrays
-            )
+            self._spans, self._added_poses, self._poses, self._boxes = (_grown(a, start + stop) for a in arrays)
         self._spans[start:stop], self._added_poses[start:stop], self._boxes[start:stop] = spans, poses, boxes
         self._poses[start:stop] = self._added_poses[start:stop]
         self._count = stop
@@ -222,10 +208,7 @@ class ShapePool:
             new = list(dict.fromkeys([shape.geometry for shape in self._shapes.values()] + geometries))
             sizes = [len(geometry.parts) for geometry in new]
             room = sum(sizes) + min(sum(sizes), self._parts_used) + len(self._shapes)
-            self._parts, self._nodes = (
-                np.empty((room, self._parts.shape[1])),
-                np.empty((2 * room, 2 * self.dim)),
-            )
+            self._parts, self._nodes = (np.empty((room, self._parts.shape[1])), np.empty((2 * room, 2 * self.dim)))
             self._span_of, self._parts_used = {}, 0
         if new:
             ends = np.cumsum([self._parts_used, *sizes], dtype=np.int64)
@@ -234,6 +217,4 @@ class ShapePool:
             self._span_of.update(zip(new, pairwise(ends.tolist()), strict=True))
             self._parts_used = int(ends[-1])
         if afresh and self._shapes:
-            self._spans[list(self._shapes)] = [
-                self._span_of[shape.geometry] for shape in self._shapes.values()
-            ]
+            self._spans[list(self._shapes)] = [self._span_of[shape.geometry] for shape in self._shapes.values()]

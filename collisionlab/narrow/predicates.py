@@ -6,16 +6,7 @@ leaves the answer in doubt does exact.py settle it. No tolerance ever decides.
 
 from ..jit import inline, kernel
 from .closest import to_triangle
-from .exact import (
-    AREA,
-    BEYOND_CORNER,
-    BEYOND_LINE,
-    BEYOND_PLANE,
-    INSIDE_EDGE,
-    PAST_CORNER,
-    VOLUME,
-    exact_sign,
-)
+from .exact import AREA, BEYOND_CORNER, BEYOND_LINE, BEYOND_PLANE, INSIDE_EDGE, PAST_CORNER, VOLUME, exact_sign
 from .vectors import ROUNDING, UNDERFLOW, Triangle, Vector, absolute, cross, dot, length, minus, taxicab, unit
 
 
@@ -102,11 +93,7 @@ def _edges_touch(edges: Triangle, sides: tuple[int, int, int], corners: Triangle
 @inline
 def _sides(plane: Triangle, points: Triangle) -> tuple[int, int, int]:
     a, b, c = plane
-    return (
-        side_of_plane(a, b, c, points[0]),
-        side_of_plane(a, b, c, points[1]),
-        side_of_plane(a, b, c, points[2]),
-    )
+    return (side_of_plane(a, b, c, points[0]), side_of_plane(a, b, c, points[1]), side_of_plane(a, b, c, points[2]))
 
 
 @kernel

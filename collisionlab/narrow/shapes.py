@@ -128,9 +128,7 @@ class Polygon(Shape):
         rings = [as_points("vertices", vertices, (2,), least=3)]
         rings += [as_points(f"holes[{k}]", hole, (2,), least=3) for k, hole in enumerate(holes)]
         self._closed_rings = [
-            ring
-            if len(ring) > 3 and ring[0].tolist() == ring[-1].tolist()
-            else np.concatenate([ring, ring[:1]])
+            ring if len(ring) > 3 and ring[0].tolist() == ring[-1].tolist() else np.concatenate([ring, ring[:1]])
             for ring in rings
         ]
         parts = _joined([_chain(ring) for ring in self._closed_rings], 2)
@@ -203,13 +201,9 @@ def common_dim(*shapes: Shape) -> int:
     """The dimension of some shapes, or an error if they are not shapes or differ in it."""
     for shape in shapes:
         if not isinstance(shape, Shape):
-            raise TypeError(
-                f"expected a Circle, Polygon, Polyline, Mesh or Compound, not {type(shape).__name__}"
-            )
+            raise TypeError(f"expected a Circle, Polygon, Polyline, Mesh or Compound, not {type(shape).__name__}")
         if shape.dim != shapes[0].dim:
-            raise ValueError(
-                f"cannot mix a {shapes[0].dim}D shape with a {shape.dim}D {type(shape).__name__}"
-            )
+            raise ValueError(f"cannot mix a {shapes[0].dim}D shape with a {shape.dim}D {type(shape).__name__}")
     return shapes[0].dim
 
 

@@ -33,9 +33,7 @@ def _leaf(parts: Floats, node: int, pose: Pose) -> Part:
 
 
 @kernel
-def _descend(
-    one: Body, other: Body, motion: Motion, slack: float, margin: float, stack: Ints, out: Floats
-) -> int:
+def _descend(one: Body, other: Body, motion: Motion, slack: float, margin: float, stack: Ints, out: Floats) -> int:
     """Write meetings to `out` while it has room, and return their number. None lies far behind a block."""
     (parts_a, nodes_a, pose_a), (parts_b, nodes_b, pose_b) = one, other
     ux, uy, travel = motion

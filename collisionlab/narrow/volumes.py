@@ -49,9 +49,7 @@ class Volume:
         faces = hull_faces(self.points)
         if faces.shape[1] < dim:
             return 0.0
-        return float(
-            np.abs(np.linalg.det(self.points[faces] - self.points.mean(axis=0))).sum() / factorial(dim)
-        )
+        return float(np.abs(np.linalg.det(self.points[faces] - self.points.mean(axis=0))).sum() / factorial(dim))
 
 
 class Verdict(NamedTuple):
@@ -112,9 +110,7 @@ def _as_points(points: ArrayLike) -> Floats:
         raise ValueError(f"points must have shape (n, 2) or (n, 3) with n >= 1, not {array.shape}")
     bad = np.flatnonzero(~(np.abs(array) <= MAX_COORDINATE).all(axis=1))
     if len(bad):
-        raise ValueError(
-            f"points: row {bad[0]} is NaN or beyond ±{MAX_COORDINATE:g}: {array[bad[0]].tolist()}"
-        )
+        raise ValueError(f"points: row {bad[0]} is NaN or beyond ±{MAX_COORDINATE:g}: {array[bad[0]].tolist()}")
     return array
 
 
@@ -273,7 +269,5 @@ def simplex(points: ArrayLike) -> Volume:
             planes = trials[_simplex_sizes(trials).argmin()]
         results.append(planes)
     best = results[_simplex_sizes(np.array(results)).argmin()]
-    tips = [
-        np.linalg.solve(meeting[:, :-1], meeting[:, -1]) for meeting in map(np.array, combinations(best, dim))
-    ]
+    tips = [np.linalg.solve(meeting[:, :-1], meeting[:, -1]) for meeting in map(np.array, combinations(best, dim))]
     return Volume(np.array(tips) @ basis + middle)

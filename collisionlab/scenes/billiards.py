@@ -88,9 +88,7 @@ class History:
     events: list[Event]
 
 
-def break_shot(
-    table: Table | None = None, *, speed: float = 6.0, aim: float = 0.004, nudge: float = 0.0
-) -> Balls:
+def break_shot(table: Table | None = None, *, speed: float = 6.0, aim: float = 0.004, nudge: float = 0.0) -> Balls:
     """The cue ball (row 0) heading `aim` radians off a rack of 15, and moved sideways by `nudge`."""
     table = table or Table()
     spacing = 2.02 * table.ball_radius  # with a gap, the balls of the rack meet two at a time
@@ -208,9 +206,7 @@ def _predict(game: _Game, waits: Floats, ball: int) -> None:
         waits[ball, count + 2 :] = np.where(np.hypot(*offsets.T) <= table.pocket_radius, 0.0, times)
 
 
-def play_events(
-    balls: Balls, table: Table | None = None, *, duration: float = 4.0, frames: int = 241
-) -> History:
+def play_events(balls: Balls, table: Table | None = None, *, duration: float = 4.0, frames: int = 241) -> History:
     """A priori: compute when the next collision comes, jump there and bounce. Frames only watch."""
     game = _Game(balls, table, duration, frames)
     count = len(game.positions)
@@ -265,12 +261,7 @@ def _step(game: _Game, span: float, time: float) -> None:
 
 
 def play_steps(
-    balls: Balls,
-    table: Table | None = None,
-    *,
-    duration: float = 4.0,
-    frames: int = 241,
-    time_step: float = 1 / 240,
+    balls: Balls, table: Table | None = None, *, duration: float = 4.0, frames: int = 241, time_step: float = 1 / 240
 ) -> History:
     """A posteriori: step, test, and put back and bounce what overlaps. `overlap` is what the tests found."""
     _require("time_step", time_step)

@@ -58,11 +58,7 @@ def shoot(
     shots = whole_number("shots", shots, 1)
     for name, value in (("speed", speed), ("time_step", time_step)):
         check_range(name, value, 1e-9, 1e9)
-    for name, value, most in (
-        ("thickness", thickness, 1e9),
-        ("radius", radius, 1e9),
-        ("spread", spread, 1.5),
-    ):
+    for name, value, most in (("thickness", thickness, 1e9), ("radius", radius, 1e9), ("spread", spread, 1.5)):
         check_range(name, value, 0, most)
     phases, heights, slants = np.random.default_rng(seed).random((3, shots))
     angles, stride = spread * (2 * slants - 1), speed * time_step

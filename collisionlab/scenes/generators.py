@@ -41,15 +41,7 @@ class _Builder:
     """The checked parameters that all generators share, and the steps that they have in common."""
 
     def __init__(
-        self,
-        n: int,
-        seed: int,
-        dim: int,
-        size: float,
-        density: float,
-        moving: float,
-        speed: float,
-        frames: int,
+        self, n: int, seed: int, dim: int, size: float, density: float, moving: float, speed: float, frames: int
     ) -> None:
         self.n, self.dim = whole_number("n", n, 0), whole_number("dim", dim, 1)
         self.frames = whole_number("frames", frames, 1)
@@ -238,6 +230,5 @@ def tile_walls(
 
 
 GENERATORS: dict[str, Callable[..., Scene]] = {
-    generator.__name__: generator
-    for generator in (uniform, clustered, mixed_sizes, slivers, tile_walls, brick_level)
+    generator.__name__: generator for generator in (uniform, clustered, mixed_sizes, slivers, tile_walls, brick_level)
 }

@@ -13,13 +13,7 @@ from .limits import MAX_NESTING, MAX_OBJECTS, check_limit, place
 from .scene import Scene
 
 _SINGLE = ("Point", "LineString", "Polygon")
-TYPES = (
-    *_SINGLE,
-    *(f"Multi{kind}" for kind in _SINGLE),
-    "GeometryCollection",
-    "Feature",
-    "FeatureCollection",
-)
+TYPES = (*_SINGLE, *(f"Multi{kind}" for kind in _SINGLE), "GeometryCollection", "Feature", "FeatureCollection")
 
 Part = tuple[bool, list[Floats]]  # filled or not; a polygon's rings, or one chain of points
 
@@ -47,9 +41,7 @@ class _Geometries:
             if not (
                 isinstance(position, list)
                 and len(position) >= 2
-                and all(
-                    type(value) in (int, float) and abs(value) <= MAX_COORDINATE for value in position[:3]
-                )
+                and all(type(value) in (int, float) and abs(value) <= MAX_COORDINATE for value in position[:3])
             ):
                 raise ValueError(
                     f"position {number} of {what} is not two or three numbers within ±{MAX_COORDINATE:g}: "
@@ -80,9 +72,7 @@ class _Geometries:
 
 
 def _shape(features: list[list[Part]], row: int) -> Any:
-    shapes = [
-        Polygon(rings[0], rings[1:]) if filled else Polyline(rings[0]) for filled, rings in features[row]
-    ]
+    shapes = [Polygon(rings[0], rings[1:]) if filled else Polyline(rings[0]) for filled, rings in features[row]]
     return shapes[0] if len(shapes) == 1 else Compound(shapes)
 
 
@@ -113,12 +103,8 @@ def read_geojson(document: dict[str, Any], path: Path) -> Scene:
         ids.append(int(own_id) if isinstance(own_id, float) and own_id.is_integer() else own_id)
         types.append(own_type if isinstance(own_type, str) else feature["geometry"]["type"])
     if empty:
-        message = (
-            f"{path}: left out {len(empty):,} features with no geometry, the first being feature {empty[0]}"
-        )
+        message = f"{path}: left out {len(empty):,} features with no geometry, the first being feature {empty[0]}"
         warnings.warn(message, stacklevel=2)
     if reader.has_heights:
         warnings.warn(f"{path}: heights were left out; the scene is 2D", stacklevel=2)
-    return Scene(
-        boxes, name=path.stem, ids=np.fromiter(ids, object), types=types, shape_of=partial(_shape, kept)
-    )
+    return Scene(boxes, name=path.stem, ids=np.fromiter(ids, object), types=types, shape_of=partial(_shape, kept))

@@ -63,10 +63,7 @@ def _unicode_form(data: bytes) -> str:
     for form in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
         if data.startswith("\ufeff".encode(form)):
             return form
-    even, odd = (
-        data[0:400:2].count(0),
-        data[1:400:2].count(0),
-    )  # in UTF-16, ASCII has a zero in every other byte
+    even, odd = (data[0:400:2].count(0), data[1:400:2].count(0))  # in UTF-16, ASCII has a zero in every other byte
     if 4 * max(even, odd) > min(len(data), 400):
         return "utf-16-le" if odd > even else "utf-16-be"
     return "utf-8"

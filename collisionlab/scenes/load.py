@@ -90,9 +90,7 @@ def load_scene(
         with place("DataFrame"):
             return table_scene(read_dataframe(path, columns, decimal), "table", layers)
     if not isinstance(path, str | os.PathLike):
-        raise TypeError(
-            f"load_scene takes a path or a DataFrame, not {type(path).__name__}; for boxes, use Scene"
-        )
+        raise TypeError(f"load_scene takes a path or a DataFrame, not {type(path).__name__}; for boxes, use Scene")
     path = Path(os.path.expanduser(path))
     with place(path):
         kind = _kind(path)

@@ -20,9 +20,7 @@ from .limits import MAX_OBJECTS, check_limit, place, read_bytes, read_text
 from .scene import Scene
 
 FORMATS = ("obj", "stl", "ply", "off", "glb", "gltf")
-_OBJ_WITHOUT_GEOMETRY = re.compile(
-    r"v[tnp]|[gos]|mg|usemtl|mtllib|usemap|maplib|lod|bevel|[cd]_interp|\w+_obj"
-)
+_OBJ_WITHOUT_GEOMETRY = re.compile(r"v[tnp]|[gos]|mg|usemtl|mtllib|usemap|maplib|lod|bevel|[cd]_interp|\w+_obj")
 
 
 def _obj_corner(word: str, vertices: int) -> int:
@@ -104,9 +102,7 @@ def _triangles(data: bytes, kind: str, path: Path) -> tuple[Floats, list[str]]:
         if faces.shape[1:] != (3,) or vertices.shape[1:] != (3,):
             raise ValueError("has a vertex or a face with too few numbers")
         for face in np.flatnonzero(((faces < 0) | (faces >= len(vertices))).any(axis=1))[:1]:
-            raise ValueError(
-                f"triangle {face}: {faces[face].tolist()} are not among the {len(vertices):,} vertices"
-            )
+            raise ValueError(f"triangle {face}: {faces[face].tolist()} are not among the {len(vertices):,} vertices")
         if not np.array_equal(matrix, np.eye(4)):
             vertices = sum(vertices[:, axis, None] * matrix[:3, axis] for axis in range(3)) + matrix[:3, 3]
         parts.append(vertices[faces])
@@ -131,8 +127,6 @@ def read_mesh(path: Path, kind: str) -> Scene:
     for row in np.flatnonzero(~(np.abs(triangles) <= MAX_COORDINATE).all(axis=(1, 2)))[:1]:
         raise ValueError(f"triangle {row}: has a coordinate that is NaN or beyond ±{MAX_COORDINATE:g}")
     if bare:
-        warnings.warn(
-            f"{path}: left out {len(bare):,} parts without triangles, such as {bare[0]!r}", stacklevel=2
-        )
+        warnings.warn(f"{path}: left out {len(bare):,} parts without triangles, such as {bare[0]!r}", stacklevel=2)
     boxes = np.hstack([triangles.min(axis=1), triangles.max(axis=1)])
     return Scene(boxes, name=path.stem, shape_of=partial(_triangle, triangles))

@@ -58,10 +58,7 @@ def _parcels() -> str:
         ("tree", "MultiPoint", [[8, 8], [38, 18], [80, 36]]),
     ]
     geometries = [(kind, {"type": form, "coordinates": coordinates}) for kind, form, coordinates in shapes]
-    farm = [
-        {"type": "Polygon", "coordinates": [_ring(18, 36, 22, 39)]},
-        {"type": "Point", "coordinates": [25, 38]},
-    ]
+    farm = [{"type": "Polygon", "coordinates": [_ring(18, 36, 22, 39)]}, {"type": "Point", "coordinates": [25, 38]}]
     geometries.append(("farm", {"type": "GeometryCollection", "geometries": farm}))
     features = [
         json.dumps({"type": "Feature", "id": number + 1, "properties": {"type": kind}, "geometry": geometry})
@@ -87,12 +84,7 @@ def write_samples(folder: str | os.PathLike[str]) -> list[Path]:
     """Write one small scene in each format, and return the paths that `load_scene` reads."""
     folder = Path(folder)
     paths = tiled.write_samples(folder)
-    texts = {
-        "crates.csv": _crates,
-        "recording.csv": _recording,
-        "parcels.geojson": _parcels,
-        "terrain.obj": _terrain,
-    }
+    texts = {"crates.csv": _crates, "recording.csv": _recording, "parcels.geojson": _parcels, "terrain.obj": _terrain}
     for name, text in texts.items():
         (folder / name).write_text(text(), encoding="utf-8", newline="\n")
     np.save(folder / "clusters_3d.npy", clustered(400, dim=3, clusters=5, clustering=0.9).boxes)
@@ -101,7 +93,5 @@ def write_samples(folder: str | os.PathLike[str]) -> list[Path]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Remake the generated sample scenes.")
-    parser.add_argument(
-        "folder", nargs="?", default=data_path(""), help="where to write them (default: data/)"
-    )
+    parser.add_argument("folder", nargs="?", default=data_path(""), help="where to write them (default: data/)")
     print(*write_samples(parser.parse_args().folder), sep="\n")

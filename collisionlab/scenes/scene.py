@@ -169,13 +169,7 @@ class Scene:
         return sha.hexdigest()[:16]
 
     def with_movers(
-        self,
-        count: int,
-        *,
-        size: float | None = None,
-        speed: float | None = None,
-        frames: int = 60,
-        seed: int = 0,
+        self, count: int, *, size: float | None = None, speed: float | None = None, frames: int = 60, seed: int = 0
     ) -> "Scene":
         """The first frame as a level, and after its rows `count` active boxes that bounce within its bounds.
 

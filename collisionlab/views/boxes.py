@@ -71,9 +71,7 @@ def rulers_view(a: Polygon, b: Polygon, x: float = 5.4, y: float = 2.6) -> View:
         else:
             view.title = "They touch, and only the closest points say so"
         names = ["feet (F)", "tops (T)", "centres (C)", "closest points"]
-        view.counters = {
-            name: f"{length:.2f} m" for name, length in zip(names, lengths.values(), strict=True)
-        }
+        view.counters = {name: f"{length:.2f} m" for name, length in zip(names, lengths.values(), strict=True)}
 
     return view.start(foreground, background)
 
@@ -155,9 +153,7 @@ def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
         return [[box[0], y, box[2], y + 0.7 * lane], [x, box[1], x + 0.7 * lane, box[3]]]
 
     def background() -> None:
-        draw.labels(
-            scene, [(world[2], world[1] - lane), (world[0] - lane, world[3])], ["x", "y"], shift=(9, 0)
-        )
+        draw.labels(scene, [(world[2], world[1] - lane), (world[0] - lane, world[3])], ["x", "y"], shift=(9, 0))
         axes = [(world[0], world[1] - 1.15 * lane, world[2], world[1] - 1.15 * lane)]
         axes += [(world[0] - 1.15 * lane, world[1], world[0] - 1.15 * lane, world[3])]
         draw.segments(scene, axes, style.MUTED, width=1)
@@ -177,9 +173,7 @@ def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
         gaps = axis_gaps(a, b)
         for axis, name in enumerate("xy"):
             if gaps[axis] <= 0:
-                draw.boxes(
-                    scene, [shadows(_shared(a, b), row)[axis] for row in (1, 2)], style.TOUCHING, fill=1
-                )
+                draw.boxes(scene, [shadows(_shared(a, b), row)[axis] for row in (1, 2)], style.TOUCHING, fill=1)
             verdict = "the shadows overlap" if gaps[axis] <= 0 else f"a gap of {gaps[axis]:.3g}"
             draw.labels(checks, (0.04, 3 * axis + 0.5), f"On {name}: {verdict}", align="left", bold=True)
             for k, (low, high, p, q) in enumerate(((a, b, "A", "B"), (b, a, "B", "A"))):
@@ -202,11 +196,7 @@ def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
 
 def false_positive_view(a: Shape, b: Shape, x: float = 2.4, angle: int = -45) -> View:
     """Two shapes that turn together, with the verdicts of the box test and of the exact test."""
-    keys = {
-        "box": (style.NODE, "outline"),
-        "in both boxes": style.TESTED,
-        "shapes that touch": style.TOUCHING,
-    }
+    keys = {"box": (style.NODE, "outline"), "in both boxes": style.TESTED, "shapes that touch": style.TOUCHING}
     view = View(legend=keys)
     reach = float(np.linalg.norm(np.abs([a.box, b.box]).reshape(4, 2).max(axis=0)))
     apart = view.slider("apart (m)", x, 0.0, round(2 * reach, 1), 0.1)

@@ -111,9 +111,7 @@ def boxes(
     ax.add_collection(_Boxes(flat(boxes), **_look(color, fill, width, dashed)), autolim=False)
 
 
-def numbered_boxes(
-    ax: Axes, rows: ArrayLike, color: str = style.ACTIVE, ids: ArrayLike | None = None
-) -> None:
+def numbered_boxes(ax: Axes, rows: ArrayLike, color: str = style.ACTIVE, ids: ArrayLike | None = None) -> None:
     """Boxes with their row numbers, or `ids`, in the middle."""
     middles = centers(rows)
     boxes(ax, rows, color)
@@ -142,9 +140,7 @@ def _glyphs(text: str, size: float, align: str, bold: bool) -> Path:
     starts = np.cumsum([0.0] + [advance for _, advance in letters])
     starts -= {"left": 0.0, "center": 0.5, "right": 1.0}[align] * starts[-1]
     placed = zip(letters, starts, strict=False)
-    paths = [
-        Path(size * np.add(path.vertices, (x, -0.36)), path.codes) for (path, _), x in placed if len(path)
-    ]
+    paths = [Path(size * np.add(path.vertices, (x, -0.36)), path.codes) for (path, _), x in placed if len(path)]
     return Path.make_compound_path(*paths)
 
 
@@ -170,9 +166,7 @@ def labels(
     ax.add_collection(text, autolim=False)
 
 
-def segments(
-    ax: Axes, ends: ArrayLike, color: str = style.INK, *, width: float = 2.0, dashed: bool = False
-) -> None:
+def segments(ax: Axes, ends: ArrayLike, color: str = style.INK, *, width: float = 2.0, dashed: bool = False) -> None:
     """Straight lines, each given as x0, y0, x1, y1 or as two points."""
     points = np.reshape(np.asarray(ends, dtype=np.float64), (-1, 2))
     codes = np.tile(_RING[:2], _CHUNK)

@@ -65,13 +65,7 @@ class Camera(NamedTuple):
         draw.look_at(ax, np.tile(self.project(box_corners(boxes))[..., :2].reshape(-1, 2), 2), margin)
 
     def boxes(
-        self,
-        ax: Axes,
-        boxes: ArrayLike,
-        color: str = style.NODE,
-        *,
-        width: float = 1.5,
-        front_only: bool = False,
+        self, ax: Axes, boxes: ArrayLike, color: str = style.NODE, *, width: float = 1.5, front_only: bool = False
     ) -> None:
         """The edges of each 3D box. To put a mesh inside, draw all edges, the mesh, then the front ones."""
         farthest = self.project(_CORNERS)[:, 2].argmin()

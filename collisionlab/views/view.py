@@ -133,9 +133,7 @@ class View(widgets.VBox):
 
     def toggle(self, label: str, value: bool = False, **how: bool) -> Any:
         """Add a checkbox."""
-        return self.add(
-            widgets.Checkbox(value, description=label, indent=False, layout={"width": "auto"}), **how
-        )
+        return self.add(widgets.Checkbox(value, description=label, indent=False, layout={"width": "auto"}), **how)
 
     def start(self, foreground: Callable[[], None], background: Callable[[], None] = lambda: None) -> Self:
         """Draw for the first time. Both functions draw on `axes`, and need not remove what they drew."""
@@ -204,9 +202,7 @@ class View(widgets.VBox):
         if height > self._legend_height + 0.5:  # room is never given back, so the panels do not jump
             self._legend_height, self._stale = height, True
             self._place_panels()
-        self._legend_strip = self._canvas.copy_from_bbox(
-            Bbox.from_bounds(0, 0, style.WIDTH, self._legend_height)
-        )
+        self._legend_strip = self._canvas.copy_from_bbox(Bbox.from_bounds(0, 0, style.WIDTH, self._legend_height))
         self._legend_shown = dict(self.legend)
 
     def _place_panels(self) -> None:
@@ -227,9 +223,7 @@ class View(widgets.VBox):
         for k, (label, value) in enumerate(self.counters.items()):
             x, room = _GAP + k * column, column - 2 * _GAP
             self.picture.paste(style.MUTED, (x, _TITLE + 2), _lettering(label, room, style.SMALL_SIZE))
-            self.picture.paste(
-                style.INK, (x, _TITLE + 24), _lettering(style.number(value), room, style.TITLE_SIZE)
-            )
+            self.picture.paste(style.INK, (x, _TITLE + 24), _lettering(style.number(value), room, style.TITLE_SIZE))
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """The live widget, and a picture for wherever no kernel runs."""

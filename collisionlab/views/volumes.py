@@ -57,11 +57,7 @@ def convex_plot() -> style.Plot:
     title = "Convex shapes that are apart always have a straight line between them"
     fig, axes = style.figure(title, panels="ABC", height=410)
     hull = volumes.hull(outlines.BOOMERANG.vertices)
-    captions = (
-        "Convex and apart: a line fits",
-        "Concave and apart: none fits",
-        "So the hull gives a false positive",
-    )
+    captions = ("Convex and apart: a line fits", "Concave and apart: none fits", "So the hull gives a false positive")
     for ax, text, center in zip(axes, captions, ((1.75, 1.2), (0, -0.6), (0, -0.6)), strict=True):
         style.stage(ax)
         style.caption(ax, text)
@@ -111,10 +107,7 @@ def gallery_view(shapes: dict[str, Polygon]) -> View:
             if touch
             else f"The shapes are apart, and {6 - alarms} of the 6 volumes can tell"
         )
-        view.counters = {
-            "shapes touch": touch,
-            "false positives": 0 if touch else alarms,
-        }
+        view.counters = {"shapes touch": touch, "false positives": 0 if touch else alarms}
 
     return view.start(foreground, background)
 
@@ -134,17 +127,13 @@ def _wire(ax: Axes, camera: space.Camera, volume: Volume) -> None:
             sides[edge].append(camera.project(normal / np.linalg.norm(normal)))
     for in_front, width in ((False, 0.4 * (len(faces) < 20)), (True, 1.5 if len(faces) < 20 else 0.7)):
         creases = [e for e, (m, n) in sides.items() if m @ n < 1 - 1e-9 and (max(m[2], n[2]) > 0) == in_front]
-        draw.segments(
-            ax, camera.project(volume.points)[np.array(creases, dtype=int), :2], style.NODE, width=width
-        )
+        draw.segments(ax, camera.project(volume.points)[np.array(creases, dtype=int), :2], style.NODE, width=width)
 
 
 def solids_plot(mesh: Mesh) -> style.Plot:
     """A mesh in each of the six volumes."""
     bounded, camera = _Bounded(mesh), space.Camera()
-    sizes = {
-        name: volume.size / bounded.volumes["convex hull"].size for name, volume in bounded.volumes.items()
-    }
+    sizes = {name: volume.size / bounded.volumes["convex hull"].size for name, volume in bounded.volumes.items()}
     loosest = max(sizes, key=sizes.__getitem__)
     title = f"Around this mesh the {loosest} takes {sizes[loosest]:.1f} times the room of the hull"
     fig, axes = style.figure(title, panels="ABC;DEF", height=560)
@@ -180,9 +169,7 @@ def compare(shape: Polygon | Mesh, trials: int = 400, seed: int = 0) -> pd.DataF
     sizes = {name: volume.size for name, volume in bounded.volumes.items()}
     rows = []
     for offset in random.uniform(-2, 2, (trials, dim)) * bounded.radius:
-        (a, around_a), (b, around_b) = (
-            bounded.placed(at, _random_turn(random, dim)) for at in (0 * offset, offset)
-        )
+        (a, around_a), (b, around_b) = (bounded.placed(at, _random_turn(random, dim)) for at in (0 * offset, offset))
         touch = intersects(a, b)
         sizes["box"] = np.ptp(around_a["box"].points, axis=0).prod()
         for name, volume in around_a.items():
@@ -208,9 +195,7 @@ def compare_plot(table: pd.DataFrame) -> style.Plot:
     false, cost = "false positives (%)", "numbers read per test"
     table = table.sort_values(false, ascending=False)
     best = table[false].idxmin()
-    title = (
-        f"The {best} errs least, at {table[cost][best] / table[cost]['box']:.0f} times the cost of a box test"
-    )
+    title = f"The {best} errs least, at {table[cost][best] / table[cost]['box']:.0f} times the cost of a box test"
     fig, axes = style.figure(title, panels="AB", height=340)
     labels = ("false positives (% of alarms)", "cost (numbers read per test)")
     for ax, column, label, color in zip(axes, (false, cost), labels, (style.TESTED, style.NODE), strict=True):

@@ -42,7 +42,9 @@ def test_the_original_brick_map():
     assert len(cl.make_index(boxes, "quadtree").straddlers()) > 4000
 
 
-@pytest.mark.parametrize(("generator", "dim"), [*((name, 2) for name in GENERATORS), ("clustered", 3), ("mixed_sizes", 3)])
+@pytest.mark.parametrize(
+    ("generator", "dim"), [*((name, 2) for name in GENERATORS), ("clustered", 3), ("mixed_sizes", 3)]
+)
 def test_scenes_large_enough_for_many_batches(generator, dim):
     boxes = GENERATORS[generator](14_000, dim=dim, seed=3).boxes
     order = np.argsort(boxes[:, 0])

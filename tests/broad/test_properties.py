@@ -39,15 +39,8 @@ def test_random_sequences_of_changes(method, options, dim, seed):
     rng = np.random.default_rng([seed, dim])
     margin, room = [0.0, 0.0, 0.3][seed], 600
     boxes, alive = np.zeros((room, 2 * dim)), np.arange(room) < [0, 90, 40][seed]
-    state = {
-        "activity": np.zeros(room, int),
-        "category": np.ones(room, np.uint64),
-        "mask": ~np.zeros(room, np.uint64),
-    }
-    boxes[alive], state["activity"][alive] = (
-        awkward_boxes(rng, alive.sum(), dim, 1),
-        rng.random(alive.sum()) < 0.7,
-    )
+    state = {"activity": np.zeros(room, int), "category": np.ones(room, np.uint64), "mask": ~np.zeros(room, np.uint64)}
+    boxes[alive], state["activity"][alive] = (awkward_boxes(rng, alive.sum(), dim, 1), rng.random(alive.sum()) < 0.7)
     index = cl.make_index(boxes[alive], method, activity=state["activity"][alive], margin=margin, **options)
     for _ in range(70):
         ids = rng.permutation(np.flatnonzero(alive))[: rng.choice([1, 3, 12])]
@@ -81,11 +74,7 @@ def test_random_sequences_of_changes(method, options, dim, seed):
         if rng.random() < 0.5:
             box = awkward_boxes(rng, 1, dim, rng.choice([0, 1, 3, 7]))[0]
             inside = (boxes[:, :dim] <= box[dim:]).all(1) & (box[:dim] <= boxes[:, dim:]).all(1)
-            assert (
-                index.query(box).tolist() == np.flatnonzero(inside & alive & (state["activity"] < 2)).tolist()
-            )
+            assert index.query(box).tolist() == np.flatnonzero(inside & alive & (state["activity"] < 2)).tolist()
         if rng.random() < 0.7:
-            expected = true_pairs(
-                boxes[live], margin=margin, **{name: column[live] for name, column in state.items()}
-            )
+            expected = true_pairs(boxes[live], margin=margin, **{name: column[live] for name, column in state.items()})
             assert listed(index.pairs()) == live[np.array(expected, int).reshape(-1, 2)].tolist()

@@ -9,14 +9,7 @@ SIZES = np.repeat([100, 300, 1000, 3000], 3)
 
 
 def table(values, **columns):
-    labels = {
-        "method": "mine",
-        "options": "",
-        "scene": "s",
-        "scene_options": "",
-        "phase": "scratch",
-        "dim": 2,
-    }
+    labels = {"method": "mine", "options": "", "scene": "s", "scene_options": "", "phase": "scratch", "dim": 2}
     facts = {"n": SIZES, "seed": [0, 1, 2] * 4, "box_tests": values, "verified": "brute", "algorithm": ""}
     return pd.DataFrame(labels | facts | columns)
 

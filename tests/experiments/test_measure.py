@@ -30,11 +30,7 @@ def recording():
     """Objects move, appear, fall asleep and vanish, under layer filters."""
     rng = np.random.default_rng(1)
     boxes = uniform(60, density=2).boxes
-    first = {
-        "activity": rng.integers(0, 3, 50),
-        "category": rng.integers(1, 4, 50),
-        "mask": rng.integers(1, 4, 50),
-    }
+    first = {"activity": rng.integers(0, 3, 50), "category": rng.integers(1, 4, 50), "mask": rng.integers(1, 4, 50)}
     nobody, some = Frame.of(boxes[:0]), np.arange(10)
     changes = [
         Change(nobody, some, boxes[some] + 0.5),
@@ -116,18 +112,8 @@ def test_every_kind_of_scene():
 
     level = (data_path("brick_level.tmx"), {"layers": "bricks"})
     scenes = [row, "slivers", uniform(7), np.zeros((3, 4)), level]
-    results = measure("bvh", scenes, gap=[0.0, 1.0], **ONCE | {"seeds": 2}).sort_values(
-        "scene", kind="stable"
-    )
-    assert results.scene.tolist() == [
-        "brick_level.tmx",
-        "row",
-        "row",
-        "scene",
-        "slivers",
-        "slivers",
-        "uniform",
-    ]
+    results = measure("bvh", scenes, gap=[0.0, 1.0], **ONCE | {"seeds": 2}).sort_values("scene", kind="stable")
+    assert results.scene.tolist() == ["brick_level.tmx", "row", "row", "scene", "slivers", "slivers", "uniform"]
     assert results.pairs.tolist()[1:4] == [99, 0, 3]
     assert results.seed.isna().tolist() == [True] * 4 + [False, False, True]
     assert set(results.status) == {"ok"}

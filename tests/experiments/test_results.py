@@ -18,14 +18,7 @@ from user_methods import all_pairs, stalls_once
 from collisionlab.experiments import compare_counts, fit_exponents, load_results, measure, save_results
 from collisionlab.scenes import uniform
 
-STUDY = {
-    "methods": ["grid", all_pairs],
-    "n": [80, 150],
-    "seeds": 2,
-    "repeats": 1,
-    "frames": 3,
-    "budget": None,
-}
+STUDY = {"methods": ["grid", all_pairs], "n": [80, 150], "seeds": 2, "repeats": 1, "frames": 3, "budget": None}
 NASTY = ["=1+1", " @x", "-2", "+a", "'q", "007", "True", "NA", "nan", 'a,"b"', "$é<b>", "two\r\nlines"]
 
 
@@ -157,8 +150,7 @@ def edited(boxes):
 
 
 @pytest.mark.parametrize(
-    "change",
-    [{"n": [80]}, {"seeds": 3}, {"density": 1.0}, {"methods": {"grid": "grid", "all_pairs": edited}}],
+    "change", [{"n": [80]}, {"seeds": 3}, {"density": 1.0}, {"methods": {"grid": "grid", "all_pairs": edited}}]
 )
 def test_another_studys_file_is_left_alone(path, change):
     measure(**STUDY, save=path)

@@ -12,11 +12,7 @@ pytest.importorskip("fcl")
 def files(tmp_path):
     pytest.importorskip("trimesh")
     ring = [[0, 0], [1, 0], [0, 1], [0, 0]]
-    geometries = [
-        {"type": "Polygon", "coordinates": [ring]},
-        {"type": "MultiPolygon", "coordinates": [[ring]]},
-        None,
-    ]
+    geometries = [{"type": "Polygon", "coordinates": [ring]}, {"type": "MultiPolygon", "coordinates": [[ring]]}, None]
     (tmp_path / "map.json").write_text(json.dumps({"features": [{"geometry": g} for g in geometries]}))
     (tmp_path / "mesh.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 2 4\n")
     return tmp_path / "map.json", tmp_path / "mesh.obj"

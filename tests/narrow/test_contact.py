@@ -102,9 +102,7 @@ def test_contacts_agree_with_the_minkowski_difference(on_grid, shift):
         assert np.hypot(*found.normal) == pytest.approx(1)
         parted = corners_b + found.depth * found.normal
         assert signed_depth(corners_a, parted, radius_a + radius_b) == pytest.approx(0, abs=tolerance)
-        assert (corners_a @ found.normal).max() + radius_a + radius_b <= (
-            parted @ found.normal
-        ).min() + tolerance
+        assert (corners_a @ found.normal).max() + radius_a + radius_b <= (parted @ found.normal).min() + tolerance
         for corners, radius in ((corners_a, radius_a), (corners_b, radius_b)):
             assert signed_depth(corners, found.point[None] - shift, radius) >= -tolerance
     assert overlapping > 200

@@ -9,9 +9,7 @@ UNIT = box((0, 0, 1, 1))
 JOINT = Polyline([(-10, 0), (0, 0), (10, 0)])
 ELL = Polygon([(-1, -1), (6, -1), (6, 6), (5, 6), (5, 0), (-1, 0)])
 TILES = [box((x, -1, x + 1, 0)) for x in range(-1, 12)]
-CORRIDOR = Polygon(
-    [(-2, -1), (12, -1), (12, 2), (-2, 2)], holes=[[(-1, 0), (3, 0), (11, 0), (11, 1), (-1, 1)]]
-)
+CORRIDOR = Polygon([(-2, -1), (12, -1), (12, 2), (-2, 2)], holes=[[(-1, 0), (3, 0), (11, 0), (11, 1), (-1, 1)]])
 WALKERS = [UNIT, Circle((0.5, 0.5), 0.5), Polygon([(0.5, 0), (1, 0.5), (0.5, 1), (0, 0.5)])]
 
 
@@ -51,20 +49,8 @@ KNOWN = {
     "along a floor into its wall": (UNIT, ELL, (10, 0), 0.4, (1, 0)),
     "rolling into the wall": (Circle((0, 1), 1), ELL, (10, 0), 0.4, (1, 0)),
     "ray along a floor into its wall": (point(0, 0), ELL, (10, 0), 0.5, (1, 0)),
-    "ray along a chain into its bend": (
-        point(1, 0),
-        Polyline([(0, 0), (3, 0), (6, 0), (6, 5)]),
-        (10, 0),
-        0.5,
-        (1, 0),
-    ),
-    "flush and on a corner": (
-        Polygon([(0, 0), (2, 0), (0, 3)]),
-        Polyline([(0, 0), (0, 1)]),
-        (-2, 4),
-        0,
-        (-1, 0),
-    ),
+    "ray along a chain into its bend": (point(1, 0), Polyline([(0, 0), (3, 0), (6, 0), (6, 5)]), (10, 0), 0.5, (1, 0)),
+    "flush and on a corner": (Polygon([(0, 0), (2, 0), (0, 3)]), Polyline([(0, 0), (0, 1)]), (-2, 4), 0, (-1, 0)),
     "over seams into a wall": (UNIT, Compound([*TILES, box((5, 0, 6, 1))]), (10, 0), 0.4, (1, 0)),
     "across a hole": (UNIT.placed((-1, 0)), CORRIDOR, (22, 0), 0.5, (1, 0)),
     "graze of a tile": (UNIT, box((5, -1, 6, 0)), (10, 0), 0.4, (0, -1)),
@@ -120,18 +106,13 @@ def test_nothing_snags_in_a_corridor_or_on_seams_at_any_angle(walker, shift, tur
     for walls in (CORRIDOR, tiled, Compound(TILES)):
         assert time_of_impact(put(walker), put(walls), 9 * forward) is None
     for tile in TILES[3:9]:
-        assert time_of_impact(put(walker), put(tile), 9 * forward).normal @ forward == pytest.approx(
-            0, abs=1e-12
-        )
+        assert time_of_impact(put(walker), put(tile), 9 * forward).normal @ forward == pytest.approx(0, abs=1e-12)
     assert time_of_impact(put(walker), put(CORRIDOR), 20 * forward).t == pytest.approx(0.5, abs=1e-7)
 
 
 def test_a_ray_in_a_hollow_corner_is_stopped_by_the_wall_at_any_angle():
     for turn in np.linspace(0, 6, 40):
-        forward, (ray, ell) = (
-            (np.cos(turn), np.sin(turn)),
-            (s.placed((300, 70), turn) for s in (point(5, 0), ELL)),
-        )
+        forward, (ray, ell) = ((np.cos(turn), np.sin(turn)), (s.placed((300, 70), turn) for s in (point(5, 0), ELL)))
         assert time_of_impact(ray, ell, forward).normal == pytest.approx(forward)
 
 

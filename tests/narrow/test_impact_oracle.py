@@ -36,9 +36,7 @@ def draw(rng, kind):
     if kind == "solid":
         return draw_solid(rng)
     points = rng.integers(0, 4, ({"point": 1, "segment": 2, "chain": 4}[kind], 2))
-    return Polyline(points), shapely.LineString(points) if np.ptp(points, axis=0).any() else shapely.Point(
-        points[0]
-    )
+    return Polyline(points), shapely.LineString(points) if np.ptp(points, axis=0).any() else shapely.Point(points[0])
 
 
 def convex_pieces(geometry):
@@ -63,11 +61,7 @@ def expected_impact(a, b, motion):
     pairs = itertools.product(convex_pieces(a), convex_pieces(b))
     hulls = shapely.convex_hull([shapely.multipoints((q[:, None] - p).reshape(-1, 2)) for p, q in pairs])
     runs = shapely.intersection(hulls, shapely.LineString([(0, 0), motion]))
-    times = [
-        (shapely.get_coordinates(run) @ motion / (motion @ motion)).round(12)
-        for run in runs
-        if not run.is_empty
-    ]
+    times = [(shapely.get_coordinates(run) @ motion / (motion @ motion)).round(12) for run in runs if not run.is_empty]
     marks = sorted({t for run in times for t in run})
     sliding = bool(marks) and marks[0] == 0
     for t in marks:
@@ -92,9 +86,7 @@ def disguised_impact(rng, a, b, motion):
     return found and found._replace(normal=found.normal @ back, point=(found.point - offset) @ back)
 
 
-@pytest.mark.parametrize(
-    "kinds", ["solid solid", "point solid", "solid segment", "chain solid", "segment segment"]
-)
+@pytest.mark.parametrize("kinds", ["solid solid", "point solid", "solid segment", "chain solid", "segment segment"])
 def test_straight_edged_shapes_agree_with_shapely(kinds):
     rng, seen = np.random.default_rng(7), Counter()
     for _ in range(CASES):
@@ -130,13 +122,8 @@ def test_thin_shapes_that_start_apart_meet_a_chain_at_their_first_touch(kind):
         (a, oracle_a), (b, oracle_b), motion = draw(rng, kind), draw(rng, "chain"), draw_motion(rng)
         a, oracle_a = a.placed(-motion), shifted(oracle_a, -motion)
         if not oracle_a.intersects(oracle_b):
-            found, t = (
-                disguised_impact(rng, a, b, 2 * motion),
-                expected_impact(oracle_a, oracle_b, 2 * motion)[0],
-            )
-            assert (found and found.t) == pytest.approx(t, abs=1e-9), (
-                f"{oracle_a} by {2 * motion} to {oracle_b}"
-            )
+            found, t = (disguised_impact(rng, a, b, 2 * motion), expected_impact(oracle_a, oracle_b, 2 * motion)[0])
+            assert (found and found.t) == pytest.approx(t, abs=1e-9), f"{oracle_a} by {2 * motion} to {oracle_b}"
             hits += t is not None
     assert hits > 50
 

@@ -61,9 +61,7 @@ def test_rays_through_the_edges_and_corners_of_a_solid_box_count_once():
         inside = bool(((point >= 0) & (point <= 4)).all())
         assert intersects(solid, Polyline(point)) == inside
         if not np.isin(point, (0, 4)).any():
-            assert (
-                intersects(solid.placed((1, 2, 3), turn), Polyline(point).placed((1, 2, 3), turn)) == inside
-            )
+            assert intersects(solid.placed((1, 2, 3), turn), Polyline(point).placed((1, 2, 3), turn)) == inside
 
 
 def shapely_members(shapely, shape):
@@ -82,8 +80,7 @@ def shapely_members(shapely, shape):
 def test_all_kinds_in_2d_agree_with_shapely(turned):
     shapely, rng = pytest.importorskip("shapely"), np.random.default_rng(turned)
     shapes = [
-        random_shape(rng, 2).placed(rng.integers(-6, 7, 2), rng.uniform(0, 7) if turned else None)
-        for _ in range(70)
+        random_shape(rng, 2).placed(rng.integers(-6, 7, 2), rng.uniform(0, 7) if turned else None) for _ in range(70)
     ]
     members = [shapely_members(shapely, shape) for shape in shapes]
     hits = 0
@@ -141,9 +138,7 @@ def test_boxes_never_hide_a_touch_at_a_placed_corner(dim, far):
     rng = np.random.default_rng(6)
     for trial in range(200):
         turn = np.asarray(random_turn(rng, dim), np.float32 if trial % 2 else np.float64)
-        chain = Polyline(rng.normal(size=(4, dim)) + far * (trial % 3)).placed(
-            far + rng.normal(size=dim), turn
-        )
+        chain = Polyline(rng.normal(size=(4, dim)) + far * (trial % 3)).placed(far + rng.normal(size=dim), turn)
         for point in chain.points:
             assert intersects(chain, Polyline(point)) and intersects(Polyline(point), chain)
 

@@ -6,16 +6,7 @@ from random_shapes import random_shape, random_turn
 
 from collisionlab.boxes import boxes_overlap
 from collisionlab.narrow import Circle, Mesh, Polygon, Polyline, intersects
-from collisionlab.narrow.trace import (
-    OUTCOMES,
-    height,
-    level,
-    nested,
-    node_corners,
-    part_boxes,
-    touching_parts,
-    trace,
-)
+from collisionlab.narrow.trace import OUTCOMES, height, level, nested, node_corners, part_boxes, touching_parts, trace
 
 
 def random_pairs(dim):
@@ -68,9 +59,7 @@ def test_a_coarse_answer_never_misses_and_sharpens_with_depth(dim):
         false_hits += answers[0] and not answers[-1]
         log = trace(a, b, 2)
         assert log.hit == intersects(a, b, 2)
-        assert (
-            np.isin(log.frontier[:, 0], level(a, 2)).all() and np.isin(log.frontier[:, 1], level(b, 2)).all()
-        )
+        assert np.isin(log.frontier[:, 0], level(a, 2)).all() and np.isin(log.frontier[:, 1], level(b, 2)).all()
     assert false_hits > 5
 
 

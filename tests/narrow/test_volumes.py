@@ -87,9 +87,7 @@ def test_3d_hull_and_sphere_agree_with_scipy(seed):
 @pytest.mark.parametrize("resolution", [8, 16, 24])
 def test_a_hull_with_many_nearly_flat_faces_agrees_with_scipy(resolution):
     points = teapot(resolution)[0]
-    assert volumes.hull(points).size == pytest.approx(
-        pytest.importorskip("scipy.spatial").ConvexHull(points).volume
-    )
+    assert volumes.hull(points).size == pytest.approx(pytest.importorskip("scipy.spatial").ConvexHull(points).volume)
 
 
 @pytest.mark.parametrize("dim", [2, 3])

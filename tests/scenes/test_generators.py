@@ -124,7 +124,5 @@ def test_scenes_are_the_same_without_the_processors_vector_instructions(capsys):
         pytest.skip("NumPy uses no optional instructions on this processor")
     exec(DIGESTS, {})
     environment = os.environ | {"NPY_DISABLE_CPU_FEATURES": " ".join(features)}
-    other = subprocess.run(
-        [sys.executable, "-c", DIGESTS], env=environment, capture_output=True, text=True, check=True
-    )
+    other = subprocess.run([sys.executable, "-c", DIGESTS], env=environment, capture_output=True, text=True, check=True)
     assert other.stdout == capsys.readouterr().out

@@ -35,9 +35,7 @@ def test_the_shipped_files_are_what_the_command_makes(tmp_path):
     assert {path.name for path in write_samples(tmp_path)} >= set(NAMES)
     for path in tmp_path.iterdir():
         if path.suffix in (".tmx", ".tmj"):  # builds of zlib pack the same tiles into different bytes
-            made, shipped = (
-                re.sub(PACKED, unpacked, file.read_bytes()) for file in (path, data_path(path.name))
-            )
+            made, shipped = (re.sub(PACKED, unpacked, file.read_bytes()) for file in (path, data_path(path.name)))
             assert made == shipped, path.name
         else:
             assert path.read_bytes() == data_path(path.name).read_bytes(), path.name
@@ -139,9 +137,7 @@ def damaged(content, rng):
         start = rng.randrange(len(content) + 1)
         stop = start + rng.choice([0, 1, 1, 1, 2, 4, 20, 10_000])
         other = rng.randrange(len(content) + 1)
-        scrap = rng.choice(
-            [rng.choice(SCRAPS), rng.choice(SCRAPS), rng.randbytes(1), content[other : other + 12]]
-        )
+        scrap = rng.choice([rng.choice(SCRAPS), rng.choice(SCRAPS), rng.randbytes(1), content[other : other + 12]])
         content = content[:start] + scrap + content[stop:]
     return content
 

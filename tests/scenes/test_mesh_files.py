@@ -30,9 +30,7 @@ def test_each_format_gives_its_triangles_in_order(tmp_path, kind, options):
     mesh, content, name = exported(kind, options)
     for called in [name.upper(), "download"][: 1 if kind == "stl" else 2]:
         scene = load(tmp_path, content, called)
-        assert np.array_equal(
-            scene.boxes, np.hstack([mesh.triangles.min(axis=1), mesh.triangles.max(axis=1)])
-        )
+        assert np.array_equal(scene.boxes, np.hstack([mesh.triangles.min(axis=1), mesh.triangles.max(axis=1)]))
         assert np.array_equal([shape.vertices for shape in scene.shapes], mesh.triangles)
 
 
@@ -46,9 +44,7 @@ def test_a_file_cut_short_is_refused(tmp_path, kind, options):
 def test_a_scene_graph_places_each_instance(tmp_path):
     scene = trimesh.Scene()
     for x in (0, 10):
-        scene.add_geometry(
-            trimesh.creation.box(), transform=trimesh.transformations.translation_matrix((x, 0, 0))
-        )
+        scene.add_geometry(trimesh.creation.box(), transform=trimesh.transformations.translation_matrix((x, 0, 0)))
     for name, content in scene.export(file_type="gltf").items():
         (tmp_path / name).write_bytes(content)
     boxes = load_scene(tmp_path / "model.gltf").boxes
@@ -64,9 +60,7 @@ def test_obj_keeps_the_files_order_and_counts_negative_corners_from_where_they_s
         load(tmp_path, CORNERS + "l 1 2\nf 1 2 3", "a.obj")
 
 
-@pytest.mark.parametrize(
-    "line", ["f 1 2", "f 1 2 4", "f 0 1 2", "f 1 2 x", "v 1 2", "v 1 2 nan", "v 1,5 2 3"]
-)
+@pytest.mark.parametrize("line", ["f 1 2", "f 1 2 4", "f 0 1 2", "f 1 2 x", "v 1 2", "v 1 2 nan", "v 1,5 2 3"])
 def test_a_broken_obj_line_is_named(tmp_path, line):
     assert refusal(tmp_path, f"{CORNERS}f 1 2 3\n{line}", "a.obj").startswith("line 5: ")
 
@@ -83,9 +77,7 @@ def test_without_trimesh_the_message_says_what_to_install(monkeypatch):
 
 
 @needs_samples
-@pytest.mark.parametrize(
-    ("name", "count"), [("teapot.obj", 6320), ("teapot.stl", 894), ("spot_control_mesh.obj", 372)]
-)
+@pytest.mark.parametrize(("name", "count"), [("teapot.obj", 6320), ("teapot.stl", 894), ("spot_control_mesh.obj", 372)])
 def test_real_meshes(name, count):
     triangles = trimesh.load(SAMPLES / "mesh" / name, process=False).triangles
     boxes = load_scene(SAMPLES / "mesh" / name).boxes

@@ -80,13 +80,7 @@ def test_changes_carry_an_index_through_every_frame(make):
 
 
 def test_the_digest_follows_boxes_filters_and_motion_but_not_labels():
-    scenes = [
-        Scene(TWO),
-        Scene(TWO[::-1]),
-        Scene(TWO, activity=1),
-        Scene(TWO, mask=3),
-        Scene.from_frames([TWO] * 2),
-    ]
+    scenes = [Scene(TWO), Scene(TWO[::-1]), Scene(TWO, activity=1), Scene(TWO, mask=3), Scene.from_frames([TWO] * 2)]
     assert len({scene.digest() for scene in scenes}) == len(scenes)
     assert Scene(TWO, name="other", types="wall").digest() == scenes[0].digest()
 

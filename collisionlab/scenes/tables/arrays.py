@@ -57,9 +57,7 @@ def read_dataframe(frame: Any, columns: Columns, decimal: str | None) -> Table:
 def read_npy(path: Path, columns: Columns, decimal: str | None) -> Table:
     """A box array (n, 2d), one such array a frame, or a structured array with named columns."""
     try:
-        array: NDArray[Any] = np.lib.format.open_memmap(
-            path, mode="r"
-        )  # checks the length first, and never unpickles
+        array: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")  # checks the length first, and never unpickles
     except Exception as error:  # NumPy's header parser raises whatever Python's does
         raise ValueError(f"is not a whole .npy file of numbers: {error}") from None
     check_limit(math.prod(array.shape[: 1 if array.dtype.names else -1]), MAX_OBJECTS, "rows")
@@ -75,15 +73,10 @@ def read_npy(path: Path, columns: Columns, decimal: str | None) -> Table:
     header: Sequence[Any] = range(width)
     if columns is None:
         if width not in (2, 4, 6):
-            raise ValueError(
-                f"has {width} columns, so it is no box array; name them, as in columns=['cx', 'cy', 'r']"
-            )
+            raise ValueError(f"has {width} columns, so it is no box array; name them, as in columns=['cx', 'cy', 'r']")
         header = [axis + end for end in ("min", "max") for axis in AXES[: width // 2]]
     table = _from_arrays(str(path), header, list(array.reshape(-1, width).T), columns, decimal)
     if array.ndim == 3:
         check_limit(len(array), MAX_FRAMES, "frames")
-        table.cells["frame"], table.headers["frame"] = (
-            np.repeat(np.arange(len(array)), array.shape[1]),
-            "frame",
-        )
+        table.cells["frame"], table.headers["frame"] = (np.repeat(np.arange(len(array)), array.shape[1]), "frame")
     return table

@@ -19,13 +19,7 @@ def _spellings(axis: str, words: str) -> str:
 
 
 # Each meaning with its other spellings, after `_plain`.
-_GEOMETRY = {
-    "top": "",
-    "bottom": "",
-    "radius": "r rad",
-    "diameter": "",
-    "size": "side",
-}
+_GEOMETRY = {"top": "", "bottom": "", "radius": "r rad", "diameter": "", "size": "side"}
 for _axis, _size in zip(AXES, SIZES, strict=True):
     _GEOMETRY |= {
         f"{_axis}min": _spellings(_axis, "min minimum low lo lower start") + " left" * (_axis == "x"),
@@ -76,9 +70,7 @@ def _chosen(columns: Columns) -> dict[str, str | None]:
     chosen: dict[str, str | None] = {}
     for header, meaning in columns.items() if isinstance(columns, Mapping) else ():
         if meaning is not None and _plain(meaning)[0] not in _MEANINGS:
-            raise ValueError(
-                f"columns: {meaning!r} is not a known column, such as xmin, cx, width, type or frame"
-            )
+            raise ValueError(f"columns: {meaning!r} is not a known column, such as xmin, cx, width, type or frame")
         chosen["".join(_plain(header))] = None if meaning is None else _MEANINGS[_plain(meaning)[0]]
     return chosen
 
@@ -86,10 +78,7 @@ def _chosen(columns: Columns) -> dict[str, str | None]:
 def _meanings(header: Sequence[Any], columns: Columns) -> list[str | None]:
     chosen, names = _chosen(columns), [_plain(cell) for cell in header]
     colours = {"r", "g", "b"} <= {name for name, _ in names}
-    return [
-        chosen.get(name + unit, None if colours and name == "r" else _MEANINGS.get(name))
-        for name, unit in names
-    ]
+    return [chosen.get(name + unit, None if colours and name == "r" else _MEANINGS.get(name)) for name, unit in names]
 
 
 def coordinate_columns(meanings: Iterable[str | None]) -> list[str]:

@@ -88,9 +88,7 @@ def _interval(table: Table, start: str, extent: str) -> tuple[Floats, Floats]:
 def _dimension(table: Table) -> int:
     for dim in (3, 2):
         axis, size = AXES[dim - 1], SIZES[dim - 1]
-        if any(
-            name in table for name in (axis, f"{axis}min", f"{axis}max", f"c{axis}", size, f"half_{size}")
-        ):
+        if any(name in table for name in (axis, f"{axis}min", f"{axis}max", f"c{axis}", size, f"half_{size}")):
             return dim
     return 1
 
@@ -106,9 +104,7 @@ def read_geometry(table: Table) -> tuple[Floats, Floats]:
     has_boxes, has_centers = len(box_forms) == dim, all(name in table for name in centers)
     if not has_boxes and (box_forms or not (radius and has_centers)):
         axis = AXES[forms.index(None)]
-        raise ValueError(
-            f"columns {listed(list(table.headers.values()))} do not give both ends on {axis}: {_FORMS}"
-        )
+        raise ValueError(f"columns {listed(list(table.headers.values()))} do not give both ends on {axis}: {_FORMS}")
 
     boxes, circles = np.full((len(table), 2 * dim), np.nan), np.full((len(table), dim + 1), np.nan)
     for number, form in enumerate(box_forms):
@@ -124,14 +120,11 @@ def read_geometry(table: Table) -> tuple[Floats, Floats]:
         needed = [*centers, str(radius)] if is_circle else [name for form in box_forms for name in form]
         blank = next(name for name in needed if np.isnan(table.take([row]).numbers(name)[0]))
         table.fail(row, blank, "stands where a number is needed")
-    table.refuse(
-        (np.abs(boxes) > MAX_COORDINATE).any(axis=1), None, f"the box reaches beyond ±{MAX_COORDINATE:g}"
-    )
+    table.refuse((np.abs(boxes) > MAX_COORDINATE).any(axis=1), None, f"the box reaches beyond ±{MAX_COORDINATE:g}")
     sized = any(not extent.endswith("max") for _, extent in box_forms)
     if sized and "rotation" in table and any(text.strip("0.,-") for text in table.texts("rotation")):
         warnings.warn(
-            f"{table.source}: column {table.headers['rotation']!r} is not applied; boxes stay upright",
-            stacklevel=2,
+            f"{table.source}: column {table.headers['rotation']!r} is not applied; boxes stay upright", stacklevel=2
         )
     return boxes, circles
 

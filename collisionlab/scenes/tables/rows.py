@@ -63,9 +63,7 @@ def _fill_in_labels(table: Table) -> None:
     stand_ins = ["kind", "name"]
     if "category" in table and "mask" not in table:
         texts = set(table.texts("category"))
-        if not all(
-            whole(text) or text.startswith(("0x", "0b")) for text in texts
-        ):  # names, or classes from 0
+        if not all(whole(text) or text.startswith(("0x", "0b")) for text in texts):  # names, or classes from 0
             table.rename("category", "class")
             stand_ins.insert(0, "class")
     for meaning in stand_ins:
@@ -94,9 +92,7 @@ def _identities(table: Table, frames: Ints, ids: NDArray[Any] | None) -> NDArray
     """For each row, a value that it shares with the same object's rows in other frames."""
     if ids is None and ROW_COLUMN not in table:
         counts = np.bincount(frames)
-        cause = (
-            "has another number of rows than the first frame, so name an id column: columns={'header': 'id'}"
-        )
+        cause = "has another number of rows than the first frame, so name an id column: columns={'header': 'id'}"
         table.refuse(counts[frames] != counts[:1], "frame", cause)
         return np.arange(len(table)) % np.maximum(counts[:1], 1) if len(table) else frames
     meaning = ROW_COLUMN if ROW_COLUMN in table else "id"
@@ -141,9 +137,7 @@ def _of_layers(table: Table, layers: str | Sequence[str]) -> Table:
     wanted, names = {layers} if isinstance(layers, str) else set(layers), table.names("layer")
     counts = Counter(names)
     for name in wanted - counts.keys():
-        raise ValueError(
-            f"no layer {name!r}; it has {listed([f'{name} ({n})' for name, n in counts.items()])}"
-        )
+        raise ValueError(f"no layer {name!r}; it has {listed([f'{name} ({n})' for name, n in counts.items()])}")
     return table.take(np.array([name in wanted for name in names], bool))
 
 

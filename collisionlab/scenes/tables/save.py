@@ -98,9 +98,7 @@ def _rows(scene: Scene, circles: Floats) -> Iterator[Any]:
             is_circle = ~np.isnan(circles[rows, -1]) & circles_fill(now, boxes)
             cells += [np.where(is_circle, column.astype(object), "") for column in now.T]
         cells += [_WORDS[frame.activity[rows]], *(column[rows] for column in fixed.values())]
-        for row in (
-            zip(*(column.tolist() for column in cells), strict=True) if len(rows) else [[""] * len(headers)]
-        ):
+        for row in zip(*(column.tolist() for column in cells), strict=True) if len(rows) else [[""] * len(headers)]:
             yield [number, *row, *constant.values()]
         known = len(listed)
 

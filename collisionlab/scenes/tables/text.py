@@ -70,9 +70,7 @@ def _given_header(lines: Lines, columns: Sequence[str | None]) -> Header:
                 header = (number - 1, mark, [str(name) for name in columns])
                 _refuse_data_above(lines, header, 2)
                 return header
-    raise ValueError(
-        f"line {lines[0][0]}: no row has numbers in the {len(columns)} cells that `columns` names"
-    )
+    raise ValueError(f"line {lines[0][0]}: no row has numbers in the {len(columns)} cells that `columns` names")
 
 
 def _refuse_data_above(lines: Lines, header: Header, numbers: int) -> None:
@@ -118,11 +116,7 @@ def _rows(
             break
         if "".join(row).strip() and not _is_comment(row, begins_with_number):
             if len(row) < needed or "".join(row[width:]).strip():
-                cause = (
-                    "is it cut short?"
-                    if len(row) < needed
-                    else f"is there a {separator!r} in an unquoted cell?"
-                )
+                cause = "is it cut short?" if len(row) < needed else f"is there a {separator!r} in an unquoted cell?"
                 raise ValueError(f"line {line}: has {len(row)} cells, but the header has {width}; {cause}")
             yield line, row
         line, row = following_line, following

@@ -166,6 +166,4 @@ def list_layers(path: str | os.PathLike[str]) -> list[LayerInfo]:
     with place(path):
         tiled_map = Map(Path(path))
     default = set(map(id, tiled_map.default_layers()))
-    return [
-        LayerInfo(layer.name, layer.kind, layer.count, id(layer) in default) for layer in tiled_map.layers
-    ]
+    return [LayerInfo(layer.name, layer.kind, layer.count, id(layer) in default) for layer in tiled_map.layers]

@@ -64,8 +64,7 @@ class Tile:
         shift = tileset.offset[0] * fitted[0] / width, tileset.offset[1] * fitted[1] / height
         scaled = [Outline(points * fitted / self.size, closed) for points, closed in self.outlines]
         return [
-            placed(flipped(placed(outline, border), size, gid), shift)
-            for outline in scaled or [rectangle(*fitted)]
+            placed(flipped(placed(outline, border), size, gid), shift) for outline in scaled or [rectangle(*fitted)]
         ]
 
     def in_cell(self, gid: int, cell: Pair) -> list[Outline]:

@@ -18,9 +18,7 @@ _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TAGS = {"tilesets": "tileset", "tiles": "tile", "objects": "object", "properties": "property"}
 
 
-def map_node(
-    columns: int, rows: int, cell: tuple[int, int], layers: list[Node], tilesets: list[Node]
-) -> Node:
+def map_node(columns: int, rows: int, cell: tuple[int, int], layers: list[Node], tilesets: list[Node]) -> Node:
     """A map in the layout of the JSON format. Layers and their objects get their ids here."""
     objects = [item for layer in layers for item in layer.get("objects", ())]
     for numbered in (layers, objects):

@@ -93,11 +93,7 @@ def test_names_stay_text(tmp_path):
 
 def test_objects_appear_vanish_and_return_whatever_the_order_of_frames(tmp_path):
     scene = load(tmp_path, "tick,name,x,w\n30,b,6,1\n10,b,5,1\n10,a,0,1\n20,c,9,1\n20,a,1,1\n30,c,9,1")
-    assert (scene.ids.tolist(), scene.frame_numbers.tolist(), len(scene)) == (
-        ["b", "a", "c"],
-        [10, 20, 30],
-        2,
-    )
+    assert (scene.ids.tolist(), scene.frame_numbers.tolist(), len(scene)) == (["b", "a", "c"], [10, 20, 30], 2)
     assert [scene.frame(k).boxes[:, 0].tolist() for k in range(3)] == [[5, 0], [5, 1, 9], [6, 1, 9]]
     assert [scene.frame(k).activity.tolist() for k in range(3)] == [[0, 0], [2, 0, 0], [0, 2, 0]]
     assert (scene.change(2).moved.tolist(), scene.change(2).switched.tolist()) == ([0], [0, 1])

@@ -10,24 +10,7 @@ from collisionlab.paths import data_path
 from collisionlab.scenes import GENERATORS, Scene, load_scene, uniform
 
 FORM_1 = Path(__file__).parents[1] / "fixtures" / "saved_form_1.csv"
-NAMES = [
-    "=1+1",
-    "+x",
-    "-2",
-    "@a",
-    "007",
-    "1e3",
-    "NA",
-    "nan",
-    "None",
-    "TRUE",
-    "",
-    " a ",
-    "'",
-    "'a",
-    "#1",
-    "Total",
-]
+NAMES = ["=1+1", "+x", "-2", "@a", "007", "1e3", "NA", "nan", "None", "TRUE", "", " a ", "'", "'a", "#1", "Total"]
 NAMES += ["a,b", 'a"b', "a\nb", "a\rb", "\ta", "a\0", "$x$", "<b>", "壁", "Mar 1", "end"]
 
 
@@ -70,19 +53,12 @@ def test_generated_scenes_come_back_identical(tmp_path, name):
 def test_random_recordings_come_back_identical(tmp_path, seed):
     rng = np.random.default_rng(seed)
     rows = [
-        (
-            k / 4,
-            f"o{i}",
-            *rng.choice([0.1, 1e9 / 3], 2),
-            *([1, 2, None] if i % 2 else [None, None, rng.random()]),
-        )
+        (k / 4, f"o{i}", *rng.choice([0.1, 1e9 / 3], 2), *([1, 2, None] if i % 2 else [None, None, rng.random()]))
         for k in range(6)
         for i in rng.permutation(6)[: rng.integers(5)]
     ]
     table = pd.DataFrame(rows, columns=["frame", "id", "x", "y", "w", "h", "r"])
-    scene = load_scene(
-        table.assign(activity=rng.integers(3, size=len(rows)), mask=rng.integers(1, 3, len(rows)))
-    )
+    scene = load_scene(table.assign(activity=rng.integers(3, size=len(rows)), mask=rng.integers(1, 3, len(rows))))
     again = round_trip(scene, tmp_path / "a.tsv")
     assert everything(again) == everything(scene) and again.digest() == scene.digest()
     assert [repr(shape) for shape in again.shapes] == [repr(shape) for shape in scene.shapes]

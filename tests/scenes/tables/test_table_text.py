@@ -48,9 +48,7 @@ def test_a_saved_form_gives_the_clean_scene(tmp_path, form):
 def test_a_legacy_encoding_is_a_stated_guess_or_an_argument(tmp_path):
     with pytest.warns(UserWarning, match="Windows-1252"):
         assert load(tmp_path, CLEAN.encode("cp1252")).types[0] == "mür"
-    assert (
-        load(tmp_path, CLEAN.replace("mür", "壁").encode("shift_jis"), encoding="shift_jis").types[0] == "壁"
-    )
+    assert load(tmp_path, CLEAN.replace("mür", "壁").encode("shift_jis"), encoding="shift_jis").types[0] == "壁"
 
 
 def test_numpys_own_text_form_is_read_to_the_last_bit(tmp_path):
@@ -103,6 +101,4 @@ def test_a_broken_table(tmp_path, text, message):
 
 
 def test_a_short_first_row_is_not_taken_for_a_title(tmp_path):
-    assert refusal(tmp_path, "0,0,1\n0,0,1,1", columns=["x", "y", "w", "h"]).startswith(
-        "line 1: looks like data"
-    )
+    assert refusal(tmp_path, "0,0,1\n0,0,1,1", columns=["x", "y", "w", "h"]).startswith("line 1: looks like data")

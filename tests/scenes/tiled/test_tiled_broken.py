@@ -111,9 +111,7 @@ def test_data_is_never_unpacked_past_the_layers_size(tmp_path, compression):
     ],
 )
 def test_limits_hold_for_the_whole_map(tmp_path, monkeypatch, module, limit, value, what):
-    save(
-        tmp_path, f'<template><object><polygon points="0,0 1,0 0,1"/></object>{" " * 800}</template>', "a.tx"
-    )
+    save(tmp_path, f'<template><object><polygon points="0,0 1,0 0,1"/></object>{" " * 800}</template>', "a.tx")
     path = save(tmp_path, tmx(objects('<object template="a.tx"/>' * 5)))
     assert len(read_tiled(path)) == 5
     monkeypatch.setattr(module, limit, value)
@@ -121,21 +119,7 @@ def test_limits_hold_for_the_whole_map(tmp_path, monkeypatch, module, limit, val
         read_tiled(path)
 
 
-ODD_VALUES = [
-    "",
-    "x",
-    "-1",
-    "0",
-    "0.5",
-    "1e400",
-    "nan",
-    "1e15",
-    "1e-320",
-    "4294967295",
-    "9" * 30,
-    "..",
-    "a.tx",
-]
+ODD_VALUES = ["", "x", "-1", "0", "0.5", "1e400", "nan", "1e15", "1e-320", "4294967295", "9" * 30, "..", "a.tx"]
 ODD_NODES = [None, True, False, [], {}, [[]], [{}], {"a": 1}, -1, 0, 0.5, 10**400, 1e15, "\0", *ODD_VALUES]
 TRIANGLE = [{"x": 0, "y": 0}, {"x": 4, "y": 0}, {"x": 0, "y": 3}]
 SOUND_XML = tmx(
@@ -161,12 +145,7 @@ SOUND_JSON = json_map(
         "type": "group",
         "properties": [{"name": "collides", "value": True}],
         "layers": [
-            {
-                "type": "tilelayer",
-                "encoding": "base64",
-                "compression": "gzip",
-                "data": packed([1] * 6, "gzip"),
-            },
+            {"type": "tilelayer", "encoding": "base64", "compression": "gzip", "data": packed([1] * 6, "gzip")},
             {"type": "tilelayer", "chunks": [{"x": 0, "y": -1, "width": 1, "height": 1, "data": [1]}]},
             {"type": "objectgroup", "objects": [{"id": 1, "gid": 1, "width": 3, "rotation": 9, "type": "a"}]},
             {"type": "objectgroup", "objects": [{"template": "a.tx", "x": 1}, {"polyline": TRIANGLE}]},

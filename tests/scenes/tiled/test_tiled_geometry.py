@@ -103,9 +103,7 @@ def test_a_tile_object_is_scaled_then_flipped_then_turned(read, inside, flags, r
 
 def test_rotation_is_clockwise_about_the_anchor(read):
     turns = (0, 90, 180, -90, 450, np.degrees(np.arctan2(3, 4)))
-    scene = read(
-        objects("".join(f'<object x="50" y="60" width="10" height="5" rotation="{t}"/>' for t in turns))
-    )
+    scene = read(objects("".join(f'<object x="50" y="60" width="10" height="5" rotation="{t}"/>' for t in turns)))
     upright = [[50, 60, 60, 65], [45, 60, 50, 70], [40, 55, 50, 60], [50, 50, 55, 60], [45, 60, 50, 70]]
     assert scene.boxes[:5].tolist() == upright
     assert scene.shaped.tolist() == [False] * 5 + [True]
@@ -169,9 +167,7 @@ def test_neighbours_touch_exactly_under_a_fractional_offset(read):
 
 
 def test_a_template_gives_shape_size_and_tile_and_the_instance_overrides(read, tmp_path):
-    save(
-        tmp_path, tileset(shaped_tile('<object width="5" height="5"/>', 'id="2" type="gem"')), "sets/gems.tsx"
-    )
+    save(tmp_path, tileset(shaped_tile('<object width="5" height="5"/>', 'id="2" type="gem"')), "sets/gems.tsx")
     gem = '<tileset firstgid="7" source="../sets/gems.tsx"/><object gid="9" width="20" height="20"/>'
     save(tmp_path, f"<template>{gem}</template>", "kit/gem.tx")
     ramp = {"class": "ramp", "x": 77, "rotation": 90, "polygon": [{"x": x, "y": x // 2} for x in (0, 4, 7)]}
@@ -192,11 +188,7 @@ def test_a_template_gives_shape_size_and_tile_and_the_instance_overrides(read, t
 
 
 def test_json_gives_the_same_geometry(tmp_path):
-    tile = {
-        "id": 0,
-        "class": "ledge",
-        "objectgroup": {"objects": [{"x": 1, "y": 2, "width": 3, "height": 1}]},
-    }
+    tile = {"id": 0, "class": "ledge", "objectgroup": {"objects": [{"x": 1, "y": 2, "width": 3, "height": 1}]}}
     sheet = {"tilewidth": 10, "tileheight": 10, "tileoffset": {"x": 100, "y": 0}, "tiles": [tile]}
     save(tmp_path, json.dumps(sheet), "set.tsj")
     items = [{"gid": 1 | H, "x": 0, "y": 10}, {"x": 1, "y": 1, "width": 2, "height": 4, "ellipse": False}]

@@ -97,10 +97,7 @@ def test_text_is_left_out_with_a_warning(tmp_path):
 @pytest.mark.parametrize(
     ("layer", "marked"),
     [
-        *[
-            (objects(BOX, name), True)
-            for name in ("Collision", "wall_colliders2", "SolidTiles", "COLLISIONS")
-        ],
+        *[(objects(BOX, name), True) for name in ("Collision", "wall_colliders2", "SolidTiles", "COLLISIONS")],
         *[(objects(BOX, name), False) for name in ("NoCollision", "non-solid", "consolidated", "trees")],
         (objects(prop("collidable", "true") + BOX), True),
         (objects(prop("isSolid", "1") + BOX), True),

@@ -42,9 +42,7 @@ def test_one_level_is_the_same_in_every_encoding(folder):
     if folder == "rs_zstd":
         pytest.importorskip("zstandard")
     paths = (next((SAMPLES / "tiled" / name).glob("*.tmx")) for name in (folder, "rs_csv"))
-    np.testing.assert_array_equal(
-        *(read_tiled(path, ["Tile Layer 1", "Object group"]).boxes for path in paths)
-    )
+    np.testing.assert_array_equal(*(read_tiled(path, ["Tile Layer 1", "Object group"]).boxes for path in paths))
 
 
 def test_the_brick_map():
