@@ -4,7 +4,6 @@ import csv
 import io
 import os
 import re
-import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from ..files import replacing
 
 Row = dict[str, Any]
 
@@ -104,15 +105,9 @@ def _frame(columns: list[str], rows: list[list[Any]]) -> pd.DataFrame:
 
 
 def _replace(path: Path, data: bytes) -> None:
-    """Write a file whole or not at all."""
-    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
-    try:
+    with replacing(path) as draft:
         draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def load_results(path: str | os.PathLike[str]) -> pd.DataFrame:

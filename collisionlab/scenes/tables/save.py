@@ -6,8 +6,6 @@ The last column holds the version of this form. Every later release must read ve
 import csv
 import os
 import re
-import shutil
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ import numpy as np
 
 from ...boxes import Floats
 from ...broad.filters import ALL_BITS, Activity
+from ...files import replacing
 from ...narrow import Circle
 from ..limits import MAX_FILE_BYTES, MAX_FRAMES, MAX_OBJECTS, check_limit, place
 from ..scene import Scene
@@ -104,7 +103,6 @@ def _rows(scene: Scene, circles: Floats) -> Iterator[Any]:
 
 
 def save_table(scene: Scene, path: str | os.PathLike[str], shapes_as_boxes: bool) -> None:
-    """Write beside the target and then swap, so that the old file stays whole until the new one is."""
     target = Path(os.path.realpath(path))
     with place(os.fspath(path)):
         if target.suffix.lower() not in (".csv", ".tsv", ".txt", ""):
@@ -113,15 +111,7 @@ def save_table(scene: Scene, path: str | os.PathLike[str], shapes_as_boxes: bool
             raise FileNotFoundError(f"{os.fspath(path)}: its folder does not exist")
         check_limit(scene.n_frames, MAX_FRAMES, "frames")
         rows = _rows(scene, _circles(scene, shapes_as_boxes))
-        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-        try:
+        with replacing(target) as draft:
             with draft.open("x", encoding="utf-8", newline="") as file:
                 csv.writer(file, delimiter="\t" if target.suffix.lower() == ".tsv" else ",").writerows(rows)
-                file.flush()
-                os.fsync(file.fileno())
             check_limit(draft.stat().st_size, MAX_FILE_BYTES, "bytes")
-            if target.exists():
-                shutil.copymode(target, draft)
-            os.replace(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
