@@ -12,7 +12,7 @@ from .scenes import Scene, load_scene
 from .world import World
 
 if TYPE_CHECKING:
-    from .experiments import check, measure
+    from .experiments import advise, check, measure
 
 __all__ = [
     "METHODS",
@@ -25,6 +25,7 @@ __all__ = [
     "Rules",
     "Scene",
     "World",
+    "advise",
     "check",
     "contact",
     "distance",

@@ -1,9 +1,22 @@
 """Experiments: verified counts and timings as tidy tables, their fits, and a check of your own algorithm."""
 
+from .advise import advise
 from .check import Report, check
 from .contenders import Contender
 from .fits import fit_exponents
+from .fixes import export_merged
 from .measure import measure
 from .results import compare_counts, load_results, save_results
 
-__all__ = ["Contender", "Report", "check", "compare_counts", "fit_exponents", "load_results", "measure", "save_results"]
+__all__ = [
+    "Contender",
+    "Report",
+    "advise",
+    "check",
+    "compare_counts",
+    "export_merged",
+    "fit_exponents",
+    "load_results",
+    "measure",
+    "save_results",
+]
