@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, product
 from string import ascii_uppercase
@@ -11,13 +12,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from matplotlib.transforms import offset_copy
 
 from ..boxes import Floats
 from ..experiments.fits import SERIES, fit_exponents
-from . import style
+from . import draw, style
 
 UNITS = {
     "n": "n (boxes)",
@@ -31,7 +33,8 @@ UNITS = {
     "capacity": "capacity (boxes in a node)",
     "cell_size": "cell size (scene units)",
 }
-_SPREAD = (0.1, 0.9)
+_SIZES = ("n", "boxes")
+_QUANTILES = (0.5, 0.1, 0.9)
 _FAILED = ["wrong", "error"]
 _DASHES = ("-", "--", "-.", ":")
 _PANEL_HEIGHT, _LINE_HEIGHT = 350, 23  # pixels
@@ -39,7 +42,7 @@ _PANEL_HEIGHT, _LINE_HEIGHT = 350, 23  # pixels
 
 @dataclass(frozen=True)
 class Curve:
-    """One method on one scene, over x. A method that does not take x has one point, at NaN."""
+    """One method on one scene, over x. Rows that give no x make a last point, at NaN."""
 
     method: str
     label: str
@@ -68,25 +71,32 @@ def _series(results: pd.DataFrame, x: str) -> pd.DataFrame:
     for name in ("options", "scene_options"):
         parts[name] = parts[name].str.replace(swept, "", regex=True).str.removeprefix(", ")
     parts["dim"] = results["dim"].astype(str) + "D"
-    if x not in ("n", "boxes"):
+    if x not in _SIZES:
         parts["n"] = "n=" + results["n"].map(style.number)
     return parts[[name for name in parts if name == "method" or (name != x and parts[name].nunique() > 1)]]
+
+
+def _groups(results: pd.DataFrame, x: str) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """The method, the label and the rows of each curve."""
+    parts = _series(results, x)
+    for labels, rows in results.groupby([parts[name].to_numpy() for name in parts], sort=False):
+        yield labels[0], ", ".join(filter(None, labels)), rows
 
 
 def curves(results: pd.DataFrame, y: str, x: str = "n") -> list[Curve]:
     """The verified rows of a table as curves. They get a fit if x is the size of the scene."""
     found = []
-    parts = _series(results, x)
-    for labels, rows in results.groupby([parts[name].to_numpy() for name in parts], sort=False):
-        good = rows[(rows["verified"] != "") & rows[y].notna()]
-        groups = good.groupby(x, dropna=False)
-        middle = groups[y].median()
-        low, high = (groups[y].quantile(share).to_numpy(float) for share in _SPREAD)
-        over = (good["status"] == "over budget").groupby(good[x], dropna=False).any().to_numpy(bool)
-        fit = fit_exponents(good, y, x).iloc[0].to_dict() if x in ("n", "boxes") and len(good) else {}
-        label, failures = ", ".join(filter(None, labels)), int(rows["status"].isin(_FAILED).sum())
-        points = middle.index.to_numpy(float, na_value=np.nan), middle.to_numpy(float)
-        found.append(Curve(labels[0], label, *points, low, high, over, failures, fit))
+    needed = dict.fromkeys([*SERIES, x, y, "n", "dim", "seed", "algorithm", "status", "verified"])
+    for method, label, rows in _groups(results[list(needed)], x):
+        xs, ys = (rows[name].to_numpy(float, na_value=np.nan) for name in (x, y))
+        status = rows["status"].to_numpy()
+        good = (rows["verified"].to_numpy() != "") & ~np.isnan(ys)
+        places, place = np.unique(xs[good], return_inverse=True)
+        spread = np.reshape([np.quantile(ys[good][place == k], _QUANTILES) for k in range(len(places))], (-1, 3))
+        over = np.bincount(place, status[good] == "over budget") > 0
+        fit = fit_exponents(rows, y, x).iloc[0].to_dict() if x in _SIZES and len(places) > 1 else {}
+        middle, low, high = spread.T
+        found.append(Curve(method, label, places, middle, low, high, over, int(np.isin(status, _FAILED).sum()), fit))
     return found
 
 
@@ -103,10 +113,9 @@ def looks(shown: Sequence[Curve]) -> dict[str, dict[str, Any]]:
 
 def draw_curve(ax: Axes, curve: Curve, look: dict[str, Any], *, faint: bool = False) -> None:
     """A curve with its band and a ring around each point that was over budget, or `faint` as a backdrop."""
-    if np.isnan(curve.x).all():
-        for level in curve.y:
-            ax.axhline(level, color=look["color"], linestyle=look.get("linestyle", "-"), alpha=0.3 if faint else 1)
-    elif faint:
+    for level in curve.y[np.isnan(curve.x)]:
+        ax.axhline(level, color=look["color"], linestyle=look.get("linestyle", "-"), alpha=0.3 if faint else 1)
+    if faint:
         ax.plot(curve.x, curve.y, color=look["color"], linewidth=6, alpha=0.25, solid_capstyle="round")
     else:
         ax.fill_between(curve.x, curve.low, curve.high, color=look["color"], alpha=0.2, linewidth=0)
@@ -116,55 +125,84 @@ def draw_curve(ax: Axes, curve: Curve, look: dict[str, Any], *, faint: bool = Fa
         ax.plot(curve.x[curve.over_budget], curve.y[curve.over_budget], "o", **ring)
 
 
+def plain_ticks(axis: Axis, values: Sequence[float] | Floats = ()) -> None:
+    """Label a logarithmic axis as 300, 1k, 3k: at `values` if there is room, or else at round numbers."""
+    low, high = sorted(axis.get_view_interval())
+    decades = math.log10(high / low)
+    if len(values) > 1 and np.diff(np.log10(values)).min() > decades / 10:
+        axis.set_ticks(values)
+    else:
+        axis.set_major_locator(LogLocator(subs=(1,) if decades > 2.5 else (1, 2, 5), numticks=12))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
+    axis.set_minor_formatter(NullFormatter())
+
+
 def _scale_axes(ax: Axes, shown: Sequence[Curve]) -> None:
-    """Logarithmic axes, unless a zero would be lost on one."""
+    """Logarithmic axes, unless the range is narrow or a zero would be lost."""
     for axis, set_scale, name in ((ax.xaxis, ax.set_xscale, "x"), (ax.yaxis, ax.set_yscale, "y")):
         values = np.concatenate([[], *(getattr(curve, name) for curve in shown)])
         values = np.unique(values[np.isfinite(values)])
         if len(values) and values[0] > 0 and values[-1] >= 4 * values[0]:
             set_scale("log")
-            if name == "x" and len(values) <= 8 and np.diff(np.log(values)).min() > np.log(values[-1] / values[0]) / 9:
-                axis.set_ticks(values)
-                axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
-                axis.set_minor_formatter(NullFormatter())
+            plain_ticks(axis, values if name == "x" else ())
         elif len(values) > 2 and values[0] == 0 and values[-1] > 30 * values[1]:
             set_scale("symlog", linthresh=10 ** math.floor(math.log10(values[1])))
+            axis.axes.set(**{f"{name}lim": (0, None)})
 
 
 def _short(value: float) -> str:
-    unit, suffix = next((pair for pair in ((1e6, "M"), (1e3, "k")) if value >= pair[0]), (1, ""))
-    return f"{value / unit:.3g}{suffix}"
+    unit, suffix = next((pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if value >= pair[0]), (1, ""))
+    return np.format_float_positional(value / unit, 3, fractional=False, trim="-") + suffix
 
 
-def _entry(curve: Curve) -> str:
-    notes = [curve.slope] if len(curve.y) else ["no value"]
-    notes += [f"{curve.failures} failed"] if curve.failures else []
-    return style.plain(": ".join(filter(None, [curve.label, ", ".join(filter(None, notes))])))
+def _entries(own: Sequence[Curve], under: Sequence[Curve]) -> dict[str, str]:
+    """A panel's legend, by label."""
+    entries = {curve.label: f"{curve.label} (reference)" for curve in under}
+    for curve in own:
+        notes = [curve.slope if len(curve.y) else "no value", f"{curve.failures} failed" if curve.failures else ""]
+        entries[curve.label] = ": ".join(filter(None, [curve.label, ", ".join(filter(None, notes))]))
+    return {label: style.plain(textwrap.fill(text, 44)) for label, text in entries.items()}
 
 
 def _finding(shown: Sequence[Curve], y: str, x: str) -> str:
-    what = UNITS.get(y, y.replace("_", " ")).partition(" (")[0]
-    drawn = [curve for curve in shown if len(curve.y)]
+    what = _unit(y).partition(" (")[0]
+    drawn = [curve for curve in shown if np.isfinite(curve.x).any()]
     if not drawn:
-        return f"No verified row has a value for {what}"
-    along = [curve for curve in drawn if np.isfinite(curve.x).any()] or drawn
-    if x not in ("n", "boxes") or len(drawn) == 1:
-        best = min(along, key=lambda curve: curve.y.min())
-        return f"Least {what}: {best.label} at {x} = {_short(best.x[best.y.argmin()])}"
+        return f"No verified row has both {x} and {what}"
+    if len(drawn) == 1 and drawn[0].slope:
+        return f"{drawn[0].label}: the exponent of {what} is {drawn[0].slope}"
+    if x not in _SIZES:
+        best = min(drawn, key=lambda curve: curve.y[np.isfinite(curve.x)].min())
+        place = best.x[best.y[np.isfinite(best.x)].argmin()]
+        return f"{best.label} is lowest in {what} at {x} = {style.number(place)}"
     largest = max(curve.x[-1] for curve in drawn)
     ranked = sorted((curve for curve in drawn if curve.x[-1] == largest), key=lambda curve: curve.y[-1])
     first, last = ranked[0], ranked[-1]
     if first is last:
         return f"Only {first.label} has a result at n = {largest:,.0f}"
     if not 0 < first.y[-1] < last.y[-1]:
-        return f"At n = {largest:,.0f}, nothing needs less than {first.label} in {what}"
+        return f"At n = {largest:,.0f}, nothing is below {first.label} in {what}"
     ratio = style.number(last.y[-1] / first.y[-1])
-    return f"At n = {largest:,.0f}, {last.label} needs {ratio} times the {what} of {first.label}"
+    return f"At n = {largest:,.0f}, {last.label} has {ratio} times the {what} of {first.label}"
+
+
+def _unit(column: str) -> str:
+    return UNITS.get(column, column.replace("_", " "))
+
+
+def _comparable(reference: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """The reference's rows on the scenes of `results`, as far as it has them."""
+    for name in ("phase", "scene", "scene_options", "dim"):
+        shared = reference[name].isin(results[name].unique())
+        reference = reference[shared] if shared.any() else reference
+    return reference
 
 
 def _check(results: pd.DataFrame, numeric: Sequence[str], by: str | None) -> None:
     if not isinstance(results, pd.DataFrame) or not {*SERIES, "status", "verified"} <= set(results):
         raise TypeError("expected a DataFrame with the columns that measure returns")
+    if results.empty:
+        raise ValueError("the table has no rows")
     for name in numeric:
         if name not in results or not pd.api.types.is_numeric_dtype(results[name].dropna().infer_objects()):
             choices = ", ".join(results.select_dtypes("number").columns)
@@ -184,15 +222,17 @@ def scaling(
 ) -> style.Plot:
     """A log-log panel for each `y`, and for each value of the column `by`, with a curve for each method.
 
-    `x` is any swept column of numbers. `reference` is drawn faintly underneath. The default title states what
-    the last panel shows. Keep the figure with `.savefig("name.pdf")`.
+    `x` is any swept column of numbers. The rows of `reference` on the same scenes are drawn faintly underneath.
+    The default title states what the last panel shows. Keep the figure with `.savefig("name.pdf")`.
     """
     ys = [y] if isinstance(y, str) else list(y)
     for table in (results, *([] if reference is None else [reference])):
         _check(table, [x, *ys], by)
     groups = [""] if by is None else list(results[by].dropna().unique())
-    if results.empty or not 1 <= len(groups) * len(ys) <= len(ascii_uppercase):
-        raise ValueError(f"expected some rows and 1 to 26 panels, not {len(results)} and {len(groups) * len(ys)}")
+    if not 1 <= len(groups) * len(ys) <= len(ascii_uppercase):
+        raise ValueError(f"a figure holds 1 to 26 panels, not {len(groups) * len(ys)}")
+    if reference is not None:
+        reference = _comparable(reference, results)
 
     def panel(table: pd.DataFrame | None, group: Any, column: str) -> list[Curve]:
         return [] if table is None else curves(table if by is None else table[table[by] == group], column, x)
@@ -203,7 +243,8 @@ def scaling(
     styles = looks(everything)
     letters = ascii_uppercase[: len(places)] + "." * (len(places) % 2 if len(places) > 1 else 0)
     rows = [letters[k : k + 2] for k in range(0, len(letters), 2)]
-    height = 90 + len(rows) * (_PANEL_HEIGHT + _LINE_HEIGHT * (1 + max(len(own) for own, _ in panels)))
+    lines = max(sum(1 + text.count("\n") for text in _entries(*both).values()) for both in panels)
+    height = 90 + len(rows) * (_PANEL_HEIGHT + _LINE_HEIGHT * (1 + lines))
     if title is None:
         title = _finding(panels[-1][0], ys[-1], x) + ("" if by is None else f" ({groups[-1]})")
     fig, axes = style.figure(title, panels=";".join(rows), height=height)
@@ -214,23 +255,23 @@ def scaling(
         for curve in own:
             draw_curve(ax, curve, styles[curve.label])
         _scale_axes(ax, own + under)
-        style.chart(ax, *(UNITS.get(name, name.replace("_", " ")) for name in (x, column)))
+        style.chart(ax, _unit(x), _unit(column))
         if by is not None:
             style.caption(ax, group if isinstance(group, str) else f"{by} = {style.number(group)}")
-        _list_curves(ax, own, styles)
-    keys: dict[str, style.Key] = {"median, with 10th to 90th percentile": style.MUTED}
-    keys |= {"reference (broad, pale)": (style.PASSIVE, "line")} if reference is not None else {}
+        _list_curves(ax, _entries(own, under), styles, fitted=any(curve.slope for curve in own))
+    keys: dict[str, style.Key] = {"10th to 90th percentile": style.MUTED}
+    keys |= {"pale and broad: reference": (style.PASSIVE, "line")} if reference is not None else {}
     keys |= {"ringed: over budget": (style.INK, "$◯$")} if any(c.over_budget.any() for c in everything) else {}
     style.legend(fig, keys)
     return fig
 
 
-def _list_curves(ax: Axes, shown: Sequence[Curve], styles: dict[str, dict[str, Any]]) -> None:
+def _list_curves(ax: Axes, entries: dict[str, str], styles: dict[str, dict[str, Any]], *, fitted: bool) -> None:
     """The legend under a panel, which doubles as its table of exponents."""
     legend = ax.legend(
-        [Line2D([], [], markersize=7, **styles[curve.label]) for curve in shown],
-        [_entry(curve) for curve in shown],
-        title="exponent ± 95% interval" if any(curve.slope for curve in shown) else None,
+        [Line2D([], [], markersize=7, **styles[label]) for label in entries],
+        list(entries.values()),
+        title="exponent ± 95% interval" if fitted else None,
         loc="upper left",
         alignment="left",
         frameon=False,
@@ -243,3 +284,36 @@ def _list_curves(ax: Axes, shown: Sequence[Curve], styles: dict[str, dict[str, A
     legend.get_title().set_color(style.MUTED)
     below = offset_copy(ax.transAxes, ax.get_figure(root=True), x=-30, y=-42, units="points")
     legend.set_bbox_to_anchor((0, 0), below)
+
+
+def ranking(results: pd.DataFrame, *, title: str | None = None) -> style.Plot:
+    """The median time of each method, fastest first. One wrong answer takes a method out of the race."""
+    _check(results, ["seconds"], None)
+    times, out, methods = {}, {}, {}
+    for method, label, rows in _groups(results, "frame"):
+        failed, good = rows["status"][rows["status"].isin(_FAILED)], rows["seconds"][rows["verified"] != ""]
+        if len(failed) or good.empty:
+            out[label] = f"not ranked: {(failed if len(failed) else rows['status']).iloc[0]}"
+        else:
+            times[label], methods[label] = 1000 * np.quantile(good, _QUANTILES), method
+    order = sorted(times, key=lambda label: times[label][0])
+    if title is None:
+        title = f"Only {order[0]} found the right pairs" if order else "No method found the right pairs"
+        if len(order) > 1:
+            (best, _, slowest), (second, quickest, _) = times[order[0]], times[order[1]]
+            lead = f"{order[0]} wins, {style.number(second / best)} times as fast as {order[1]}"
+            title = lead if slowest < quickest else f"{order[0]} and {order[1]} lead, within noise of each other"
+    xlabel = "time (milliseconds): median, and 10th to 90th percentile"
+    fig, (ax,) = style.figure(title, xlabel, height=130 + 36 * (len(order) + len(out)))
+    colors = style.method_styles(results["method"])
+    for row, label in enumerate(order):
+        median, low, high = times[label]
+        ax.errorbar(median, row, xerr=[[median - low], [high - median]], markersize=9, **colors[methods[label]])
+        draw.labels(ax, [high, row], f"{style.number(median)} ms", align="left", shift=(10, 0))
+    low, high = (np.min(list(times.values())) / 1.5, np.max(list(times.values()))) if times else (1, 10)
+    ax.set(xscale="log", xlim=(low, high * max(2, (high / low) ** 0.2)), ylim=(len(order) + len(out) - 0.5, -0.5))
+    for row, reason in enumerate(out.values(), len(order)):
+        draw.labels(ax, [low, row], reason, style.TOUCHING, align="left", shift=(10, 0))
+    ax.set_yticks(range(len(order) + len(out)), [style.plain(label) for label in [*order, *out]], color=style.INK)
+    plain_ticks(ax.xaxis)
+    return fig

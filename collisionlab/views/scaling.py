@@ -1,0 +1,239 @@
+"""Views for the chapter on scaling: where an exponent comes from, and stored curves that a reader can rerun."""
+
+import math
+from functools import cache
+from typing import Any, NamedTuple
+
+import ipywidgets as widgets
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..boxes import Floats, Ints
+from ..broad import METHODS
+from ..broad.base import recording
+from ..broad.log import Step
+from ..experiments import compare_counts, measure
+from ..scenes import GENERATORS
+from . import draw, plots, style
+from .quiz import Question, Quiz
+from .view import View
+
+DOUBLINGS = 16 * 2 ** np.arange(8)
+_RERUN_BUDGET = 0.1  # seconds; keeps brute force from holding up a rerun
+_COLUMNS = ("box_tests", "seconds")
+
+
+class _Run(NamedTuple):
+    boxes: Floats
+    tests: int
+    pairs: int
+    typical: int  # the box whose number of tests is nearest the mean
+    partners: Ints
+
+
+def _run(method: str, n: int, density: float, seed: int) -> _Run:
+    scene = GENERATORS["uniform"](n, density=density, seed=seed)
+    index = scene.make_index(method)
+    with recording(index, count=n * n // 2 + 10_000) as log:
+        pairs = len(index.pairs())
+    tested = log.of(Step.TEST)
+    counts = np.bincount(tested.ravel(), minlength=n)
+    typical = int(np.abs(counts - counts.mean()).argmin())
+    partners = np.concatenate([tested[tested[:, 0] == typical, 1], tested[tested[:, 1] == typical, 0]])
+    return _Run(scene.boxes, index.stats.box_tests, pairs, typical, partners)
+
+
+def _log_chart(ax: Axes, column: str, sizes: Any, low: float, high: float) -> None:
+    ax.set(xscale="log", yscale="log", xlim=(min(sizes) / 1.3, max(sizes) * 1.3), ylim=(low, high))
+    style.chart(ax, plots.UNITS["n"], plots.UNITS[column])
+    plots.plain_ticks(ax.xaxis, sizes)
+    plots.plain_ticks(ax.yaxis)
+    ax.minorticks_off()
+
+
+def doubling_view(method: str = "sweep", density: float = 0.2, seed: int = 0) -> View:
+    """Double the boxes step by step: whom one box is tested against, and what that adds up to."""
+    if method not in METHODS:
+        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+    legend = {"a typical box": (style.CURRENT, "o"), "tested against it": style.TESTED, "other box": style.PASSIVE}
+    view = View(legend={**legend, "pairs that touch": (style.TOUCHING, "line")}, panels="AB", charts="B", height=560)
+    stage, chart = view.axes
+    chosen = view.choice("method", METHODS, method)
+    crowded = view.toggle("the world cannot grow")
+    step = view.stepper("doublings", len(DOUBLINGS) - 1, 5, interval=900)
+    looks = style.method_styles(METHODS)
+    run = cache(_run)
+
+    def background() -> None:
+        _log_chart(chart, "box_tests", DOUBLINGS, 1, 5e6)
+        for slope, start in ((1, 3), (2, 300)):
+            ends = DOUBLINGS[[0, -1]]
+            chart.plot(ends, start * (ends / ends[0]) ** slope, ":", color=style.MUTED)
+        draw.labels(chart, [(900, 60), (150, 2e5)], ["slope 1", "slope 2"], style.MUTED)
+
+    def foreground() -> None:
+        sizes = DOUBLINGS[: step.value + 1].tolist()
+        # A world that cannot grow has the given density at 128 boxes.
+        runs = [run(chosen.value, n, density * n / 128 if crowded.value else density, seed) for n in sizes]
+        now, n = runs[-1], sizes[-1]
+        draw.look_at(stage, now.boxes)
+        draw.boxes(stage, now.boxes, style.PASSIVE, fill=0.4, width=0)
+        draw.boxes(stage, now.boxes[now.partners], style.TESTED, fill=0.9, width=1)
+        draw.dots(stage, draw.centers(now.boxes[now.typical]), style.CURRENT, size=7)
+        chart.plot(sizes, [r.pairs for r in runs], color=style.TOUCHING, linewidth=2)
+        chart.plot(sizes, [r.tests for r in runs], linewidth=2, markersize=8, **looks[chosen.value])
+        view.title = f"{chosen.value}: a typical box of {n:,} is tested against {len(now.partners):,} of the others"
+        view.counters = {"boxes": n, "pairs": now.pairs, "box tests": now.tests}
+        if len(runs) > 1 and runs[-2].tests and now.tests:
+            growth = now.tests / runs[-2].tests
+            view.counters |= {"last doubling": f"× {growth:.2f}", "its exponent": f"{math.log2(growth):.2f}"}
+
+    return view.start(foreground, background)
+
+
+class Explorer(View):
+    """Stored curves by scene, density and size. A button measures the same here, and `results` keeps those rows."""
+
+    def __init__(self, reference: pd.DataFrame, scene: str = "uniform", density: float = 0.2) -> None:
+        super().__init__(panels="AAABBB;AAABBB;AAABBB;CCCCCD;CCCCCD", charts="AB", height=680)
+        self._reference = reference
+        self._reruns: dict[tuple[str, float], pd.DataFrame] = {}
+        self._sizes = sorted(reference["n"].unique().tolist())
+        self._looks = style.method_styles(reference["method"])
+        self._curves = cache(self._fit)
+        densities = sorted(reference["density"].unique().tolist())
+        nearest = min(densities, key=lambda stored: abs(stored - density))
+        self.scene = self.choice("scene", reference["scene"].unique(), scene)
+        self.density = self.add(widgets.SelectionSlider(options=densities, value=nearest, description="density"))
+        sizes = [(f"{n:,}", n) for n in self._sizes]
+        self.smallest = self.add(widgets.SelectionSlider(options=sizes, description="from n"))
+        self.largest = self.add(widgets.SelectionSlider(options=sizes, index=len(sizes) - 1, description="to n"))
+
+        self.button = widgets.Button(description="Rerun here", icon="play", button_style="primary")
+        self.button.on_click(lambda _: self.rerun())
+        self._progress, self._status = widgets.FloatProgress(max=1.0), widgets.Label()
+        bar, *rest = self.children
+        self.children = (bar, widgets.HBox([self.button, self._progress, self._status]), *rest)
+        self.start(self._draw_curves, self._draw_axes)
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """The latest rerun of each scene and density."""
+        return pd.concat(list(self._reruns.values()) or [self._reference[:0]], ignore_index=True)
+
+    def _setting(self) -> tuple[str, float, int, int]:
+        low, high = sorted((self.smallest.value, self.largest.value))
+        return self.scene.value, self.density.value, low, high
+
+    def _stored(self, scene: str, density: float) -> pd.DataFrame:
+        return self._reference[(self._reference["scene"] == scene) & (self._reference["density"] == density)]
+
+    def _fit(self, scene: str, density: float, low: int, high: int) -> list[list[list[plots.Curve]]]:
+        """For the stored rows, and then for a rerun if there is one, the curves of each chart."""
+        tables = [self._stored(scene, density), self._reruns.get((scene, density))]
+        chosen = [table[table["n"].between(low, high)] for table in tables if table is not None]
+        return [[plots.curves(rows, column) for column in _COLUMNS] for rows in chosen if len(rows)]
+
+    def rerun(self) -> None:
+        """Measure the chosen scene, density and sizes on this machine."""
+        scene, density, low, high = self._setting()
+        stored = self._stored(scene, density)
+        self.button.disabled, self._status.value = True, "Measuring. Interrupt the kernel to stop."
+        try:
+            rows = measure(
+                list(stored["method"].unique()),
+                scene,
+                n=[n for n in self._sizes if low <= n <= high],
+                density=density,
+                seeds=stored["seed"].unique().tolist(),
+                repeats=1,
+                budget=_RERUN_BUDGET,
+                progress=lambda done, total: setattr(self._progress, "value", done / total),
+            )
+        except BaseException as error:  # a button's traceback is easy to miss
+            self._status.value = style.plain(f"Stopped: {error!r}")
+            raise
+        finally:
+            self.button.disabled = False
+        comparison = compare_counts(stored, rows)
+        verdict = "equal" if comparison.differences.empty else "differ from"
+        self._status.value = f"Your counts {verdict} the reference's ({comparison.compared} measurements compared)."
+        self._reruns[scene, density] = rows
+        self._curves.cache_clear()
+        self.refresh(background=True)
+
+    def _draw_axes(self) -> None:
+        for ax, column in zip(self.axes, _COLUMNS, strict=False):
+            values = pd.concat([table[column] for table in (self._reference, *self._reruns.values())])
+            _log_chart(ax, column, self._sizes, values[values > 0].min() / 2, values.max() * 2)
+        self.axes[2].set(xlim=(0, 1), ylim=(len(self._looks) + 0.6, -0.6))
+        style.caption(self.axes[2], "exponents over these sizes, ± 95% interval")
+        style.caption(self.axes[3], "300 boxes")
+
+    def _draw_curves(self) -> None:
+        scene, density, low, high = self._setting()
+        layers = self._curves(scene, density, low, high)
+        for layer in layers:
+            for ax, curves in zip(self.axes, layer, strict=False):
+                for curve in curves:
+                    plots.draw_curve(ax, curve, self._looks[curve.method], faint=layer is not layers[-1])
+        self._draw_table(*layers[-1])
+        sample = GENERATORS[scene](300, density=density).boxes
+        draw.look_at(self.axes[3], sample)
+        draw.boxes(self.axes[3], sample, width=0.6)
+
+        reach = max(curve.x.max(initial=0) for curve in layers[-1][0])
+        fewest, fastest = (
+            min((curve for curve in curves if reach in curve.x), key=lambda curve: curve.y[-1]) for curves in layers[-1]
+        )
+        self.title = f"{scene}, n = {reach:,.0f}: {fewest.label} makes the fewest tests, {fastest.label} is fastest"
+        self.counters = {
+            "curves": "yours; reference pale" if len(layers) > 1 else "reference",
+            "fewest box tests": fewest.y[-1],
+            "least time": f"{style.number(1000 * fastest.y[-1])} ms",
+        }
+
+    def _draw_table(self, counts: list[plots.Curve], times: list[plots.Curve]) -> None:
+        ax, columns = self.axes[2], (0.06, 0.24, 0.64)
+        draw.labels(ax, [(x, 0) for x in columns], ["method", "box tests", "time"], align="left", bold=True)
+        for row, count in enumerate(counts, 1):
+            draw.dots(ax, (0.03, row), **self._looks[count.method])
+        texts = [text for c, t in zip(counts, times, strict=True) for text in (c.label, c.slope, t.slope)]
+        places = [(x, row + 1) for row in range(len(counts)) for x in columns]
+        draw.labels(ax, places, [text or "needs two sizes" for text in texts], align="left", size=style.SMALL_SIZE)
+
+
+QUIZ = Quiz(
+    Question(
+        "A method makes 1,000 box tests on 100 boxes and 1,000,000 on 10,000. What is its exponent?",
+        {
+            "1": "Then 100 times the boxes would cost 100 times the tests. They cost 1,000 times.",
+            "1.5": "The boxes grew by two powers of ten and the tests by three: 3 / 2. It may well be a sweep.",
+            "2": "Then 100 times the boxes would cost 10,000 times the tests. They cost 1,000 times.",
+            "10": "That is the growth of the tests over the growth of the boxes. Divide their logarithms instead.",
+        },
+        right="1.5",
+    ),
+    Question(
+        "You pour ever more boxes into one small room, and your grid's exponent comes out near 2. What is wrong?",
+        {
+            "The grid has a bug": "It may be perfect. Count the pairs that it returns before you blame it.",
+            "The cells are too large": "Smaller cells cannot part boxes that really touch.",
+            "Nothing: the answer itself grows that fast": "Twice the boxes in one room make four times the pairs, "
+            "and each needs a test. To measure the method, let the world grow with `n`.",
+        },
+        right="Nothing: the answer itself grows that fast",
+    ),
+    Question(
+        "From 30 to 300 boxes, the time of brute force has an exponent of 0.9 ± 0.1. What can you conclude?",
+        {
+            "It is about linear": "Its count is n(n − 1)/2 at every size. The interval covers scatter, and says "
+            "nothing of sizes that you did not measure.",
+            "A fixed cost hides the n² term at these sizes": "Checking the input and making arrays cost about the "
+            "same for any small scene. Fit where the line is straight, and hold it against the counts.",
+            "More repeats would bring it to 2": "Repeats narrow the interval around the same slope.",
+        },
+        right="A fixed cost hides the n² term at these sizes",
+    ),
+)
