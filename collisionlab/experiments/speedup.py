@@ -34,7 +34,7 @@ PLAYER_START = (3161.63, 3170.84)  # as in the reported benchmark
 MOVERS = (1, 10, 30, 100, 300, 800, 3_000, 10_000)
 CROWD = 800  # the number of movers at which the quadtree was reported to lose
 SEED, REPEATS = 0, 5
-FRAMES, FEW_FRAMES = 60, 10  # timed
+FRAMES, FEW_FRAMES = 40, 5  # timed
 RUN_UP = 3  # frames before those, in which buffers grow and the processor's caches fill
 _COUNTS = ("box_tests", "node_visits", "swaps")
 _OWN_COLUMNS = ("part", "cast", "movers", "fastest", "slowest", "brick_tests", "nodes", "straddlers", "family_tests")
@@ -118,9 +118,10 @@ RIVALS = {
 
 def load_level(path: Path | None = None, layer: str | None = None) -> Scene:
     """One layer of a Tiled map, all passive. By default the layer "bricks" of the generated level."""
-    level = load_scene(data_path("brick_level.tmx") if path is None else path, "bricks" if layer is None else layer)
+    path, layer = path or data_path("brick_level.tmx"), layer or "bricks"
+    level = load_scene(path, layer)
     if level.tile_size is None or not len(level):
-        raise ValueError(f"{path}: the study needs a Tiled map with at least one tile in the chosen layer")
+        raise ValueError(f"{path}: the study needs a Tiled map with at least one tile in layer {layer!r}")
     return Scene(level.boxes, activity=Activity.PASSIVE, name=level.name, tile_size=level.tile_size)
 
 
@@ -136,7 +137,7 @@ def with_player(level: Scene) -> Scene:
     """One player the size of a tile, who walks up and to the left. On a smaller map it starts in the corner."""
     (floor, ceiling), size = corners(bounds(level.boxes)), np.broadcast_to(np.array(level.tile_size), 2)
     low = np.maximum(np.minimum(PLAYER_START, ceiling - size), floor)
-    return _with_walkers(level, np.hstack([low, low + size])[None], -size / 2)
+    return _with_walkers(level, np.hstack([low, low + size])[None], -0.75 * size)
 
 
 def _with_flock(level: Scene) -> Scene:
@@ -144,7 +145,7 @@ def _with_flock(level: Scene) -> Scene:
     floor, ceiling = corners(bounds(level.boxes))
     patch = Scene([[*floor, *(floor + (ceiling - floor) / 16)]])
     flock = patch.with_movers(CROWD, size=np.max(np.array(level.tile_size)), frames=1, seed=SEED)
-    return _with_walkers(level, flock.boxes[1:], (ceiling - floor) / 80)
+    return _with_walkers(level, flock.boxes[1:], (ceiling - floor) / 50)
 
 
 def _with_movers(level: Scene, count: int, frames: int, *, bricks: bool = True) -> Scene:
