@@ -1,0 +1,175 @@
+"""Views of "Time": one break played from event to event and in steps, and two breaks that drift apart."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection
+
+from ..boxes import Floats
+from ..scenes.billiards import Balls, History, Table, break_shot, drift, play_events, play_steps
+from . import draw, style
+from .quiz import Question, Quiz
+from .view import View
+
+_FRAMES = 120
+_EVENTS, _STEPS = style.ACTIVE, style.TOUCHING
+
+
+def _discs(ax: Axes, centers: Floats, radius: float, color: str) -> None:
+    size = np.full(len(centers), 2 * radius)
+    discs = EllipseCollection(size, size, 0, units="xy", offsets=centers, offset_transform=ax.transData)
+    discs.set(facecolor=color, zorder=2)
+    ax.add_collection(discs, autolim=False)
+
+
+def _draw_table(ax: Axes, table: Table) -> None:
+    cloth = [0, 0, table.width, table.height]
+    draw.look_at(ax, cloth, margin=0.05)
+    draw.boxes(ax, cloth, style.NODE, fill=0.1, width=2.5)
+    _discs(ax, table.pockets, table.pocket_radius, style.INK)
+
+
+def _draw_balls(ax: Axes, game: History, frame: int, color: str) -> None:
+    """The balls, each with a short trail."""
+    trails = game.positions[max(frame - 5, 0) : frame + 1]
+    ax.plot(trails[..., 0].T.ravel(), trails[..., 1].T.ravel(), ".", color=color, markersize=2, alpha=0.6)
+    _discs(ax, game.positions[frame], game.table.ball_radius, color)
+
+
+def _deepest(game: History) -> Floats:
+    return np.maximum.accumulate(game.overlap)
+
+
+def tables_view(balls: Balls, table: Table, duration: float = 2.0) -> View:
+    """The same shot played both ways, with the overlap and the cost of each."""
+    keys = {"from event to event": (_EVENTS, "line"), "in fixed steps": (_STEPS, "line")}
+    view = View(legend=keys, panels="AB;CD", charts="CD", height=680)
+    left, right, overlap, cost = view.axes
+    rate = view.choice("steps a second", (30, 60, 120, 240, 480, 960), 120, background=True)
+    frame = view.stepper("frame", _FRAMES, _FRAMES // 3, interval=100)
+    exact = play_events(balls, table, duration=duration, frames=_FRAMES + 1)
+    stepped = cache(lambda rate: play_steps(balls, table, duration=duration, frames=_FRAMES + 1, time_step=1 / rate))
+
+    def background() -> None:
+        for ax, text in ((left, "From event to event"), (right, f"{rate.value} steps a second")):
+            _draw_table(ax, table)
+            style.caption(ax, text)
+        for game, color in ((exact, _EVENTS), (stepped(rate.value), _STEPS)):
+            overlap.plot(game.times, _deepest(game), color=color, linewidth=2)
+            cost.plot(game.times, np.maximum(game.tests, 1), color=color, linewidth=2)
+        style.chart(overlap, "time (s)", "radii")
+        style.chart(cost, "time (s)", "pair tests")
+        style.caption(overlap, "Deepest overlap so far")
+        style.caption(cost, "Work so far")
+        overlap.set(xlim=(0, duration), ylim=(-0.1, 2.05))
+        cost.set(xlim=(0, duration), yscale="log", ylim=(10, max(1e6, 2 * stepped(rate.value).tests[-1])))
+        cost.minorticks_off()
+
+    def foreground() -> None:
+        k, steps = frame.value, stepped(rate.value)
+        for ax, game, color in ((left, exact, _EVENTS), (right, steps, _STEPS)):
+            _draw_balls(ax, game, k, color)
+        for ax in (overlap, cost):
+            draw.segments(ax, [(exact.times[k], y) for y in ax.get_ylim()], style.CURRENT, width=1)
+        view.title = f"After {exact.times[k]:.2f} s the steps have let balls sink {_deepest(steps)[k]:.2f} radii deep"
+        view.counters = {"events: overlap (radii)": _deepest(exact)[k], "events: pair tests": exact.tests[k]}
+        view.counters |= {"steps: overlap (radii)": _deepest(steps)[k], "steps: pair tests": steps.tests[k]}
+
+    return view.start(foreground, background)
+
+
+def compare(balls: Balls, table: Table, rates: Iterable[int], duration: float = 2.0) -> pd.DataFrame:
+    """Overlap, energy and cost of one shot, played by events and at each number of steps a second."""
+    games = {"events": play_events(balls, table, duration=duration)}
+    games |= {f"{rate} steps/s": play_steps(balls, table, duration=duration, time_step=1 / rate) for rate in rates}
+    rows = {}
+    for name, game in games.items():
+        due = game.energy[0] * np.exp(-2 * table.friction * game.times)  # what friction leaves
+        rows[name] = {
+            "deepest overlap (radii)": game.overlap.max(),
+            "energy error (share)": np.abs(game.energy - due).max() / (due[0] or 1),
+            "pair tests": game.tests[-1],
+            "ball collisions": sum(event.kind == "ball" for event in game.events),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def drift_view(table: Table, nudge_exponent: int = -9, duration: float = 6.0) -> View:
+    """Two breaks whose cue balls start 10**nudge_exponent metres apart, both played from event to event."""
+    keys = {"one break": (_EVENTS, "o"), "its twin": (style.TESTED, "o"), "a ball's radius": (style.MUTED, "dashed")}
+    view = View(legend=keys, panels="AB", charts="B", height=480)
+    cloth, chart = view.axes
+    exponent = view.slider("nudge (10ⁿ m), n", nudge_exponent, -15, -3, background=True)
+    frame = view.stepper("frame", _FRAMES, 2 * _FRAMES // 3, interval=100)
+
+    @cache
+    def play(nudge: float) -> History:
+        return play_events(break_shot(table, nudge=nudge), table, duration=duration, frames=_FRAMES + 1)
+
+    def background() -> None:
+        _draw_table(cloth, table)
+        style.caption(cloth, "Both breaks on one table")
+        style.caption(chart, "Largest distance between twins")
+        chart.plot(play(0).times, drift(play(0), play(10.0**exponent.value)), color=style.INK, linewidth=2)
+        chart.axhline(table.ball_radius, color=style.MUTED, linestyle="--")
+        style.chart(chart, "time (s)", "distance (m)")
+        chart.set(xlim=(0, duration), yscale="log", ylim=(1e-16, 1e2))
+
+    def foreground() -> None:
+        nudge, k = 10.0**exponent.value, frame.value
+        one, twin = play(0), play(nudge)
+        apart = drift(one, twin)
+        _draw_balls(cloth, twin, k, style.TESTED)
+        _draw_balls(cloth, one, k, _EVENTS)
+        draw.dots(chart, (one.times[k], apart[k]), style.CURRENT)
+        visible = one.times[apart > table.ball_radius]
+        outcome = f"grows to a ball's radius in {visible[0]:.1f} s" if len(visible) else "stays under a ball's radius"
+        view.title = f"A nudge of 1e{exponent.value} m {outcome}"
+        view.counters = {"time (s)": one.times[k], "largest distance (m)": apart[k]}
+        view.counters["ball collisions so far"] = sum(e.kind == "ball" and e.time <= one.times[k] for e in one.events)
+
+    return view.start(foreground, background)
+
+
+QUIZ = Quiz(
+    Question(
+        "Which objects on a billiard table does collision detection need to know?",
+        {
+            "The balls that are rolling.": "A ball at rest starts nothing, but it can be hit. And with no cushions "
+            "the rolling ones would leave the table.",
+            "The balls and the cushions.": "That covers every bounce. But a pocket must notice a ball too, though "
+            "nothing bounces off it.",
+            "The balls, the cushions and the pockets.": "Each can change what happens next. Cushions and pockets "
+            "never move, so they are tested against balls only, never against each other.",
+            "Everything: also the cloth, the legs and the lamp.": "No ball reaches the legs or the lamp. Every ball "
+            "touches the cloth all the time, so a test could tell you nothing new.",
+        },
+        right="The balls, the cushions and the pockets.",
+    ),
+    Question(
+        "A game runs at 60 steps a second. It has crates, walkers, and bullets that fly 5 m a step. Which method?",
+        {
+            "Step and test for everything.": "Right for the crates and the walkers, but nine bullets in ten would "
+            "jump over half a metre of wall.",
+            "Step and test, and a time of impact for the bullets.": "The cost of a frame stays steady, and the "
+            "dearer test goes to the few objects whose stride is longer than what they may hit.",
+            "From event to event for everything.": "A crate that rests on another collides all the time, so the "
+            "clock would hardly advance. It suits a simulation of brief, separate collisions, such as a gas.",
+        },
+        right="Step and test, and a time of impact for the bullets.",
+    ),
+    Question(
+        "A robot arm is about to swing past a glass pane. How should it check the move?",
+        {
+            "Move a little, test, and go back on a hit.": "A program can undo a step. Broken glass stays broken.",
+            "Test the start and the end of the move.": "Both may be free with the pane between them. That is the "
+            "bullet and the wall again.",
+            "Test the whole path first, with a safety margin.": "It must know beforehand, so a priori. The margin "
+            "is for the difference between its model and the room.",
+        },
+        right="Test the whole path first, with a safety margin.",
+    ),
+)
