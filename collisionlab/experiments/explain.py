@@ -1,8 +1,8 @@
 """Why an index reports a pair, or why it does not: read from its filters, its log and its structure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,14 +13,13 @@ from ..broad.log import Step
 
 LOG_STEPS = 5_000_000  # 120 MB at most
 
-# A method may test two objects that its structure holds apart, where that is cheaper than skipping them.
-_APART = ("no cell.", "different ones.", "other begins.")
-_SHORTCUTS = {
-    "grid": "Still, a box that covers very many cells is tested against all, and far cells can share a number.",
-    "bands": "Still, far bands can share a number, and positions in a band are rounded.",
-}
 
-Account = tuple[str, list[Floats]]  # a sentence, and the parts of the structure that it speaks of
+class _Account(NamedTuple):
+    """What a structure did with two objects."""
+
+    sentence: str
+    regions: Sequence[Floats] = ()
+    if_tested: str = ""  # a method may test what its structure holds apart, where that is cheaper than skipping it
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +71,14 @@ def explain(index: Index, i: int, j: int, *, names: tuple[str, str] | None = Non
         times = {0: "never tested their boxes", 1: "tested their boxes once"}
         sentences.append(f"Method {index.name} {times.get(tests, f'tested their boxes {tests} times')}.")
 
-    regions: list[Floats] = []
+    regions: Sequence[Floats] = ()
     if cause != "inactive" and index.name in _ACCOUNTS:
         if cause == "passive" and getattr(index, "_skips_passive_pairs", index.name != "brute"):
             sentences.append("Only active objects look for partners.")
         else:
             seeker, held = (i, j) if store.objects.activity[i] == ACTIVE else (j, i)
-            account, regions = _ACCOUNTS[index.name](index, seeker, held, name)
-            sentences.append(account)
-            if tests and index.name in _SHORTCUTS and account.endswith(_APART):
-                sentences.append(_SHORTCUTS[index.name])
+            sentence, regions, if_tested = _ACCOUNTS[index.name](index, seeker, held, name)
+            sentences += [sentence, if_tested] if tests and if_tested else [sentence]
     return Explanation(reported, cause, gaps, tests, tuple(sentences), np.reshape(regions, (-1, 2 * store.dim)))
 
 
@@ -126,24 +123,24 @@ def _place_of(index: Any, i: int) -> tuple[Any, int]:
     return next((part, int(np.argmax(part.ids == i))) for part in parts_of(index) if i in part.ids)
 
 
-def _brute(index: Any, seeker: int, held: int, name: dict[int, str]) -> Account:
-    return "Brute force has no structure: it looks at every pair, and filters afterwards.", []
+def _brute(index: Any, seeker: int, held: int, name: dict[int, str]) -> _Account:
+    return _Account("Brute force has no structure: it looks at every pair, and filters afterwards.")
 
 
-def _sweep(index: Any, seeker: int, held: int, name: dict[int, str]) -> Account:
+def _sweep(index: Any, seeker: int, held: int, name: dict[int, str]) -> _Account:
     boxes, dim = index._store.objects.boxes, index._store.dim
     gaps = axis_gaps(boxes[seeker], boxes[held])
     if index._textbook:
         axes = " and ".join("xyz"[axis] for axis in np.flatnonzero(gaps <= 0)) or "none"
-        return f"A pair must be a candidate in the list of every axis. This one is a candidate on {axes}.", []
+        return _Account(f"A pair must be a candidate in the list of every axis. This one is a candidate on {axes}.")
     axis = index._axis
     first, second = sorted(name, key=lambda each: boxes[each, axis])
     outcome = f"ends before {name[second]} begins" if gaps[axis] > 0 else f"meets {name[second]}"
     stretch = slab(dim, axis, boxes[first, axis], boxes[first, dim + axis])
-    return f"The list is sorted on {'xyz'[axis]}, and the scan along {name[first]} {outcome}.", [stretch]
+    return _Account(f"The list is sorted on {'xyz'[axis]}, and the scan along {name[first]} {outcome}.", [stretch])
 
 
-def _quadtree(index: Any, seeker: int, held: int, name: dict[int, str]) -> Account:
+def _quadtree(index: Any, seeker: int, held: int, name: dict[int, str]) -> _Account:
     nodes, home, (boxes, activity, _) = index._nodes, index._links.node, index._store.objects
     if activity[held] == ACTIVE and home[held] < home[seeker]:  # of two active objects, the earlier node's looks
         seeker, held = held, seeker
@@ -154,14 +151,16 @@ def _quadtree(index: Any, seeker: int, held: int, name: dict[int, str]) -> Accou
     node = missed[0] if missed else path[-1]
     where, region = f"node {node} at depth {nodes.depth[node]}", [nodes.reach[node].copy()]
     if missed:
-        return f"The search for {name[seeker]} does not touch {where}, and {name[held]} lies inside it.", region
+        return _Account(
+            f"The search for {name[seeker]} does not touch {where}, and {name[held]} lies inside it.", region
+        )
     straddles = " as a straddler" if nodes.first_child[node] != NONE else ""
     if home[seeker] == node:
-        return f"Both live in {where}{straddles and ', as straddlers'}.", region
-    return f"The search for {name[seeker]} enters {where}, where {name[held]} lives{straddles}.", region
+        return _Account(f"Both live in {where}{straddles and ', as straddlers'}.", region)
+    return _Account(f"The search for {name[seeker]} enters {where}, where {name[held]} lives{straddles}.", region)
 
 
-def _grid(index: Any, seeker: int, held: int, name: dict[int, str]) -> Account:
+def _grid(index: Any, seeker: int, held: int, name: dict[int, str]) -> _Account:
     def grid_of(i: int) -> Any:
         part, row = _place_of(index, i)
         return next(cells for cells in part.grids if row in cells.members)
@@ -173,10 +172,14 @@ def _grid(index: Any, seeker: int, held: int, name: dict[int, str]) -> Account:
     first, last = corners(np.floor(boxes[list(name)] * per_unit))
     shared = np.prod(np.maximum(last.min(axis=0) - first.max(axis=0) + 1, 0))
     count = {0: "no cell", 1: "one cell"}.get(shared, f"{shared:,.0f} cells")
-    return f"Cells are {1 / per_unit:.4g} wide, and the two share {count}.", [*np.hstack([first, last + 1]) / per_unit]
+    return _Account(
+        f"Cells are {1 / per_unit:.4g} wide, and the two share {count}.",
+        [*np.hstack([first, last + 1]) / per_unit],
+        "" if shared else "Still, a box over very many cells is tested against all, and far cells can share a number.",
+    )
 
 
-def _bvh(index: Any, seeker: int, held: int, name: dict[int, str]) -> Account:
+def _bvh(index: Any, seeker: int, held: int, name: dict[int, str]) -> _Account:
     def path_to(i: int) -> list[int]:
         """The nodes from the root down to the object's leaf."""
         path = [int(np.argmax(part.ids[tree.rows] == i))]
@@ -190,15 +193,18 @@ def _bvh(index: Any, seeker: int, held: int, name: dict[int, str]) -> Account:
         paths = {each: path_to(each) for each in name}
         for depth, (a, b) in enumerate(zip(*paths.values(), strict=True)):
             if not boxes_overlap(tree.boxes[a], tree.boxes[b]):
-                return f"At depth {depth} they lie in nodes {a} and {b}, whose boxes are apart.", [*tree.boxes[[a, b]]]
+                sentence = f"At depth {depth} they lie in nodes {a} and {b}, whose boxes are apart."
+                return _Account(sentence, [*tree.boxes[[a, b]]])
         if a == b:
-            return f"They share a leaf, node {a}.", [tree.boxes[a].copy()]
+            return _Account(f"They share a leaf, node {a}.", [tree.boxes[a].copy()])
         seeker, held = sorted(name, key=paths.__getitem__)  # the earlier leaf's objects are held against the later
     path = path_to(held)
     missed = [node for node in path if not boxes_overlap(boxes[seeker], tree.boxes[node])]
     node = missed[0] if missed and activity[held] != ACTIVE else path[-1]
     where = f"node {node} at depth {path.index(node)}, which holds {name[held]}"
-    return f"The box of {name[seeker]} {'misses' if missed else 'touches'} {where}.", [tree.boxes[node].copy()]
+    return _Account(
+        f"The box of {name[seeker]} {'misses' if missed else 'touches'} {where}.", [tree.boxes[node].copy()]
+    )
 
 
 def band_axes(plan: Any) -> list[tuple[int, float]]:
@@ -207,20 +213,24 @@ def band_axes(plan: Any) -> list[tuple[int, float]]:
     return [(axis, per_unit) for axis, per_unit, bits in cuts if bits]
 
 
-def _bands(index: Any, seeker: int, held: int, name: dict[int, str]) -> Account:
+def _bands(index: Any, seeker: int, held: int, name: dict[int, str]) -> _Account:
     plan, dim, boxes = _place_of(index, held)[0].plan, index._store.dim, index._store.objects.boxes[list(name)]
     shared = slab(dim, 0, -np.inf, np.inf)
     for axis, per_unit in band_axes(plan):
         first, last = np.floor(boxes[:, [axis, dim + axis]] * per_unit).T
         if first.max() > last.min():
             sentence = f"Bands are {1 / per_unit:.4g} wide on {'xyz'[axis]}, and the two lie in different ones."
-            return sentence, [*slab(dim, axis, first / per_unit, (last + 1) / per_unit)]
+            bands = slab(dim, axis, first / per_unit, (last + 1) / per_unit)
+            return _Account(sentence, [*bands], "Still, band numbers wrap round, so far bands can share a list.")
         shared[[axis, dim + axis]] = first.max() / per_unit, (last.min() + 1) / per_unit
-    along = "one ends before the other begins" if axis_gaps(*boxes)[plan.x] > 0 else "they overlap"
-    return f"They share a band, which is swept along {'xyz'[plan.x]}. On that axis {along}.", [shared]
+    sentence = f"They share a band, which is swept along {'xyz'[plan.x]}. On that axis"
+    if axis_gaps(*boxes)[plan.x] <= 0:
+        return _Account(f"{sentence} they overlap.", [shared])
+    rounding = "Still, positions in a band are rounded, so close neighbours get a test."
+    return _Account(f"{sentence} one ends before the other begins.", [shared], rounding)
 
 
-_ACCOUNTS: dict[str, Callable[[Any, int, int, dict[int, str]], Account]] = {
+_ACCOUNTS: dict[str, Callable[[Any, int, int, dict[int, str]], _Account]] = {
     "brute": _brute,
     "sweep": _sweep,
     "quadtree": _quadtree,

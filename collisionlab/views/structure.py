@@ -143,7 +143,7 @@ def structure_view(scene: Scene, method: str = "quadtree", **options: Any) -> Vi
     zoom = view.slider("zoom (doublings)", 0, 0, 8)
     across, along = (view.slider(label, 0.5, 0.0, 1.0, 0.01) for label in ("look at x", "look at y"))
     stage.add_stepper()
-    stats = lru_cache(maxsize=8)(lambda index: index.stats)
+    stats = lru_cache(maxsize=8)(lambda index: index.stats)  # kept, since asking for straddlers resets them
 
     def foreground() -> None:
         frame, index, pairs = stage.now()
@@ -161,11 +161,11 @@ def structure_view(scene: Scene, method: str = "quadtree", **options: Any) -> Vi
             "objects": count,
             "all pairs": count * (count - 1) // 2,
             "box tests": work.box_tests,
-            "node visits": work.node_visits,
+            "node visits, with build": work.node_visits,
             "pairs": pairs,
         }
 
-    return view.start(foreground)
+    return view.start(foreground, lambda: stage.look_at(view.ax, stage.flat(stage.extent[None])))
 
 
 def _near_miss(scene: Scene, a: int) -> int:
@@ -195,6 +195,7 @@ def why_view(
     picture, page = view.axes
 
     def background() -> None:
+        stage.look_at(picture, stage.flat(stage.extent[None]))
         page.set(xlim=(0, 1), ylim=(20, 0))
         style.caption(picture, "around the two")
         style.caption(page, "what decided")
