@@ -97,13 +97,13 @@ def compare(balls: Balls, table: Table, rates: Iterable[int], duration: float = 
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def drift_view(table: Table, nudge_exponent: int = -9, duration: float = 6.0) -> View:
+def drift_view(table: Table, nudge_exponent: int = -9, duration: float = 8.0) -> View:
     """Two breaks whose cue balls start 10**nudge_exponent metres apart, both played from event to event."""
     keys = {"one break": (_EVENTS, "o"), "its twin": (style.TESTED, "o"), "a ball's radius": (style.MUTED, "dashed")}
     view = View(legend=keys, panels="AB", charts="B", height=480)
     cloth, chart = view.axes
     exponent = view.slider("nudge (10ⁿ m), n", nudge_exponent, -15, -3, background=True)
-    frame = view.stepper("frame", _FRAMES, 2 * _FRAMES // 3, interval=100)
+    frame = view.stepper("frame", _FRAMES, _FRAMES // 2, interval=100)
 
     @cache
     def play(nudge: float) -> History:

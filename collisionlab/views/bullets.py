@@ -94,12 +94,13 @@ def miss_plot(table: pd.DataFrame) -> style.Plot:
 def impact_view(mover: Shape, obstacle: Shape, height: float = 0.4, stride: float = 9.0) -> View:
     """One long step of a 2D shape past another: its swept box, and where it first touches."""
     keys = {"before and after the step": style.ACTIVE, "swept box": (style.NODE, "dashed")}
-    view = View(legend=keys | {"at the time of impact": style.TOUCHING}, height=500)
+    view = View(legend=keys | {"at the time of impact": style.TOUCHING}, height=560)
     up, length = view.slider("aim (m)", height, -4.0, 4.0, 0.1), view.slider("stride (m)", stride, 0.5, 10.0, 0.1)
     start = mover.placed((-5, 0))
 
     def background() -> None:
-        draw.look_at(view.ax, [start.box, obstacle.box, mover.placed((length.max - 5, 0)).box, [0, -3, 0, 3]])
+        farthest = [start.placed((length.max, aim)).box for aim in (up.min, up.max)]
+        draw.look_at(view.ax, [start.box, obstacle.box, *farthest], margin=0.01)
         draw.shapes(view.ax, obstacle, style.PASSIVE, fill=0.6)
 
     def foreground() -> None:

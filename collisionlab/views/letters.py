@@ -25,9 +25,9 @@ def _glyph(letter: str) -> tuple[list[Floats], float]:
     elif not get_font(findfont(_FONT)).get_char_index(ord(letter)):
         letter = _UNKNOWN
     points, codes = text_to_path.get_text_path(_FONT, letter)
-    rings = Path(points, codes).to_polygons() if len(points) else []
+    rings = map(np.asarray, Path(points, codes).to_polygons()) if len(points) else []
     advance = style.font(round(text_to_path.FONT_SCALE), bold=True).getlength(letter)
-    return [np.asarray(ring) for ring in rings if len(ring) > 3], advance
+    return [ring for ring in rings if len(ring) > 3], advance
 
 
 def is_blank(text: str) -> bool:

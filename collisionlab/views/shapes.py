@@ -32,7 +32,7 @@ def _sides(shape: Shape, nodes: ArrayLike) -> Floats:
 def levels_plot(shape: Shape) -> style.Plot:
     """Six levels of a 2D shape's hierarchy, from the root to the leaves."""
     height = trace.height(shape)
-    title = f"Each level halves the outline, down to one box for each of its {len(shape.geometry.parts):,} parts"
+    title = f"Each level splits the outline, down to one box for each of its {len(shape.geometry.parts):,} parts"
     fig, axes = style.figure(title, panels="ABC;DEF", height=560)
     for ax, depth in zip(axes, np.linspace(0, height, len(axes)).astype(int).tolist(), strict=True):
         nodes = trace.level(shape, depth)
@@ -89,7 +89,7 @@ def _letter_controls(view: View, a: str, b: str, x: float, y: float, angle: int)
     return shapes
 
 
-def descent_view(a: str, b: str, x: float = 1.2, y: float = 0.0, angle: int = 90, depth: int = 3) -> View:
+def descent_view(a: str, b: str, x: float = 1.8, y: float = 0.0, angle: int = 25, depth: int = 3) -> View:
     """Two typed shapes, the boxes that survive at one depth, and how many pairs survive at each."""
     view = View(legend=_SURVIVORS, panels="AAAB", height=600)
     scene, tally = view.axes
@@ -97,7 +97,7 @@ def descent_view(a: str, b: str, x: float = 1.2, y: float = 0.0, angle: int = 90
     limit = view.slider("depth", depth, 0, 10)
 
     def background() -> None:
-        draw.look_at(scene, [-2.2, -1.5, 2.8, 1.5], margin=0)
+        draw.look_at(scene, [-2.1, -1.5, 3.4, 1.5], margin=0)
         tally.set(xlim=(0, 1), ylim=(12.5, -0.7))
         style.caption(scene, "The boxes at this depth")
         style.caption(tally, "Pairs left at each depth")
@@ -122,7 +122,7 @@ def descent_view(a: str, b: str, x: float = 1.2, y: float = 0.0, angle: int = 90
     return view.start(foreground, background)
 
 
-def sweep_view(a: str, b: str, x: float = 1.2, y: float = 0.0, angle: int = 90) -> View:
+def sweep_view(a: str, b: str, x: float = 1.4, y: float = 0.0, angle: int = 25) -> View:
     """The same two shapes with no hierarchy: one box a part, and a sweep along x."""
     keys = {"box of a part": (style.PASSIVE, "outline"), "gets an exact test": style.TESTED}
     view = View(legend=keys | {"parts that touch": style.TOUCHING}, height=580)
@@ -152,7 +152,7 @@ def sweep_view(a: str, b: str, x: float = 1.2, y: float = 0.0, angle: int = 90) 
     return view.start(foreground, background)
 
 
-def balls_view(sides: int = 256, gap: float = 0.05, depth: int = 3) -> View:
+def balls_view(sides: int = 256, gap: float = 0.1, depth: int = 3) -> View:
     """Two balls of radius 1, as polygons with hierarchies and as what they are."""
     view = View(legend=_SURVIVORS | {"between centres": (style.QUERY, "line")}, panels="AB")
     boxed, plain = view.axes
@@ -187,7 +187,7 @@ def balls_view(sides: int = 256, gap: float = 0.05, depth: int = 3) -> View:
     return view.start(foreground, background)
 
 
-def meshes_view(a: Mesh, b: Mesh, x: float = 2.6, angle: int = 20, depth: int = 5) -> View:
+def meshes_view(a: Mesh, b: Mesh, x: float = 2.9, angle: int = 40, depth: int = 5) -> View:
     """Two meshes, and the boxes that survive at one depth. `b` is turned about z, then moved along x."""
     view = View(legend={"survives": (style.TESTED, "outline"), "parts that touch": (style.TOUCHING, "outline")})
     reach = float(np.abs([a.box, b.box]).max())
@@ -205,6 +205,8 @@ def meshes_view(a: Mesh, b: Mesh, x: float = 2.6, angle: int = 20, depth: int = 
             for side, shape in enumerate((a, moved)):
                 corners = camera.project(trace.node_corners(shape, np.unique(pairs[:, side])))
                 draw.segments(view.ax, corners[:, space._EDGES, :2], color, width=1.3)
+        for outlines in view.ax.collections:
+            outlines.set_zorder(3)  # seen through the meshes, since the contact is often hidden
         view.title = f"Depth {limit.value}: {_verdict(descent, touch)}"
         view.counters = {"the shapes touch": touch} | _work(descent, a, moved)
 
