@@ -23,7 +23,7 @@ EVENTS = {  # by the kinds of the two objects; no other contact matters to the g
     ("ball", "goal"): "goal",
     ("ball", "outside"): "out",
     ("ball", "player"): "kick",
-    ("ball", "spectator"): "catch",
+    ("ball", "spectator"): "crowd",
     ("player", "player"): "bump",
 }
 

@@ -38,11 +38,12 @@ def match_view(match: Match, frame: int = 104, *, method: str = "auto") -> View:
 
     def background() -> None:
         draw.look_at(pitch, np.vstack([seats, sensors]), 0.02)
-        draw.boxes(pitch, [(0, 0, LENGTH, WIDTH), (0, 0, LENGTH / 2, WIDTH)], style.GRID, fill=0)
+        draw.boxes(pitch, [(0, 0, LENGTH, WIDTH), (0, 0, LENGTH / 2, WIDTH)], style.PASSIVE, fill=0, width=0.6)
+        draw.labels(pitch, [(6, WIDTH / 2), (LENGTH - 6, WIDTH / 2)], ["goal"] * 2, style.MUTED, size=style.SMALL_SIZE)
         style.caption(pitch, "the pitch, its sensors and the stand")
         style.caption(timeline, "events, from kick-off to the end")
-        timeline.set(xlim=(-0.25 * step.max, 1.05 * step.max), ylim=(len(kinds) - 0.5, -0.5))
-        draw.labels(timeline, [(-0.22 * step.max, y) for y in range(len(kinds))], kinds, align="left")
+        timeline.set(xlim=(-0.3 * step.max, 1.05 * step.max), ylim=(len(kinds) - 0.5, -0.5))
+        draw.labels(timeline, [(-0.27 * step.max, y) for y in range(len(kinds))], kinds, align="left")
         draw.segments(timeline, [(0, y, step.max, y) for y in range(len(kinds))], style.GRID)
 
     def foreground() -> None:
@@ -51,8 +52,8 @@ def match_view(match: Match, frame: int = 104, *, method: str = "auto") -> View:
         resting = style.PASSIVE if static.value else style.ACTIVE
         draw.boxes(pitch, sensors, resting, fill=0.15, width=1)
         draw.dots(pitch, heads, resting if record.crowd_open[k] else style.INACTIVE, size=2)
-        for shown, color in ((~record.awake[k], style.INACTIVE), (record.awake[k], style.ACTIVE)):
-            draw.shapes(pitch, [Circle(place, REACH) for place in players[shown]], color, fill=0.8)
+        for shown, color, fill in ((~record.awake[k], style.PASSIVE, 0), (record.awake[k], style.ACTIVE, 0.8)):
+            draw.shapes(pitch, [Circle(place, REACH) for place in players[shown]], color, fill=fill, width=1)
         if group.value:
             draw.boxes(pitch, bounds(seats), style.NODE, fill=0, dashed=True)
         if zones.value:
@@ -83,7 +84,7 @@ def compare(records: Mapping[str, Record]) -> pd.DataFrame:
     """Each record's mean work a frame, and how many of the first record's events it caught."""
     truth = next(iter(records.values()))
     rows = {
-        name: {"pairs to watch": round(record.watched.mean()), "box tests": round(record.box_tests.mean())}
+        name: {"pairs to watch": round(record.watched.mean()), "box tests": round(record.box_tests.mean(), 1)}
         | {kind: _score(record, truth, kind) for kind in EVENTS.values()}
         for name, record in records.items()
     }
@@ -93,12 +94,12 @@ def compare(records: Mapping[str, Record]) -> pd.DataFrame:
 def compare_plot(table: pd.DataFrame) -> style.Plot:
     """The two measures of work in a table from `compare`."""
     work = table[["pairs to watch", "box tests"]].clip(lower=1)
-    pairs, tests = work.iloc[0] / work.iloc[-1]
-    title = f"The shortcuts cut the pairs to watch {pairs:,.0f}-fold, and the box tests {tests:,.0f}-fold"
+    pairs, tests = (float(f"{gain:.2g}") for gain in work.iloc[0] / work.iloc[-1])
+    title = f"Shortcuts cut the pairs to watch about {pairs:,.0f}-fold, and box tests {tests:,.0f}-fold"
     fig, (ax,) = style.figure(title, "count in an average frame (log scale)", height=400)
     for column, color, shift in zip(work, (style.MUTED, style.TESTED), (-0.2, 0.2), strict=True):
         bars = ax.barh(np.arange(len(work)) + shift, work[column], 0.38, color=color, label=column, log=True)
-        ax.bar_label(bars, [f"{count:,}" for count in table[column]], padding=4, size=style.SMALL_SIZE)
+        ax.bar_label(bars, list(map(style.number, table[column])), padding=4, size=style.SMALL_SIZE)
     ax.set_yticks(range(len(work)), map(style.plain, work.index))
     ax.set(xlim=(1, 5 * work.to_numpy().max()), ylim=(len(work) - 0.5, -0.5))
     style.legend(fig)

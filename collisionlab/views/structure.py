@@ -148,9 +148,8 @@ def structure_view(scene: Scene, method: str = "quadtree", **options: Any) -> Vi
     def foreground() -> None:
         frame, index, pairs = stage.now()
         work, (low, high) = stats(index), corners(stage.flat(stage.extent[None])[0])
-        size = (high - low) / 2**zoom.value
-        low = low + (high - low - size) * (across.value, along.value)
-        stage.look_at(view.ax, np.concatenate([low, low + size]))
+        center, half = low + (high - low) * (across.value, along.value), (high - low) / 2 ** (zoom.value + 1)
+        stage.look_at(view.ax, np.concatenate([center - half, center + half]))
         view.legend = stage.paint_scene(view.ax)
         if index.name == "quadtree" and len(straddlers := index.straddlers()):
             stage.paint(view.ax, stage.flat(frame.boxes, lanes=True)[straddlers], style.STRADDLER, fill=0.7)

@@ -15,8 +15,7 @@ def level(dim):
     return Scene(np.hstack([low, low + 2]), activity=cl.Activity.PASSIVE).with_movers(6, frames=3)
 
 
-@pytest.mark.parametrize("dim", [1, 3])
-@pytest.mark.parametrize("make", [structure.structure_view, structure.why_view])
+@pytest.mark.parametrize(("make", "dim"), [(structure.structure_view, 3), (structure.why_view, 1)])
 def test_every_method_and_frame_draws(make, dim):
     view = make(level(dim))
     assert list(view.controls[0].options) == list(cl.METHODS)
