@@ -167,7 +167,7 @@ def pairs_view(boxes: ArrayLike, fanout: int = 2, leaf_size: int = 1, step: int 
         """A node, by the boxes below it."""
         children = np.flatnonzero(tree.parent == node)
         order = _part(tree.source).tree.rows
-        return " ".join(map(name, children) if len(children) else map(str, order[tree.home[order] == node]))
+        return " ".join(map(name, children.tolist()) if len(children) else map(str, order[tree.home[order] == node]))
 
     def compare(kind: int, a: int, b: int) -> str:
         sides = []

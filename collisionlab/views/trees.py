@@ -94,7 +94,7 @@ class Diagram:
         def lay_out(node: int, depth: int) -> None:
             nonlocal width
             self.depth[node], children = depth, np.flatnonzero(tree.parent == node)
-            for child in children:
+            for child in children.tolist():
                 lay_out(child, depth + 1)
             room = 0.0 if len(children) else 1.0 if fullest[node] else 0.6
             self.at[node, 0] = self.at[children[[0, -1]], 0].mean() if len(children) else width + room / 2
@@ -148,13 +148,15 @@ def search_view(
     whole, beside = view.axes
     middles = draw.centers(subject.boxes)
     if query is None:
-        nearest = middles[np.linalg.norm(middles - draw.centers(subject.bounds), axis=1).argmin()]
+        # The very centre is the worst place in either tree, so start on a box a little to one side.
+        aim = np.quantile(middles, 0.42, axis=0)
+        nearest = middles[np.linalg.norm(middles - aim, axis=1).argmin()]
         query = np.tile(nearest, 2) + np.array([-1, -1, 1, 1]) * min(2 * subject.box_side, subject.side / 8)
     start = as_boxes(query, 2)[0]
     middle, half = (start[:2] + start[2:]) / 2, (start[2:] - start[:2]) / 2
     notch = float(10 ** np.floor(np.log10(subject.side / 50)))
     position = [
-        view.slider(f"query {name}", middle[k], *subject.bounds[k] + np.array([0, subject.side]), notch)
+        view.slider(f"query {name}", middle[k], subject.bounds[k], subject.bounds[k] + subject.side, notch)
         for k, name in enumerate("xy")
     ]
     scale = view.slider("query size (×)", 1.0, 0.25, 4.0, 0.25)
@@ -254,10 +256,12 @@ def work_plot(table: pd.DataFrame, setting: str, unit: str) -> style.Plot:
     total = table["box tests"] + table["node visits"]
     title = f"Box tests and node visits together are fewest at {setting} {style.number(total.idxmin())}"
     fig, (ax,) = style.figure(title, f"{setting} ({unit})", "count, to find all pairs", height=420)
-    ax.loglog(table.index, table["box tests"], "o-", color=style.TESTED, label="box tests")
-    ax.loglog(table.index, table["node visits"], "s-", color=style.NODE, label="node visits")
-    ax.loglog(table.index, total, "--", color=style.INK, label="both together")
+    ax.semilogx(table.index, table["box tests"], "o-", color=style.TESTED, label="box tests")
+    ax.semilogx(table.index, table["node visits"], "s-", color=style.NODE, label="node visits")
+    ax.semilogx(table.index, total, "--", color=style.INK, label="both together")
     ax.set_xticks(table.index, map(style.number, table.index))
     ax.set_xticks([], minor=True)
+    ax.set_ylim(bottom=0)
+    ax.yaxis.set_major_formatter("{x:,.0f}")
     style.legend(fig)
     return fig
