@@ -59,6 +59,8 @@ def _advise(args: argparse.Namespace) -> None:
     if args.export and args.export.suffix.lower() not in (".tmx", ".tmj", ".json"):
         raise ValueError(f"--export takes a file that ends in .tmx, .tmj or .json, not {args.export}")
     scene = load_scene(args.file, args.layers)
+    if args.export and scene.dim != 2:
+        raise ValueError(f"--export writes a Tiled map, which is 2D, and {args.file} is {scene.dim}D")
     given = {name: value for name in ("frame_ms", "movers", "budget") if (value := getattr(args, name)) is not None}
     try:
         table = advise(scene, baseline=args.baseline and Contender(*args.baseline), show=False, **given)

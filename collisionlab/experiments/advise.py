@@ -22,6 +22,8 @@ from .tuning import tune, with_options
 
 BUDGET, FRAME_MS = 12.0, 1000 / 60
 _TUNED, _RACED = 0.55, 0.8  # the shares of the budget by which each stage ends; the fixes get the rest
+_LEAST_PATIENCE = 0.4  # seconds
+_COURTESY = 2.0  # the user's own methods may take this much longer before they are given up
 _CLOSE = 2.0  # a contender within this factor of the leader runs in the final
 
 
@@ -71,14 +73,15 @@ def advise(
         moving, history = _in_motion(given, movers)
         race = _race_on(moving, history.busiest, clock, budget)
         facts = portrait(race.scene)
-        current = race.enter(yours) if yours else None
-        fixed = [race.enter(contender) for contender in extras] + [current] * bool(current)
+        current = race.enter(yours, _COURTESY * race.patience) if yours else None
+        others = [race.enter(contender, _COURTESY * race.patience) for contender in extras]
         tuned = _tuned(race, facts.size, budget)
-        entries = [entry for entry in dict.fromkeys([*tuned.values(), *fixed]) if entry]
+        entries = [entry for entry in dict.fromkeys([*tuned.values(), *others, current]) if entry]
         ranked = _final(race, entries, frame_ms / 1e3, budget)
         best = ranked[0]
         fixed_on = current if current and current.ok else best
-        fixes, all_tried = try_fixes(race, fixed_on, tuned.get("quadtree"), history.still, budget)
+        until = max(budget, clock() + (1 - _RACED) * budget)  # a fix often gains more than any method
+        fixes, all_tried = try_fixes(race, fixed_on, tuned.get("quadtree"), history.still, until)
         advance(100 - done)
 
     added = len(moving) - len(given)
@@ -139,7 +142,7 @@ def _race_on(scene: Scene, busiest: int, clock: Clock, budget: float) -> Race:
     build, frame = pilot(excerpt(scene, busiest, 1), clock)
     # Each frame is built from scratch by the oracles, and played some hundred times by the contenders.
     frames = min(max(int(budget / (20 * build + 400 * frame)), 2), scene.n_frames - 1)
-    patience = max(budget / 8, 3 * (build + frames * frame))
+    patience = max(budget / 8, _LEAST_PATIENCE, 3 * (build + frames * frame))
     return Race(excerpt(scene, busiest, frames), clock, patience)
 
 

@@ -83,7 +83,9 @@ def _levels(scene: Scene, still: NDArray[np.bool_], in_time: Callable[[], bool])
         yield "masks", masked[1], masked[0]
 
 
-def try_fixes(race: Race, current: Entry, quadtree: Entry | None, still: Any, until: float) -> tuple[list[Fix], bool]:
+def try_fixes(
+    race: Race, current: Entry, quadtree: Entry | None, still: NDArray[np.bool_], until: float
+) -> tuple[list[Fix], bool]:
     """The fixes that apply, the best first, and whether there was time to try them all."""
     fixes, finished = [], True
 
@@ -92,9 +94,9 @@ def try_fixes(race: Race, current: Entry, quadtree: Entry | None, still: Any, un
         finished &= race.clock() + 2 * current.cost < until
         return finished
 
-    for name, advice, level in _levels(race.scene, still, in_time) if in_time() else ():
+    for name, advice, level in _levels(race.scene, still, in_time):
         other = Race(level, race.clock, race.patience)
-        after = other.enter(current.contender)
+        after = other.enter(current.contender, current.patience)
         other.repeat([after], min(len(current.plays), 5), race.clock() + (until - race.clock()) / 4)
         fixes.append(Fix(name, advice, current, after))
     tile = race.scene.tile_size

@@ -56,6 +56,7 @@ class Entry:
     """A contender's record. Frames are equal in every play, so what a frame takes beyond its best is noise."""
 
     contender: Contender
+    patience: float
     plays: list[Floats] = field(default_factory=list)  # seconds a frame; NaN once a play was cut short
     counts: list[dict[str, int]] = field(default_factory=list)  # of each verified frame
     status: str = "ok"  # or "too slow", "wrong", "error"
@@ -118,11 +119,11 @@ class Race:
     def known(self, contender: Contender) -> Entry | None:
         return next((entry for entry in self._entries if entry.contender == contender), None)
 
-    def enter(self, contender: Contender) -> Entry:
+    def enter(self, contender: Contender, patience: float | None = None) -> Entry:
         """The contender's record, after a first play if it is new."""
         if entry := self.known(contender):
             return entry
-        entry = Entry(contender)
+        entry = Entry(contender, patience or self.patience)
         self._entries.append(entry)
         self._play(entry)
         return entry
@@ -150,15 +151,24 @@ class Race:
 
     def _scout(self, entry: Entry) -> None:
         """A running kernel cannot be stopped, so ever larger samples tell whether to start it at all."""
-        previous = math.inf
-        for sample in self._samples:
-            runner, start = Runner(entry.contender, sample), self.clock()
-            self.clock.run(list, runner.answers("frame"))
-            seconds = self.clock() - start
+
+        def timed(sample: Scene) -> float:
+            start = self.clock()
+            self.clock.run(list, Runner(entry.contender, sample).answers("frame"))
+            return self.clock() - start
+
+        def next_is_hopeless(seconds: float, previous: float) -> bool:
             growth = min(max(seconds / previous, _GROWTH), _GROWTH**2)  # from linear to quadratic
-            if previous < math.inf and seconds * growth > self.patience:
+            return seconds * growth > entry.patience
+
+        previous = timed(self._samples[0])
+        for sample in self._samples[1:]:
+            seconds = timed(sample)
+            if next_is_hopeless(seconds, previous) and seconds < entry.patience / _GROWTH:
+                seconds = min(seconds, timed(sample))  # it may have been a hiccup of the machine
+            if next_is_hopeless(seconds, previous):
                 entry.status = "too slow"
-                entry.detail = f"building and one frame took {seconds:.2g} s on {len(sample):,} of the boxes"
+                entry.detail = f"building and one frame took {seconds:.2g} s on just {len(sample):,} of the boxes"
                 return
             previous = seconds
 

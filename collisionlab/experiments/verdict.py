@@ -109,7 +109,7 @@ def fix(found: Fix) -> str:
         if before.count(name) > 0
     )
     effect = "as fast as before, within noise" if after.ties_with(before) else effect
-    return f"{found.advice}: {before.contender.name} is then {effect}{counts}."
+    return f"{found.advice}. Then {before.contender.name} is {effect}{counts}."
 
 
 def as_text(sections: dict[str, list[str]]) -> str:

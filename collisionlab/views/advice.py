@@ -1,0 +1,168 @@
+"""Chapter 11: the advice for a reader's own scene, as a picture and in words."""
+
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+import pandas as pd
+
+from ..broad import METHODS
+from ..experiments.advise import BUDGET, FRAME_MS, advise
+from . import style
+from .picker import BAD_INPUT, Follower, ScenePicker, message
+from .quiz import Question, Quiz
+from .view import View
+
+__all__ = ["QUIZ", "AdviceView", "Follower", "ScenePicker"]
+
+_LEGEND: dict[str, style.Key] = {
+    "fastest, within noise": style.NODE,
+    "slower": style.PASSIVE,
+    "worst frame": (style.INK, "D"),
+}
+
+
+def _report(table: pd.DataFrame) -> str:
+    parts = []
+    for heading, lines in table.attrs["sections"].items():
+        tag = "code" if heading == "Code" else "div"
+        text = "".join(f'<{tag} style="margin-bottom: 4px">{style.plain_html(line)}</{tag}>' for line in lines)
+        parts.append(f"<b>{heading}</b><div>{text}</div>")
+    grid = "display: grid; grid-template-columns: 130px 1fr; gap: 8px 12px; line-height: 1.5; margin-top: 10px"
+    return f'<div style="{grid}; max-width: {style.WIDTH}px; text-align: left">{"".join(parts)}</div>'
+
+
+class AdviceView(View):
+    """Measures the picker's scene now, and again on a click. `table` is the latest result of `advise`.
+
+    `arguments` go to `advise`: movers, extra.
+    """
+
+    def __init__(
+        self,
+        picker: ScenePicker,
+        *,
+        baseline: Any = None,
+        frame_ms: float = FRAME_MS,
+        budget: float = BUDGET,
+        **arguments: Any,
+    ) -> None:
+        super().__init__(legend=_LEGEND, panels="AAABB", charts="AB", height=460)
+        self.table: pd.DataFrame | None = None
+        self._picker, self._arguments = picker, arguments
+        methods: list[tuple[str, Any]] = [("none", None), *((name, name) for name in METHODS)]
+        if baseline not in [value for _, value in methods]:
+            methods.append(("as in the cell", baseline))
+        look = {"style": {"description_width": "initial"}, "layout": {"width": "auto", "margin": "2px 10px 2px 4px"}}
+        self.baseline = widgets.Dropdown(options=methods, value=baseline, description="your method", **look)
+        look["layout"]["width"] = "150px"
+        self.frame_ms = widgets.FloatText(round(frame_ms, 2), description="frame (ms)", **look)
+        self.budget = widgets.FloatText(budget, description="seconds", **look)
+        self.button = widgets.Button(description="Measure", button_style="primary", layout={"width": "100px"})
+        self._progress = widgets.IntProgress(layout={"width": "120px", "visibility": "hidden"})
+        self.message, self.report = widgets.HTML(), widgets.HTML()
+        bar = widgets.HBox([self.baseline, self.frame_ms, self.budget, self.button, self._progress])
+        bar.layout.flex_flow = "row wrap"
+        self.children: tuple[Any, ...] = (bar, self.message, *self.children, self.report)
+        self.button.on_click(lambda _: self.measure())
+        for control in (self.baseline, self.frame_ms, self.budget):
+            control.observe(lambda _: self._outdate(), "value")
+        picker.followers.append(self._outdate)
+        self.measure()
+        self.start(lambda: None, self._draw)
+
+    def _outdate(self) -> None:
+        self.message.value = message("The scene or a setting has changed. Click Measure for new advice.", style.INK)
+
+    def measure(self) -> None:
+        """Run `advise` with what the controls say."""
+        self.button.disabled, self._progress.layout.visibility = True, "visible"
+        try:
+            self.table = advise(
+                self._picker.scene,
+                baseline=self.baseline.value,
+                frame_ms=self.frame_ms.value,
+                budget=self.budget.value,
+                show=False,
+                progress=lambda done, _: setattr(self._progress, "value", done),
+                **self._arguments,
+            )
+        except BAD_INPUT as error:
+            self.message.value = message(error)
+            return
+        finally:
+            self.button.disabled, self._progress.layout.visibility, self._progress.value = False, "hidden", 0
+        self.message.value, self.report.value = "", _report(self.table)
+        self.refresh(background=True)
+
+    def _draw(self) -> None:
+        if self.table is None:
+            self.title = "No advice yet"
+            return
+        timed = self.table[self.table["status"] == "ok"]
+        best, rows = timed.iloc[0], np.arange(len(timed))
+        names = timed["method"].str[:14] + np.where(timed["baseline"], "\n(yours)", "")
+        colors = np.where(timed["leader"], style.NODE, style.PASSIVE)
+        times, counts = self.axes
+        for ax, column, label in (
+            (times, "median_ms", "median frame (ms)"),
+            (counts, "box_tests", "box tests a frame"),
+        ):
+            values = timed[column].to_numpy()
+            ends = timed["worst_ms"].to_numpy() if ax is times else values
+            # Bars must start at zero, so one that dwarfs the rest is cut off, and keeps its number.
+            limit = min(np.nanmax(ends, initial=0), 8 * np.median(np.nan_to_num(ends))) or 1.0
+            ax.barh(rows, np.minimum(values, limit), 0.6, color=colors)
+            if ax is times:
+                ax.plot(np.where(ends <= limit, ends, np.nan), rows, "D", color=style.INK, markersize=5)
+            for row, value, end in zip(rows, values, np.fmin(ends, limit), strict=True):
+                text = "not counted" if np.isnan(value) else style.number(value) + " (cut off)" * int(value > limit)
+                ax.text(0 if np.isnan(value) else end, row, f"  {text}", va="center", size=style.SMALL_SIZE)
+            ax.set(xlim=(0, 1.7 * limit), ylim=(len(rows) - 0.5, -0.5), xlabel=label, xticks=[])
+            ax.set_yticks(rows, [style.plain(name) for name in names], size=style.SMALL_SIZE)
+            ax.grid(False)
+        leaders = int(timed["leader"].sum())
+        finding = "is the fastest" if leaders == 1 else f"leads, but {leaders} methods are within noise"
+        self.title = f"{self.table.attrs['scene']['name'][:30]}: {best['method']} {finding}"
+        self.counters = {
+            "median frame (ms)": best["median_ms"],
+            "worst frame (ms)": best["worst_ms"],
+            "pairs a frame": best["pairs"],
+            "frames verified": best["frames"],
+        }
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        """Where no kernel runs, the words matter as much as the picture."""
+        bundle = super()._repr_mimebundle_(**kwargs)
+        picture = f'<img alt="The ranking" style="max-width: 100%" src="data:image/png;base64,{bundle["image/png"]}">'
+        return bundle | {"text/html": picture + self.report.value}
+
+
+QUIZ = Quiz(
+    Question(
+        "Your quadtree's worst frame takes 0.2 ms of 16.7 ms, a grid half of that. The game stutters. What now?",
+        {
+            "Rewrite it as a grid": "That wins 0.1 ms, less than a hundredth of a frame. The stutter would stay.",
+            "Profile the game": "The broad phase is not the bottleneck. Look at what happens to its pairs.",
+            "Tune the capacity": "Even a quadtree that cost nothing would win only 0.2 ms.",
+        },
+        right="Profile the game",
+    ),
+    Question(
+        "Your game is written in C#. Which part of the advice holds there unchanged?",
+        {
+            "The milliseconds": "They belong to this code on this machine.",
+            "The order of two close leaders": "A few percent are decided by details of the code, or by noise.",
+            "The counts, for the same algorithm and settings": "A box test is a box test in any language.",
+        },
+        right="The counts, for the same algorithm and settings",
+    ),
+    Question(
+        "Merging a wall of tiles into one long box always makes a quadtree faster. True?",
+        {
+            "True: there are fewer boxes": "Fewer, but longer. A long box straddles a split line high up in the tree.",
+            "False": "A long box is often a straddler, which every mover below its node must test. So measure it.",
+        },
+        right="False",
+    ),
+)

@@ -1,0 +1,242 @@
+"""The adviser. Where a decision rests on time, the times are made from the counters, so that they never vary."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from user_methods import Keeper, all_pairs
+
+import collisionlab as cl
+from collisionlab import cli
+from collisionlab.experiments import Contender, export_merged, load_results, race
+from collisionlab.experiments.contenders import Runner
+from collisionlab.experiments.portrait import History, excerpt, portrait
+from collisionlab.paths import data_path
+from collisionlab.scenes import Scene, clustered, tile_walls, uniform
+
+FLOOR = np.array([[x, y, x + 1, y + 1] for y in (0, 9) for x in range(3, 43)], float)
+
+
+@pytest.fixture(autouse=True)
+def counted_time(monkeypatch):
+    """A frame costs a microsecond a step, and the clock runs only then."""
+    now, real = [0.0], Runner.answers
+
+    def answers(runner, phase):
+        for answer in real(runner, phase):
+            cost = 1e-6 * (1 + sum(answer.counts.values()) if answer.counts else 500)
+            now[0] += cost
+            yield answer._replace(cost=cost)
+
+    monkeypatch.setattr(Runner, "answers", answers)
+    monkeypatch.setattr(race, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(race, "install_timer", lambda *_: pytest.MonkeyPatch.context())
+    monkeypatch.setattr(race, "_MOST_EXTRA", 1)
+    return now
+
+
+def advise(scene, **arguments):
+    return cl.advise(scene, show=False, progress=False, **arguments)
+
+
+def steps(scene, method, **options):
+    index, work = scene.make_index(method, **options), []
+    index.pairs()
+    for k in range(1, scene.n_frames):
+        scene.change(k).apply(index)
+        index.pairs()
+        work.append(1 + index.stats.box_tests + index.stats.node_visits + index.stats.swaps)
+    return work
+
+
+def test_rows_are_ranked_and_their_options_reproduce_their_figures(capsys):
+    scene = uniform(200, frames=5)
+    table = cl.advise(scene, progress=False)
+    assert sorted(table["method"]) == sorted(cl.METHODS)
+    assert table["median_ms"].is_monotonic_increasing
+    for row in table.itertuples():
+        work = steps(scene, row.method, **row.options)
+        assert (row.median_ms, row.worst_ms) == pytest.approx((np.median(work) / 1e3, max(work) / 1e3))
+    assert capsys.readouterr().out == table.attrs["report"] + "\n"
+    assert f"with {table['box_tests'][0]:,.0f} box tests" in table.attrs["sections"]["Why"][0]
+    names = {"cl": cl, "scene": scene}
+    exec(table.attrs["code"], names)
+    assert names["index"].name == table["method"][0]
+    json.dumps(table.attrs)
+
+
+def test_tuning_finds_the_best_capacity_and_beats_the_default():
+    scene = uniform(300, frames=4)
+    tree = advise(scene).set_index("method").loc["quadtree"]
+    grid = [{"capacity": capacity, "loose": loose} for capacity in (4, 8, 16, 25, 50) for loose in (False, True)]
+    best = min(np.median(steps(scene, "quadtree", **options)) for options in grid)
+    assert 1e3 * tree["median_ms"] <= 1.05 * best < np.median(steps(scene, "quadtree"))
+
+
+def test_the_users_methods_join_and_a_wrong_one_gets_no_time():
+    def swaps_a_pair(boxes):
+        pairs = all_pairs(boxes)
+        pairs[:1] = 0, len(boxes) - 1
+        return pairs
+
+    def crashes(boxes):
+        raise KeyError("oops")
+
+    table = advise(uniform(100, moving_fraction=0.5, density=1, frames=3), extra=[all_pairs, Keeper, crashes])
+    rows = table.set_index("method")
+    assert rows["status"][["all_pairs", "Keeper", "crashes"]].tolist() == ["ok", "ok", "error"]
+    assert rows.loc["Keeper", "box_tests"] == 4950
+    assert rows["pairs"].nunique() == 1
+    last = advise(uniform(100, density=1, frames=3), extra={"mine": swaps_a_pair}).iloc[-1]
+    assert (last["method"], last["status"], last["leader"], last["fits"]) == ("mine", "wrong", False, False)
+    assert np.isnan(last["median_ms"])
+
+
+def test_a_worst_frame_over_the_budget_loses_and_equals_are_called_equal():
+    scene = uniform(50, frames=6)
+
+    def spiky(boxes):
+        return all_pairs(boxes), {"box_tests": 9000 * np.array_equal(boxes, scene.frame(3).boxes)}
+
+    def steady(boxes):
+        return all_pairs(boxes), {"box_tests": 5}
+
+    extra = {"spiky": spiky, "steady": steady, "twin": steady}
+    assert advise(scene, extra=extra)["method"][0] == "spiky"
+    table = advise(scene, extra=extra, frame_ms=5)
+    assert table["method"].iloc[[0, -1]].tolist() == ["steady", "spiky"]
+    assert table["method"][table["leader"]].tolist() == ["steady", "twin"]
+    assert "Within noise (5%) of it: twin" in table.attrs["report"]
+    assert "spiky has a lower median" in table.attrs["report"]
+
+
+@pytest.mark.parametrize(
+    ("frame_ms", "words"),
+    [(100, "Collisions are not the"), (10, "It fits"), (4, "change is needed"), (1e-4, "No method")],
+)
+def test_the_baseline_is_judged_against_the_frame(frame_ms, words):
+    table = advise(uniform(100, frames=3), baseline="brute", frame_ms=frame_ms)  # 4,950 tests, so 4.951 ms
+    assert table["method"][table["baseline"]].tolist() == ["brute"]
+    assert words in table.attrs["sections"]["Frame budget"][0]
+
+
+def test_a_hopeless_method_never_sees_the_whole_scene(counted_time):
+    sizes = []
+
+    def quadratic(boxes):
+        sizes.append(len(boxes))
+        return cl.find_pairs(boxes), {"box_tests": len(boxes) ** 2 // 2}
+
+    table = advise(uniform(20_000, moving_fraction=0.01, frames=3), baseline=quadratic, budget=8)
+    assert set(table["method"][table["status"] == "too slow"]) >= {"brute", "quadratic"}
+    assert max(sizes) < 5000
+    assert counted_time[0] < 8
+    assert "quadratic, was not timed" in table.attrs["report"]
+
+
+def test_a_level_gets_movers_and_its_fixes_are_measured():
+    table = advise(Scene(FLOOR, tile_size=1, name="$a<b>"), baseline=("quadtree", {"capacity": 4}), movers=12)
+    assert "12 simulated movers" in table.attrs["sections"]["Scene"][1]
+    assert table.attrs["scene"]["objects"] == 92
+    fixes = pd.DataFrame(table.attrs["fixes"]).set_index("fix")
+    assert set(fixes.index) == {"passive", "merged tiles", "aligned root"}
+    assert fixes["speedup"].is_monotonic_decreasing
+    assert fixes.loc["passive", "pairs_before"] - fixes.loc["passive", "pairs_after"] == pytest.approx(2 * 39)
+    assert "leaves 14 boxes of 92" in " ".join(table.attrs["sections"]["Fixes to the level"])
+
+
+def test_a_mask_drops_exactly_the_pairs_within_a_type():
+    boxes = np.tile([0.0, 0, 9, 9], (7, 1))
+    scene = Scene.from_frames([boxes, boxes + 1], types=["shot"] * 5 + ["ship"] * 2)
+    (fix,) = advise(scene).attrs["fixes"]
+    assert (fix["fix"], fix["pairs_before"], fix["pairs_after"]) == ("masks", 21, 11)
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [[[1, 1, 1, 1]], [[0, 1], [1, 2]], [[3, 3, 3, 3, 3, 3]] * 30, Scene(FLOOR, activity=2), data_path("recording.csv")],
+)
+def test_odd_scenes_get_verified_advice(scene):
+    assert set(advise(scene, budget=0.02)["status"]) == {"ok"}
+
+
+def test_an_excerpt_holds_the_same_frames_around_the_busiest():
+    rows = [(k, i, i + k, 0, i + k + 1, 1) for k in range(20) for i in range(9 if k == 12 else 2)]
+    scene = cl.load_scene(pd.DataFrame(rows, columns=["frame", "id", "xmin", "ymin", "xmax", "ymax"]))
+    part = excerpt(scene, History.of(scene).busiest, 4)
+    assert part.frame_numbers.tolist() == [9, 10, 11, 12, 13]
+    for k in range(5):
+        assert all(map(np.array_equal, part.frame(k), scene.frame(9 + k)))
+
+
+def test_the_portrait_reads_back_what_a_generator_was_told():
+    even = portrait(uniform(2000, moving_fraction=0.25, speed=0.3, frames=3))
+    assert (even.objects, even.moving_fraction, even.passive_fraction) == (2000, 0.25, 0.75)
+    assert even.speed == pytest.approx(0.3, rel=1e-3)
+    assert even.clustering < 0.02 < 0.7 < portrait(clustered(2000, frames=2)).clustering
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"budget": 0}, "budget"),
+        ({"frame_ms": float("nan")}, "frame_ms"),
+        ({"movers": 5}, "has its own"),
+        ({"baseline": "octree"}, "unknown method"),
+        ({"baseline": Contender("grid", {"cell_size": -1})}, "cell_size"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, words):
+    with pytest.raises(ValueError, match=words):
+        advise(uniform(10, frames=2), **arguments)
+
+
+def test_the_export_holds_the_walls_alone_and_overwrites_nothing(tmp_path):
+    path = tmp_path / "walls.tmx"
+    assert export_merged(Scene(FLOOR).with_movers(5), path) == 2
+    with pytest.raises(FileExistsError):
+        export_merged(tile_walls(50), path)
+    assert cl.load_scene(path).boxes.tolist() == [[3, 0, 43, 1], [3, 9, 43, 10]]
+
+
+def test_the_command_prints_saves_and_exports(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Scene(FLOOR).save("floor.csv")
+    line = "advise floor.csv --baseline quadtree:capacity=3,loose=True --budget 0.2 --csv out.csv --export out.tmj"
+    assert cli.main(line.split()) == 0
+    assert "quadtree (yours)" in capsys.readouterr().out
+    table = load_results("out.csv")
+    assert json.loads(table["options"][table["baseline"]].item()) == {"capacity": 3, "max_depth": 10, "loose": True}
+    assert len(cl.load_scene("out.tmj")) == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("none.tmx", "none.tmx"),
+        ("floor.csv --layers walls", "layer"),
+        ("floor.csv --baseline grid:depth=3", "no option 'depth'"),
+        ("floor.csv --baseline grid:3", "must look like"),
+        ("floor.csv --csv floor.csv", "exists"),
+        ("floor.csv --export walls.png", ".tmx"),
+        ("floor.csv --movers 0", "movers"),
+    ],
+)
+def test_the_command_refuses_in_one_line(line, words, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Scene(FLOOR).save("floor.csv")
+    with pytest.raises(SystemExit) as stop:
+        sys.exit(cli.main(["advise", *line.split()]))
+    (said,) = capsys.readouterr().err.splitlines()
+    assert stop.value.code
+    assert words in said
+
+
+def test_the_trial_reports_a_ratio():
+    tool = Path(__file__).parents[2] / "tools" / "advice_trial.py"
+    run = subprocess.run([sys.executable, tool, "30 boxes", "--budget", "0.2"], capture_output=True, text=True)
+    assert float(run.stdout.splitlines()[2].split("|")[6]) >= 1, run.stderr

@@ -1,0 +1,112 @@
+"""How good is the advice? On varied scenes, its pick against the best of an exhaustive search.
+
+The search has its own, wider grid of options and its own stopwatch. Its leaders and the pick are then timed anew, in
+turns, so that neither profits from a lucky run. Run it on a quiet machine; it exits with 1 if a ratio is over 1.25.
+"""
+
+import argparse
+import itertools
+import sys
+from time import perf_counter
+
+import numpy as np
+
+import collisionlab as cl
+from collisionlab.paths import data_path
+from collisionlab.scenes import clustered, mixed_sizes, slivers, tile_walls, uniform
+
+TARGET, FRAMES, FINALISTS, TURNS = 1.25, 13, 6, 9
+BRUTE_LIMIT = 5_000  # objects; beyond that, brute force makes over 12 million tests a frame
+
+SCENES = {
+    "30 boxes": lambda: uniform(30, frames=FRAMES),
+    "all move": lambda: uniform(5_000, frames=FRAMES),
+    "1% move": lambda: uniform(20_000, moving_fraction=0.01, frames=FRAMES),
+    "fast": lambda: uniform(3_000, speed=20, frames=FRAMES),
+    "crowded": lambda: uniform(2_000, density=3, frames=FRAMES),
+    "clustered": lambda: clustered(4_000, frames=FRAMES),
+    "mixed sizes": lambda: mixed_sizes(3_000, frames=FRAMES),
+    "slivers": lambda: slivers(2_000, frames=FRAMES),
+    "tile walls": lambda: tile_walls(8_000, moving_fraction=0.05, frames=FRAMES),
+    "1D": lambda: uniform(3_000, dim=1, frames=FRAMES),
+    "3D": lambda: uniform(2_000, dim=3, frames=FRAMES),
+    "brick level": lambda: cl.load_scene(data_path("brick_level.tmx"), "bricks").with_movers(200, frames=FRAMES),
+}
+
+
+def every_setting(scene):
+    size = float(np.median((scene.boxes[:, scene.dim :] - scene.boxes[:, : scene.dim]).max(axis=1)))
+    grids = {
+        "sweep": {"axis": [None, *range(scene.dim)], "naive": [False, True]},
+        "quadtree": {
+            "capacity": [2, 6, 12, 25, 40, 80, 160, 400],
+            "max_depth": [6, 10, 18],
+            "loose": [False, True],
+            "tile_size": list(dict.fromkeys([None, scene.tile_size])),
+        },
+        "grid": {"cell_size": [None, *(size * 2 ** (k / 2) for k in range(-4, 13))]},
+        "bvh": {"fanout": [2, 3, 4, 6, 8, 16, 32], "leaf_size": [1, 2, 4, 8, 12, 24, 64]},
+    }
+    for method in cl.METHODS:
+        grid = grids.get(method, {})
+        if method != "brute" or len(scene) <= BRUTE_LIMIT:
+            for values in itertools.product(*grid.values()):
+                yield method, dict(zip(grid, values, strict=True))
+
+
+def frame_times(scene, changes, method, options, hopeless=np.inf):
+    index = scene.make_index(method, **options)
+    index.pairs()
+    seconds = []
+    for change in changes:
+        start = perf_counter()
+        change.apply(index)
+        index.pairs()
+        seconds.append(perf_counter() - start)
+        if len(seconds) >= 3 and min(seconds) > hopeless:
+            break
+    return seconds
+
+
+def trial(scene, budget):
+    start = perf_counter()
+    pick = cl.advise(scene, budget=budget, show=False, progress=False).iloc[0]
+    spent = perf_counter() - start
+    changes = [scene.change(k) for k in range(1, scene.n_frames)]
+    chosen = (pick["method"], pick["options"])
+    hopeless = 3 * np.median(frame_times(scene, changes, *chosen))
+    settings = sorted(every_setting(scene), key=lambda s: np.median(frame_times(scene, changes, *s, hopeless)))
+    finalists = [chosen, *(setting for setting in settings[:FINALISTS] if setting != chosen)]
+    turns = [[frame_times(scene, changes, *setting) for setting in finalists] for _ in range(TURNS)]
+    medians = np.median(np.median(turns, axis=0), axis=1)
+    return chosen, finalists[medians.argmin()], medians[0] / medians.min(), len(settings), spent
+
+
+def label(setting):
+    method, options = setting
+    shown = {name: value for name, value in options.items() if value is not None and value is not False}
+    return " ".join([method, *(f"{k}={v:.3g}" if isinstance(v, float) else f"{k}={v}" for k, v in shown.items())])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", nargs="*", metavar="SCENE", help=f"{', '.join(SCENES)}".replace("%", "%%"))
+    parser.add_argument("--budget", type=float, default=6.0, help="seconds for each advice (default: %(default)s)")
+    args = parser.parse_args()
+    if unknown := set(args.scenes) - set(SCENES):
+        parser.error(f"no scene {min(unknown)!r}")
+    print("| Scene | Boxes | Pick | Best of the search | Settings searched | Ratio | Advice took |")
+    print("|---|--:|---|---|--:|--:|--:|")
+    ratios = []
+    for name in args.scenes or SCENES:
+        scene = SCENES[name]()
+        pick, best, ratio, searched, spent = trial(scene, args.budget)
+        ratios.append(ratio)
+        cells = name, f"{len(scene):,}", label(pick), label(best), searched, f"{ratio:.2f}", f"{spent:.1f} s"
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+    print(f"\nThe worst ratio on {len(ratios)} scenes is {max(ratios):.2f}; the target is {TARGET}.")
+    return int(max(ratios) > TARGET)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
