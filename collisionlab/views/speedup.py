@@ -233,13 +233,18 @@ def game_view(results: pd.DataFrame, other_work: int = 94) -> View:
     return view.start(foreground, background)
 
 
-def _by_movers(results: pd.DataFrame, cast: str, values: str = "seconds") -> pd.DataFrame:
+def _by_movers(results: pd.DataFrame, cast: str, values: str) -> pd.DataFrame:
     return _rows(results, "movers", cast).reset_index().pivot(index="movers", columns="method", values=values)
 
 
-def _verdict(results: pd.DataFrame, cast: str, movers: int, sweep: str) -> str:
+def _race(results: pd.DataFrame, cast: str, movers: int) -> pd.DataFrame:
+    rows = _rows(results, "movers", cast)
+    return rows[rows["movers"] == movers]
+
+
+def _verdict(race: pd.DataFrame, sweep: str) -> str:
     """The quadtree against a sweep. They are level if the times of their playthroughs overlap."""
-    seconds, low, high = (_by_movers(results, cast, name).loc[movers] for name in ("seconds", "fastest", "slowest"))
+    seconds, low, high = race["seconds"], race["fastest"], race["slowest"]
     if low["quadtree"] <= high[sweep] and low[sweep] <= high["quadtree"]:
         return "about level"
     ratio = float(seconds["quadtree"] / seconds[sweep])
@@ -249,8 +254,8 @@ def _verdict(results: pd.DataFrame, cast: str, movers: int, sweep: str) -> str:
 def reversal_table(results: pd.DataFrame) -> pd.DataFrame:
     """The quadtree against both sweeps, with and without the bricks, for each number of movers."""
     races = [(cast, sweep) for cast in ("with bricks", "without bricks") for sweep in ("naive sweep", "good sweep")]
-    counts = _by_movers(results, "with bricks").index
-    verdicts = {(cast, f"against the {s}"): [_verdict(results, cast, n, s) for n in counts] for cast, s in races}
+    counts = _by_movers(results, "with bricks", "seconds").index
+    verdicts = {(cast, f"against the {s}"): [_verdict(_race(results, cast, n), s) for n in counts] for cast, s in races}
     return pd.DataFrame(verdicts, index=counts)
 
 
@@ -260,7 +265,7 @@ def movers_view(results: pd.DataFrame, yours: pd.DataFrame | None = None, bricks
     keys["quadtree with the family rule"] = (style.NODE, "dashed")
     view = View(legend=keys | ({} if yours is None else _YOURS), panels="AB", charts="AB", height=580)
     time, tests = view.axes
-    counts = _by_movers(results, "with bricks").index.tolist()
+    counts = _by_movers(results, "with bricks", "seconds").index.tolist()
     movers = view.add(widgets.SelectionSlider(options=counts, value=CROWD, description="movers"))
     with_bricks = view.toggle("bricks", bricks, background=True)
 
@@ -286,10 +291,10 @@ def movers_view(results: pd.DataFrame, yours: pd.DataFrame | None = None, bricks
     def foreground() -> None:
         for ax in view.axes:
             draw.segments(ax, [(movers.value, y) for y in ax.get_ylim()], style.CURRENT, width=1)
-        naive, good = (_verdict(results, cast(), movers.value, sweep) for sweep in ("naive sweep", "good sweep"))
+        race = _race(results, cast(), movers.value)
+        naive, good = _verdict(race, "naive sweep"), _verdict(race, "good sweep")
         view.title = f"The quadtree against the naive sweep: {naive}. Against the good one: {good}"
-        seconds = _by_movers(results, cast()).loc[movers.value]
-        view.counters = {name: f"{style.number(1e6 * seconds[name])} µs" for name in _RIVALS}
+        view.counters = {str(name): f"{style.number(1e6 * seconds)} µs" for name, seconds in race["seconds"].items()}
 
     return view.start(foreground, background)
 
