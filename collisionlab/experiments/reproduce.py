@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..broad import METHODS
-from .results import compare_counts, load_results, save_results
+from .results import Comparison, compare_counts, load_results, save_results
 from .studies import STUDIES, reference_path, run_study
 
 _SHOWN = 10  # rows of a table of faults
@@ -26,10 +26,10 @@ def _peers_in_one(first: pd.DataFrame, second: pd.DataFrame) -> set[str]:
     return (set(first["method"]) ^ set(second["method"])) - set(METHODS)
 
 
-def _matches(name: str, results: pd.DataFrame, reference: pd.DataFrame | None) -> bool:
+def _compare(name: str, results: pd.DataFrame, reference: pd.DataFrame | None) -> Comparison | None:
     if reference is None:
         print(f"{name}: there is no reference file to compare with.")
-        return False
+        return None
     absent = _peers_in_one(results, reference) if name == "peers" else set()
     comparison = compare_counts(*(run[~run["method"].isin(absent)] for run in (reference, results)))
     print(f"{name}: {comparison!r}")
@@ -38,7 +38,7 @@ def _matches(name: str, results: pd.DataFrame, reference: pd.DataFrame | None) -
     if len(comparison.differences):
         differences = comparison.differences.rename(columns={"first": "reference", "second": "yours"})
         print(differences.head(_SHOWN).to_string(index=False))
-    return bool(comparison)
+    return comparison
 
 
 def _reproduce(name: str, out: Path, *, replace: bool) -> bool:
@@ -52,7 +52,8 @@ def _reproduce(name: str, out: Path, *, replace: bool) -> bool:
         return False
     stored = reference_path(name)
     reference = load_results(stored) if stored.exists() else None
-    good = _matches(name, results, reference)
+    comparison = _compare(name, results, reference)
+    good = bool(comparison)
     if replace:
         if name == "peers" and reference is not None and _peers_in_one(results, reference) - set(results["method"]):
             print("  Not replaced, since their rows would be lost. Install them: pip install 'collisionlab[peers]'")
@@ -61,7 +62,8 @@ def _reproduce(name: str, out: Path, *, replace: bool) -> bool:
             save_results(results, stored, overwrite=True)
             print(f"  Replaced {stored}.")
             good = True
-    _save_plot(name, results, reference, out / f"{name}.png")
+    same_rows = comparison is not None and not comparison.unmatched  # an outdated study cannot be drawn alongside
+    _save_plot(name, results, reference if same_rows else None, out / f"{name}.png")
     return good
 
 

@@ -43,7 +43,7 @@ WORST_CASES = {
     "quadtree: boxes on the split lines": WorstCase("quadtree", crossroads, {}, ("quadtree", {"loose": True})),
     "quadtree: one far outlier": WorstCase("quadtree", outlier, {}, ("quadtree", {"max_depth": 30})),
     "grid: a passive knot": WorstCase("grid", passive_knot, {}, ("grid", {"cell_size": 2})),
-    "bvh: slivers": WorstCase("bvh", slivers, {"aspect": 1000, "density": 0.005}, ("bands", {})),
+    "bvh: slivers": WorstCase("bvh", slivers, {"aspect": 1000, "density": 0.015}, ("bands", {})),
     "bands: a knot": WorstCase("bands", knot, {}, ("bvh", {})),
 }
 
@@ -89,8 +89,7 @@ def _parameters() -> Calls:
 
 
 def _memory() -> Calls:
-    shared = {"scenes": ["uniform", "mixed_sizes", "slivers"], "memory": True, "repeats": 1}
-    return [{**shared, "n": [1_000, 10_000]}, {**shared, "n": 100_000, "methods": _FAST}]
+    return [{"scenes": ["uniform", "mixed_sizes", "slivers"], "n": [2_000, 20_000], "memory": True, "repeats": 1}]
 
 
 def _peers() -> Calls:

@@ -281,27 +281,27 @@ def parameter_view(
 
 
 def memory_plot(results: pd.DataFrame, reference: pd.DataFrame | None = None) -> style.Plot:
-    """Peak bytes a box at the largest n, a panel for each scene. The line is the share of the answer itself."""
+    """Peak bytes a box at the largest n, beyond those of brute force, which has no structure. A panel a scene."""
     n = results["n"].max()
 
     def per_box(run: pd.DataFrame) -> pd.DataFrame:
-        return run[run["n"] == n].pivot_table("peak_bytes", "method", "scene", sort=False) / n
+        peaks = run[run["n"] == n].pivot_table("peak_bytes", "method", "scene", sort=False) / n
+        return peaks.drop(index="brute") - peaks.loc["brute"]
 
-    own, answer = per_box(results), 16 * results[results["n"] == n].groupby("scene")["pairs"].max() / n
-    scene = own.columns[0]
-    low, high = own[scene].min(), own[scene].max()
-    title = f"On {n:,} {scene} boxes, a call peaks at {low:.0f} to {high:.0f} bytes a box"
-    fig, axes = style.figure(title, "peak bytes a box", panels="ABCDEFGH"[: own.shape[1]], height=380)
+    own = per_box(results)
+    low, high = own.min(axis=None), own.max(axis=None)
+    title = f"At n = {n:,}, a structure adds {low:.0f} to {high:.0f} bytes a box; the box itself has 32"
+    fig, axes = style.figure(title, "extra bytes a box", panels="ABCDEFGH"[: own.shape[1]], height=380)
     colors = [look["color"] for look in style.method_styles(own.index).values()]
     for ax, scene in zip(axes, own.columns, strict=True):
         if reference is not None:
             ax.barh(own.index, per_box(reference).reindex_like(own)[scene], 0.9, color=colors, alpha=0.25)
         ax.bar_label(ax.barh(own.index, own[scene], 0.6, color=colors), fmt="%.0f", padding=3, size=style.SMALL_SIZE)
-        ax.axvline(answer[scene], color=style.INK, linestyle="--", linewidth=1)
         ax.set(xlim=(0, 1.25 * own.max(axis=None)), ylim=(len(own) - 0.5, -0.5))
         ax.tick_params(labelleft=ax is axes[0])
         style.caption(ax, scene)
-    style.legend(fig, {"the pairs themselves, 16 bytes each": (style.INK, "dashed")} | _reference_key(reference))
+    if reference is not None:
+        style.legend(fig, _reference_key(reference))
     return fig
 
 

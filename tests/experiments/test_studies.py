@@ -67,11 +67,16 @@ def test_condense_keeps_the_fastest_repeat_the_mean_frame_and_any_failure():
 
 
 @pytest.fixture
+def no_plots(monkeypatch):
+    monkeypatch.setattr(reproduce, "_save_plot", lambda *arguments: None)
+
+
+@pytest.fixture
 def small(tmp_path, monkeypatch):
     """A small study in place of "memory", with a reference of its own. Gives that file."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(studies, "data_path", lambda name: tmp_path / name)
-    calls = [{"methods": ["sweep", "grid"], "n": n, "memory": True, "repeats": 1} for n in (50, 100)]
+    calls = [{"methods": ["brute", "grid"], "n": n, "memory": True, "repeats": 1} for n in (50, 100)]
     monkeypatch.setitem(studies._CALLS, "memory", lambda: calls)
     save_results(studies.run_study("memory"), studies.reference_path("memory"))
     return studies.reference_path("memory")
@@ -85,7 +90,7 @@ def test_equal_counts_pass_and_leave_results_and_a_plot(small, tmp_path, capsys)
     assert small.read_bytes() == before
 
 
-def test_one_changed_count_fails_until_it_is_replaced(small, capsys):
+def test_one_changed_count_fails_until_it_is_replaced(small, no_plots, capsys):
     rows = load_results(small)
     rows.loc[0, "box_tests"] += 1
     save_results(rows, small, overwrite=True)
@@ -96,6 +101,12 @@ def test_one_changed_count_fails_until_it_is_replaced(small, capsys):
     assert load_results(small).loc[0, "box_tests"] == rows.loc[0, "box_tests"] - 1
 
 
+def test_a_reference_with_other_rows_is_a_mismatch_and_not_a_crash(small, capsys):
+    save_results(load_results(small).head(1), small, overwrite=True)
+    assert reproduce.main(["memory"]) == 1
+    assert "3 in one run only" in capsys.readouterr().out
+
+
 def test_a_wrong_answer_never_becomes_the_reference(small, monkeypatch):
     before = small.read_bytes()
     monkeypatch.setattr(trials, "as_pairs", lambda pairs, count: pairs[1:])
@@ -103,7 +114,7 @@ def test_a_wrong_answer_never_becomes_the_reference(small, monkeypatch):
     assert small.read_bytes() == before
 
 
-def test_an_interrupted_run_measures_only_the_rest(small, tmp_path, monkeypatch):
+def test_an_interrupted_run_measures_only_the_rest(small, no_plots, tmp_path, monkeypatch):
     measured, trial = [], trials.Job._trial
 
     def fourth_is_interrupted(job, runner, *rest):
@@ -119,7 +130,7 @@ def test_an_interrupted_run_measures_only_the_rest(small, tmp_path, monkeypatch)
     assert compare_counts(load_results(small), load_results(tmp_path / "build/reproduce/memory.csv"))
 
 
-def test_a_peer_that_is_not_installed_is_neither_compared_nor_lost(small, monkeypatch, capsys):
+def test_a_peer_that_is_not_installed_is_neither_compared_nor_lost(small, no_plots, monkeypatch, capsys):
     monkeypatch.setitem(studies._CALLS, "peers", studies._CALLS["memory"])
     ours, stored = load_results(small), studies.reference_path("peers")
     save_results(pd.concat([ours, ours.head(1).assign(method="shapely")]), stored)
