@@ -94,7 +94,7 @@ def advise(
         "Frame budget": verdict.budget(current, best, frame_ms / 1e3),
         "Fixes to the level": [f"{k}. {verdict.fix(fix)}" for k, fix in enumerate(fixes, 1)]
         + ["There was no time to try every fix; raise the budget."] * (not all_tried),
-        "Not ranked": [f"{verdict.label(entry)}: {entry.status}; {entry.detail}." for entry in ranked if not entry.ok],
+        "Not ranked": [f"{verdict.label(entry)}: {entry.status}, {entry.detail}." for entry in ranked if not entry.ok],
     }
     sections = {heading: [*map(one_line, lines)] for heading, lines in sections.items() if lines}
     table = pd.DataFrame([_row(entry, best, current, frame_ms) for entry in ranked])

@@ -168,7 +168,7 @@ class Race:
                 seconds = min(seconds, timed(sample))  # it may have been a hiccup of the machine
             if next_is_hopeless(seconds, previous):
                 entry.status = "too slow"
-                entry.detail = f"building and one frame took {seconds:.2g} s on just {len(sample):,} of the boxes"
+                entry.detail = f"for this budget, as it took {seconds:.2g} s on a sample of {len(sample):,} boxes"
                 return
             previous = seconds
 

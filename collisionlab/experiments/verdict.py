@@ -51,6 +51,8 @@ def pick(ranked: list[Entry], frame_seconds: float) -> list[str]:
         noise = max(entry.noise for entry in [best, *ties])
         names = ", ".join(map(label, ties))
         lines.append(f"Within noise ({noise:.0%}) of it: {names}. Among these, take the one you have or find simplest.")
+    if len(best.plays) < 3:
+        lines.append("There was little time for repeats, so the figures are rough. A larger budget makes them surer.")
     for entry in ranked[1:]:
         if entry.worst > frame_seconds >= best.worst and entry.over(best) < 1:
             lines.append(f"{label(entry)} has a lower median, but its worst frame takes {_ms(entry.worst)}.")
@@ -76,7 +78,7 @@ def reason(ranked: list[Entry], objects: int) -> list[str]:
 
 def baseline(current: Entry, best: Entry) -> list[str]:
     if not current.ok:
-        return [f"Yours, {label(current)}, was not timed ({current.status}): {current.detail}."]
+        return [f"Yours, {label(current)}, was not timed: {current.status}, {current.detail}."]
     facts = f"Yours, {label(current)}, takes {_times(current)}, with {_work(current)}."
     if current is best or current.ties_with(best):
         return [facts, "Keep it: nothing is faster by more than the noise."]

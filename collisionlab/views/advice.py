@@ -1,14 +1,16 @@
 """Chapter 11: the advice for a reader's own scene, as a picture and in words."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from ..broad import METHODS
 from ..experiments.advise import BUDGET, FRAME_MS, advise
-from . import style
+from . import draw, style
 from .picker import BAD_INPUT, Follower, ScenePicker, message
 from .quiz import Question, Quiz
 from .view import View
@@ -32,6 +34,15 @@ def _report(table: pd.DataFrame) -> str:
     return f'<div style="{grid}; max-width: {style.WIDTH}px; text-align: left">{"".join(parts)}</div>'
 
 
+def _bars(ax: Axes, caption: str, values: Any, texts: Iterable[str], timed: pd.DataFrame) -> None:
+    """A labelled bar a row. One that dwarfs the rest runs out of the panel, so that the leaders can be told apart."""
+    rows, limit = np.arange(len(timed)), 1.3 * min(values.max(), 5 * values.median()) or 1.0
+    ax.barh(rows, values.clip(upper=2 * limit), 0.3, color=np.where(timed["leader"], style.NODE, style.PASSIVE))
+    ax.set(xlim=(-0.02 * limit, limit), ylim=(len(rows) - 0.6, -0.8))
+    draw.labels(ax, [(0, row - 0.4) for row in rows], list(texts), size=style.SMALL_SIZE, align="left")
+    style.caption(ax, caption)
+
+
 class AdviceView(View):
     """Measures the picker's scene now, and again on a click. `table` is the latest result of `advise`.
 
@@ -47,7 +58,7 @@ class AdviceView(View):
         budget: float = BUDGET,
         **arguments: Any,
     ) -> None:
-        super().__init__(legend=_LEGEND, panels="AAABB", charts="AB", height=460)
+        super().__init__(legend=_LEGEND, panels="AAABB", height=520)
         self.table: pd.DataFrame | None = None
         self._picker, self._arguments = picker, arguments
         methods: list[tuple[str, Any]] = [("none", None), *((name, name) for name in METHODS)]
@@ -100,27 +111,14 @@ class AdviceView(View):
             self.title = "No advice yet"
             return
         timed = self.table[self.table["status"] == "ok"]
-        best, rows = timed.iloc[0], np.arange(len(timed))
-        names = timed["method"].str[:14] + np.where(timed["baseline"], "\n(yours)", "")
-        colors = np.where(timed["leader"], style.NODE, style.PASSIVE)
-        times, counts = self.axes
-        for ax, column, label in (
-            (times, "median_ms", "median frame (ms)"),
-            (counts, "box_tests", "box tests a frame"),
-        ):
-            values = timed[column].to_numpy()
-            ends = timed["worst_ms"].to_numpy() if ax is times else values
-            # Bars must start at zero, so one that dwarfs the rest is cut off, and keeps its number.
-            limit = min(np.nanmax(ends, initial=0), 8 * np.median(np.nan_to_num(ends))) or 1.0
-            ax.barh(rows, np.minimum(values, limit), 0.6, color=colors)
-            if ax is times:
-                ax.plot(np.where(ends <= limit, ends, np.nan), rows, "D", color=style.INK, markersize=5)
-            for row, value, end in zip(rows, values, np.fmin(ends, limit), strict=True):
-                text = "not counted" if np.isnan(value) else style.number(value) + " (cut off)" * int(value > limit)
-                ax.text(0 if np.isnan(value) else end, row, f"  {text}", va="center", size=style.SMALL_SIZE)
-            ax.set(xlim=(0, 1.7 * limit), ylim=(len(rows) - 0.5, -0.5), xlabel=label, xticks=[])
-            ax.set_yticks(rows, [style.plain(name) for name in names], size=style.SMALL_SIZE)
-            ax.grid(False)
+        best, (times, counts) = timed.iloc[0], self.axes
+        names = timed["method"].str[:24] + np.where(timed["baseline"], " (yours)", "")
+        medians, worsts = (timed[column].map(style.number) for column in ("median_ms", "worst_ms"))
+        tests = timed["box_tests"].map(lambda count: "not counted" if np.isnan(count) else f"{count:,.0f}")
+        _bars(times, "the median frame", timed["median_ms"], names + ": " + medians + " ms, worst " + worsts, timed)
+        _bars(counts, "box tests a frame", timed["box_tests"].fillna(0), tests, timed)
+        worst = timed["worst_ms"].to_numpy()
+        draw.dots(times, np.column_stack([worst, np.arange(len(timed))]), marker="D", size=6)
         leaders = int(timed["leader"].sum())
         finding = "is the fastest" if leaders == 1 else f"leads, but {leaders} methods are within noise"
         self.title = f"{self.table.attrs['scene']['name'][:30]}: {best['method']} {finding}"

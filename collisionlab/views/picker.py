@@ -75,10 +75,10 @@ class ScenePicker(View):
             self.message,
             *self.children,
         )
-        self.file.observe(lambda _: self._open(), "value")
+        self.file.observe(lambda _: self._open_file(), "value")
         self.upload.observe(lambda change: self._receive(change.new), "value")
-        self._open([layers] if isinstance(layers, str) else layers)
-        self.start(self._draw)
+        self._open_file([layers] if isinstance(layers, str) else layers)
+        self.start(lambda: None, self._draw)
 
     def _path(self) -> Path:
         name = self.file.value.strip().strip('"')  # Windows puts quotes around a copied path
@@ -103,9 +103,9 @@ class ScenePicker(View):
         if scenes and scenes[0].name != self.file.value:
             self.file.value = scenes[0].name
         else:
-            self._open()
+            self._open_file()
 
-    def _open(self, chosen: Sequence[str] | None = None) -> None:
+    def _open_file(self, chosen: Sequence[str] | None = None) -> None:
         """Offer the file's layers, and load it."""
         self._offer([], chosen)
         try:
@@ -143,7 +143,7 @@ class ScenePicker(View):
             self._complain(error)
             return False
         self.message.value = "".join(message(note.message, style.MUTED) for note in notes)
-        self.refresh()
+        self.refresh(background=True)
         for follower in self.followers:
             follower()
         return True
