@@ -40,11 +40,15 @@ def _badge_places(boxes: Floats) -> Floats:
     return low + shares[:, None] * (high - low)
 
 
-def _facts(report: Report, boxes: Floats) -> list[str]:
+def _digits(box: Floats) -> str:
+    return ", ".join(repr(value).removesuffix(".0") for value in box.tolist())
+
+
+def _facts(report: Report, boxes: Floats, before: Floats) -> list[str]:
     """The failure in words, with every digit: a picture cannot show a gap of one bit."""
     texts = [f"First seen on {report.case}.", report.detail, "", "low corner, high corner"]
-    for row, box in enumerate(boxes[:_LINES].tolist()):
-        texts.append(f"{row}:  " + ", ".join(repr(value).removesuffix(".0") for value in box))
+    for row, (box, old) in enumerate(zip(boxes[:_LINES], before, strict=False)):
+        texts.append(f"{row}:  {_digits(box)}" + (f"  (was {_digits(old)})" if (box != old).any() else ""))
     lines = [line for text in texts for line in textwrap.wrap(text, _LETTERS) or [""]]
     return lines if len(lines) <= _LINES else [*lines[: _LINES - 1], "... print the report for more"]
 
@@ -63,7 +67,7 @@ def report_view(report: Report) -> View:
     faults = {kind: pairs for kind in _FAULTS if len(pairs := getattr(report, kind))}
     legend: dict[str, style.Key] = {"box" if scene.dim < 3 else "box, seen along z": style.ACTIVE}
     legend |= {f"{kind} pair": (_FAULTS[kind], "line") for kind in faults}
-    legend |= {"a frame earlier": (style.MUTED, "dashed")} if last else {}
+    legend |= {"a frame earlier": (style.CURRENT, "dashed")} if last else {}
     view = View(legend=legend, panels="AAABB", height=470)
     stage, page = view.axes
     step = view.stepper("frame", last, last, interval=900) if last else None
@@ -74,15 +78,14 @@ def report_view(report: Report) -> View:
 
     def foreground() -> None:
         k = step.value if step else 0
-        boxes = scene.frame(k).boxes
+        boxes, before = scene.frame(k).boxes, scene.frame(max(k - 1, 0)).boxes
         places = _badge_places(boxes)
-        if k:
-            draw.boxes(stage, scene.frame(k - 1).boxes, style.MUTED, fill=0, dashed=True)
         draw.boxes(stage, boxes)
+        draw.boxes(stage, before[(before != boxes).any(axis=1)], style.CURRENT, fill=0, width=2.5, dashed=True)
         for kind, pairs in faults.items() if k == last else ():
             draw.segments(stage, places[pairs], _FAULTS[kind], width=4)
         draw.badges(stage, places, range(len(boxes)))
-        lines = _facts(report, boxes)
+        lines = _facts(report, boxes, before)
         draw.labels(page, [(0.04, row) for row in range(len(lines))], lines, align="left", size=style.SMALL_SIZE)
         view.counters = {"scenes tried": report.scenes_run, "boxes after shrinking": len(boxes)}
         if k < last:
@@ -101,7 +104,7 @@ def probe_view(method: Any, x: float = 5.0, y: float = 2.0) -> View:
     """Move one box around another, over a map of the method's verdict at every place."""
     contender = as_contender(method)
     view = View(height=540)
-    xs, ys = np.arange(-4, 8 + _STEP, _STEP), np.arange(-2.5, 5.5 + _STEP, _STEP)
+    xs, ys = np.arange(-5, 9 + _STEP, _STEP), np.arange(-2, 5 + _STEP, _STEP)
     across, up = view.slider("x", x, xs[0], xs[-1], _STEP), view.slider("y", y, ys[0], ys[-1], _STEP)
 
     def two_boxes(x: float, y: float) -> Floats:

@@ -3,7 +3,7 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, product
 from string import ascii_uppercase
@@ -18,6 +18,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from matplotlib.transforms import offset_copy
 
 from ..boxes import Floats
+from ..broad import METHODS
 from ..experiments.fits import SERIES, fit_exponents
 from . import draw, style
 
@@ -37,6 +38,7 @@ _SIZES = ("n", "boxes")
 _QUANTILES = (0.5, 0.1, 0.9)
 _FAILED = ["wrong", "error"]
 _DASHES = ("-", "--", "-.", ":")
+_LETTERS = 42  # in a line of a panel's legend
 _PANEL_HEIGHT, _LINE_HEIGHT = 350, 23  # pixels
 
 
@@ -52,7 +54,7 @@ class Curve:
     high: Floats
     over_budget: np.ndarray
     failures: int  # rows left out because their answer was wrong or missing
-    fit: dict[str, float]
+    fit: dict[Any, Any]  # a row of `fit_exponents`
 
     @property
     def slope(self) -> str:
@@ -64,39 +66,40 @@ class Curve:
         return f"{exponent:.2f}{reach}" + ("" if math.isnan(theory) else f" (theory {theory:.3g})")
 
 
-def _series(results: pd.DataFrame, x: str) -> pd.DataFrame:
+def _labels(results: pd.DataFrame, x: str) -> np.ndarray:
     """For each row, in words, what sets its curve apart from the others."""
     swept = rf"(^|, ){re.escape(x)}=[^,]*"
     parts = results[SERIES].astype(str)
     for name in ("options", "scene_options"):
         parts[name] = parts[name].str.replace(swept, "", regex=True).str.removeprefix(", ")
+    # A name that the reader gave says enough, unless it stands for several sets of options.
+    named = ~parts["method"].isin(METHODS) & (parts.groupby("method")["options"].transform("nunique") == 1)
+    parts.loc[named, "options"] = ""
     parts["dim"] = results["dim"].astype(str) + "D"
     if x not in _SIZES:
         parts["n"] = "n=" + results["n"].map(style.number)
-    return parts[[name for name in parts if name == "method" or (name != x and parts[name].nunique() > 1)]]
-
-
-def _groups(results: pd.DataFrame, x: str) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """The method, the label and the rows of each curve."""
-    parts = _series(results, x)
-    for labels, rows in results.groupby([parts[name].to_numpy() for name in parts], sort=False):
-        yield labels[0], ", ".join(filter(None, labels)), rows
+    telling = [name for name in parts if name == "method" or (name != x and parts[name].nunique() > 1)]
+    return np.array([", ".join(filter(None, words)) for words in parts[telling].to_numpy()], object)
 
 
 def curves(results: pd.DataFrame, y: str, x: str = "n") -> list[Curve]:
     """The verified rows of a table as curves. They get a fit if x is the size of the scene."""
     found = []
-    needed = dict.fromkeys([*SERIES, x, y, "n", "dim", "seed", "algorithm", "status", "verified"])
-    for method, label, rows in _groups(results[list(needed)], x):
-        xs, ys = (rows[name].to_numpy(float, na_value=np.nan) for name in (x, y))
-        status = rows["status"].to_numpy()
-        good = (rows["verified"].to_numpy() != "") & ~np.isnan(ys)
+    labels = _labels(results, x)
+    needed = list(dict.fromkeys([*SERIES, x, y, "dim", "seed", "algorithm", "verified"]))
+    fitted = fit_exponents(results[needed].assign(method=labels), y, x).to_dict("records") if x in _SIZES else []
+    fits = {fit["method"]: fit for fit in fitted}
+    xs, ys = (results[name].to_numpy(float, na_value=np.nan) for name in (x, y))
+    methods, status, verified = (results[name].to_numpy() for name in ("method", "status", "verified"))
+    for label in dict.fromkeys(labels):
+        rows = labels == label
+        good = rows & (verified != "") & ~np.isnan(ys)
         places, place = np.unique(xs[good], return_inverse=True)
         spread = np.reshape([np.quantile(ys[good][place == k], _QUANTILES) for k in range(len(places))], (-1, 3))
         over = np.bincount(place, status[good] == "over budget") > 0
-        fit = fit_exponents(rows, y, x).iloc[0].to_dict() if x in _SIZES and len(places) > 1 else {}
+        failures = int(np.isin(status[rows], _FAILED).sum())
         middle, low, high = spread.T
-        found.append(Curve(method, label, places, middle, low, high, over, int(np.isin(status, _FAILED).sum()), fit))
+        found.append(Curve(methods[rows][0], label, places, middle, low, high, over, failures, fits.get(label, {})))
     return found
 
 
@@ -129,7 +132,8 @@ def plain_ticks(axis: Axis, values: Sequence[float] | Floats = ()) -> None:
     """Label a logarithmic axis as 300, 1k, 3k: at `values` if there is room, or else at round numbers."""
     low, high = sorted(axis.get_view_interval())
     decades = math.log10(high / low)
-    if len(values) > 1 and np.diff(np.log10(values)).min() > decades / 10:
+    short = all(len(_short(value)) <= 4 for value in values)
+    if len(values) > 1 and short and np.diff(np.log10(values)).min() > decades / 9:
         axis.set_ticks(values)
     else:
         axis.set_major_locator(LogLocator(subs=(1,) if decades > 2.5 else (1, 2, 5), numticks=12))
@@ -157,11 +161,12 @@ def _short(value: float) -> str:
 
 def _entries(own: Sequence[Curve], under: Sequence[Curve]) -> dict[str, str]:
     """A panel's legend, by label."""
-    entries = {curve.label: f"{curve.label} (reference)" for curve in under}
+    entries = {curve.label: textwrap.fill(f"{curve.label} (reference)", _LETTERS) for curve in under}
     for curve in own:
         notes = [curve.slope if len(curve.y) else "no value", f"{curve.failures} failed" if curve.failures else ""]
-        entries[curve.label] = ": ".join(filter(None, [curve.label, ", ".join(filter(None, notes))]))
-    return {label: style.plain(textwrap.fill(text, 44)) for label, text in entries.items()}
+        name, note = textwrap.fill(curve.label, _LETTERS), ", ".join(filter(None, notes))
+        entries[curve.label] = (": " if len(name + note) < _LETTERS else ":\n").join(filter(None, [name, note]))
+    return {label: style.plain(text) for label, text in entries.items()}
 
 
 def _finding(shown: Sequence[Curve], y: str, x: str) -> str:
@@ -174,7 +179,8 @@ def _finding(shown: Sequence[Curve], y: str, x: str) -> str:
     if x not in _SIZES:
         best = min(drawn, key=lambda curve: curve.y[np.isfinite(curve.x)].min())
         place = best.x[best.y[np.isfinite(best.x)].argmin()]
-        return f"{best.label} is lowest in {what} at {x} = {style.number(place)}"
+        lowest = "is fastest" if y == "seconds" else f"is lowest in {what}"
+        return f"{best.label} {lowest} at {x} = {style.number(place)}"
     largest = max(curve.x[-1] for curve in drawn)
     ranked = sorted((curve for curve in drawn if curve.x[-1] == largest), key=lambda curve: curve.y[-1])
     first, last = ranked[0], ranked[-1]
@@ -183,7 +189,8 @@ def _finding(shown: Sequence[Curve], y: str, x: str) -> str:
     if not 0 < first.y[-1] < last.y[-1]:
         return f"At n = {largest:,.0f}, nothing is below {first.label} in {what}"
     ratio = style.number(last.y[-1] / first.y[-1])
-    return f"At n = {largest:,.0f}, {last.label} has {ratio} times the {what} of {first.label}"
+    gap = f"takes {ratio} times as long as" if y == "seconds" else f"has {ratio} times the {what} of"
+    return f"At n = {largest:,.0f}, {last.label} {gap} {first.label}"
 
 
 def _unit(column: str) -> str:
@@ -290,7 +297,8 @@ def ranking(results: pd.DataFrame, *, title: str | None = None) -> style.Plot:
     """The median time of each method, fastest first. One wrong answer takes a method out of the race."""
     _check(results, ["seconds"], None)
     times, out, methods = {}, {}, {}
-    for method, label, rows in _groups(results, "frame"):
+    for key, rows in results.groupby(_labels(results, "frame"), sort=False):
+        label, method = str(key), rows["method"].iloc[0]
         failed, good = rows["status"][rows["status"].isin(_FAILED)], rows["seconds"][rows["verified"] != ""]
         if len(failed) or good.empty:
             out[label] = f"not ranked: {(failed if len(failed) else rows['status']).iloc[0]}"

@@ -19,7 +19,7 @@ from . import draw, plots, style
 from .quiz import Question, Quiz
 from .view import View
 
-DOUBLINGS = 16 * 2 ** np.arange(8)
+DOUBLINGS = 25 * 2 ** np.arange(7)
 _RERUN_BUDGET = 0.1  # seconds; keeps brute force from holding up a rerun
 _COLUMNS = ("box_tests", "seconds")
 
@@ -28,7 +28,7 @@ class _Run(NamedTuple):
     boxes: Floats
     tests: int
     pairs: int
-    typical: int  # the box whose number of tests is nearest the mean
+    typical: int  # a box near the middle with about the mean number of tests
     partners: Ints
 
 
@@ -39,7 +39,9 @@ def _run(method: str, n: int, density: float, seed: int) -> _Run:
         pairs = len(index.pairs())
     tested = log.of(Step.TEST)
     counts = np.bincount(tested.ravel(), minlength=n)
-    typical = int(np.abs(counts - counts.mean()).argmin())
+    centers = draw.centers(scene.boxes)
+    inner = np.argsort(np.abs(centers - centers.mean(axis=0)).max(axis=1), kind="stable")[: n // 4]
+    typical = int(inner[np.abs(counts[inner] - counts.mean()).argmin()])
     partners = np.concatenate([tested[tested[:, 0] == typical, 1], tested[tested[:, 1] == typical, 0]])
     return _Run(scene.boxes, index.stats.box_tests, pairs, typical, partners)
 
@@ -48,7 +50,6 @@ def _log_chart(ax: Axes, column: str, sizes: Any, low: float, high: float) -> No
     ax.set(xscale="log", yscale="log", xlim=(min(sizes) / 1.3, max(sizes) * 1.3), ylim=(low, high))
     style.chart(ax, plots.UNITS["n"], plots.UNITS[column])
     plots.plain_ticks(ax.xaxis, sizes)
-    plots.plain_ticks(ax.yaxis)
     ax.minorticks_off()
 
 
@@ -61,24 +62,24 @@ def doubling_view(method: str = "sweep", density: float = 0.2, seed: int = 0) ->
     stage, chart = view.axes
     chosen = view.choice("method", METHODS, method)
     crowded = view.toggle("the world cannot grow")
-    step = view.stepper("doublings", len(DOUBLINGS) - 1, 5, interval=900)
+    step = view.stepper("doublings", len(DOUBLINGS) - 1, 4, interval=900)
     looks = style.method_styles(METHODS)
     run = cache(_run)
 
     def background() -> None:
         _log_chart(chart, "box_tests", DOUBLINGS, 1, 5e6)
-        for slope, start in ((1, 3), (2, 300)):
+        for slope, start in ((1, 3), (2, 900)):
             ends = DOUBLINGS[[0, -1]]
             chart.plot(ends, start * (ends / ends[0]) ** slope, ":", color=style.MUTED)
-        draw.labels(chart, [(900, 60), (150, 2e5)], ["slope 1", "slope 2"], style.MUTED)
+        draw.labels(chart, [(800, 40), (150, 2e5)], ["slope 1", "slope 2"], style.MUTED)
 
     def foreground() -> None:
         sizes = DOUBLINGS[: step.value + 1].tolist()
-        # A world that cannot grow has the given density at 128 boxes.
-        runs = [run(chosen.value, n, density * n / 128 if crowded.value else density, seed) for n in sizes]
+        # A world that cannot grow has the given density at 100 boxes.
+        runs = [run(chosen.value, n, density * n / 100 if crowded.value else density, seed) for n in sizes]
         now, n = runs[-1], sizes[-1]
         draw.look_at(stage, now.boxes)
-        draw.boxes(stage, now.boxes, style.PASSIVE, fill=0.4, width=0)
+        draw.boxes(stage, now.boxes, style.PASSIVE, fill=0.6, width=0)
         draw.boxes(stage, now.boxes[now.partners], style.TESTED, fill=0.9, width=1)
         draw.dots(stage, draw.centers(now.boxes[now.typical]), style.CURRENT, size=7)
         chart.plot(sizes, [r.pairs for r in runs], color=style.TOUCHING, linewidth=2)
@@ -113,8 +114,7 @@ class Explorer(View):
         self.button = widgets.Button(description="Rerun here", icon="play", button_style="primary")
         self.button.on_click(lambda _: self.rerun())
         self._progress, self._status = widgets.FloatProgress(max=1.0), widgets.Label()
-        bar, *rest = self.children
-        self.children = (bar, widgets.HBox([self.button, self._progress, self._status]), *rest)
+        self._bar.children += (widgets.HBox([self.button, self._progress, self._status], layout={"width": "100%"}),)
         self.start(self._draw_curves, self._draw_axes)
 
     @property
@@ -126,19 +126,20 @@ class Explorer(View):
         low, high = sorted((self.smallest.value, self.largest.value))
         return self.scene.value, self.density.value, low, high
 
-    def _stored(self, scene: str, density: float) -> pd.DataFrame:
-        return self._reference[(self._reference["scene"] == scene) & (self._reference["density"] == density)]
+    def _stored(self, scene: str, density: float, low: int, high: int) -> pd.DataFrame:
+        rows = self._reference
+        return rows[(rows["scene"] == scene) & (rows["density"] == density) & rows["n"].between(low, high)]
 
     def _fit(self, scene: str, density: float, low: int, high: int) -> list[list[list[plots.Curve]]]:
         """For the stored rows, and then for a rerun if there is one, the curves of each chart."""
-        tables = [self._stored(scene, density), self._reruns.get((scene, density))]
+        tables = [self._stored(scene, density, low, high), self._reruns.get((scene, density))]
         chosen = [table[table["n"].between(low, high)] for table in tables if table is not None]
         return [[plots.curves(rows, column) for column in _COLUMNS] for rows in chosen if len(rows)]
 
     def rerun(self) -> None:
         """Measure the chosen scene, density and sizes on this machine."""
         scene, density, low, high = self._setting()
-        stored = self._stored(scene, density)
+        stored = self._stored(scene, density, low, high)
         self.button.disabled, self._status.value = True, "Measuring. Interrupt the kernel to stop."
         try:
             rows = measure(
@@ -187,7 +188,8 @@ class Explorer(View):
         fewest, fastest = (
             min((curve for curve in curves if reach in curve.x), key=lambda curve: curve.y[-1]) for curves in layers[-1]
         )
-        self.title = f"{scene}, n = {reach:,.0f}: {fewest.label} makes the fewest tests, {fastest.label} is fastest"
+        verdict = "and" if fewest.label == fastest.label else f"but {fastest.label}"
+        self.title = f"{scene}, n = {reach:,.0f}: {fewest.label} makes the fewest tests, {verdict} is fastest"
         self.counters = {
             "curves": "yours; reference pale" if len(layers) > 1 else "reference",
             "fewest box tests": fewest.y[-1],

@@ -1,0 +1,98 @@
+"""The figures show the numbers that are in the table."""
+
+import numpy as np
+import pytest
+
+import collisionlab as cl
+from collisionlab.views import plots
+
+SIZES = [100, 200, 400]
+
+
+@pytest.fixture(scope="module")
+def results():
+    """Real counts, with made-up times so that nothing depends on a clock."""
+    table = cl.measure(["brute", "sweep"], n=SIZES, seeds=3, repeats=1, budget=None)
+    return table.assign(seconds=np.where(table.method == "brute", 4e-6, 1e-6) * table.n * (1 + table.seed / 10))
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def nothing(boxes):
+    return []
+
+
+def test_a_curve_is_the_median_with_its_percentiles_and_its_fit(results):
+    brute, sweep = plots.curves(results, "box_tests")
+    assert brute.y.tolist() == [n * (n - 1) / 2 for n in SIZES]
+    assert brute.slope == "2.01 ± 0.00 (theory 2)"
+    assert sweep.slope.endswith("(theory 1.5)")
+    _, sweep = plots.curves(results, "seconds")
+    np.testing.assert_allclose([sweep.low, sweep.y, sweep.high], np.outer([1.02e-6, 1.1e-6, 1.18e-6], SIZES))
+
+
+def test_the_figure_is_log_log_and_states_its_finding(results, tmp_path):
+    fig = plots.scaling(results)
+    assert fig.get_suptitle() == "At n = 400, brute takes 4 times as long as sweep"
+    assert {(ax.get_xscale(), ax.get_yscale()) for ax in fig.axes} == {("log", "log")}
+    assert legend(fig.axes[0])[0] == "brute: 2.01 ± 0.00 (theory 2)"
+    fig.savefig(tmp_path / "figure.pdf")
+    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_only_the_point_over_budget_is_ringed(results):
+    slow = results.assign(status=np.where((results.method == "brute") & (results.n == 400), "over budget", "ok"))
+    (ring,) = [line for line in plots.scaling(slow, "box_tests").axes[0].lines if line.get_fillstyle() == "none"]
+    assert ring.get_xydata().tolist() == [[400, 400 * 399 / 2]]
+
+
+def test_the_reference_of_the_same_scene_lies_underneath(results):
+    other = cl.measure("grid", "slivers", n=SIZES, seeds=1, repeats=1)
+    reference = results.merge(other, how="outer")
+    (ax,) = plots.scaling(results[results.method == "sweep"], "box_tests", reference=reference).axes
+    assert [line.get_alpha() is not None for line in ax.lines] == [True, True, False]
+    assert [text.partition(":")[0] for text in legend(ax)] == ["brute (reference)", "sweep"]
+
+
+def test_an_option_is_an_axis_and_a_method_without_it_is_level():
+    table = cl.measure(["grid", "brute"], n=100, seeds=1, repeats=1, cell_size=[1, 4, 16], density=[0.1, 1])
+    fig = plots.scaling(table, "box_tests", "cell_size", by="density")
+    assert [legend(ax) for ax in fig.axes] == [["grid", "brute"]] * 2
+    grid, level, _ = fig.axes[0].lines
+    assert grid.get_xdata().tolist() == [1, 4, 16]
+    assert list(level.get_ydata()) == [4950, 4950]
+
+
+def test_a_wrong_method_is_named_but_neither_drawn_nor_ranked():
+    table = cl.measure({r"$\oops$": nothing, "sweep": "sweep"}, n=SIZES, seeds=1, repeats=1)
+    scaling, ranking = plots.scaling(table), plots.ranking(table[table.n == 400])
+    assert legend(scaling.axes[1])[0] == r"\$\oops\$: no value, 3 failed"
+    assert ranking.get_suptitle() == "Only sweep found the right pairs"
+    for fig in (scaling, ranking, plots.ranking(table[table.method != "sweep"])):
+        fig.canvas.draw()  # raises if the name is read as a formula
+
+
+def test_the_ranking_claims_a_win_only_beyond_the_noise(results):
+    largest = results[results.n == 400]
+    fig = plots.ranking(largest)
+    assert [label.get_text() for label in fig.axes[0].get_yticklabels()] == ["sweep", "brute"]
+    assert fig.get_suptitle() == "sweep wins, 4 times as fast as brute"
+    close = largest.assign(seconds=1 + largest.seed + 0.1 * (largest.method == "brute"))
+    assert plots.ranking(close).get_suptitle() == "sweep and brute lead, within noise of each other"
+
+
+@pytest.mark.parametrize("y", ["node_visits", "pairs"])
+def test_one_size_or_a_column_of_zeros_still_draws(results, y):
+    fig = plots.scaling(results[results.n == 100], y)
+    fig.canvas.draw()
+    assert fig.get_suptitle().startswith("At n = 100, nothing is below")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [({"y": "secs"}, "choose from"), ({"x": "scene"}, "numbers"), ({"by": "x"}, "by='x'")]
+)
+def test_a_bad_column_is_named(results, arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        plots.scaling(results, **arguments)
