@@ -8,7 +8,7 @@ from PIL import Image
 from collisionlab.views import sweep
 
 TARGET = Path(__file__).resolve().parents[1] / "docs" / "sweep.gif"
-BOXES = [
+BOXES: list[list[float]] = [
     [0, 6, 3, 9],
     [2, 4.5, 5, 7.5],
     [1, 0.5, 4, 2.5],
@@ -28,12 +28,11 @@ def write(target: Path) -> None:
     for step in range(1, 4 * len(BOXES) + 1):
         endpoint.value = step
         pictures.append(view.picture)
-    pictures.insert(0, pictures.pop())  # the finished sweep goes first: a viewer that does not animate shows that
     # With one palette and no dithering, a frame stores only the pixels that changed.
-    samples = Image.fromarray(np.vstack(pictures[::4]))
+    samples = Image.fromarray(np.vstack([np.asarray(picture) for picture in pictures[::4]]))
     palette = samples.quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=1000)
     first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
-    first.save(target, save_all=True, append_images=rest, duration=[END_MS] + [STEP_MS] * len(rest), loop=0)
+    first.save(target, save_all=True, append_images=rest, duration=[STEP_MS] * len(rest) + [END_MS], loop=0)
 
 
 if __name__ == "__main__":

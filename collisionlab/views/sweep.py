@@ -131,6 +131,7 @@ def line_view(boxes: ArrayLike, step: int = 3) -> View:
         opened = np.flatnonzero(np.bincount(events[: stop.value, 1], minlength=n) % 2)
         view.title = "Sort the endpoints, then visit them in order"
         board.foreground(scene, {style.ACTIVE: opened, style.TOUCHING: both.ravel()})
+        draw.boxes(scene, board.boxes[opened], fill=0, width=2.5)
         if stop.value:
             (kind, box, axis), place = events[stop.value - 1], (stop.value - 1) % (2 * n)
             met = board.tests[board.test_stop == stop.value]
@@ -195,7 +196,7 @@ def candidates_view(boxes: ArrayLike, box: int = 0, between: bool = False) -> Vi
         draw.boxes(table, [-0.5, me - 0.45, 3.5, me + 0.45], style.CURRENT, fill=0)
         missed = sorted(real[2] - seen[2])
         draw.boxes(scene, board.boxes[missed], style.QUERY, fill=0, width=3, dashed=True)
-        view.title = f"Box {me} touches what is a candidate on both axes: {_listed(seen[2])}"
+        view.title = f"Box {me} touches the boxes that are in both sets: {_listed(seen[2])}"
         if missed:
             view.title = f"The shortcut fails: box {me} touches {_listed(missed)} and does not see it"
         view.counters = dict(
@@ -260,7 +261,7 @@ def level_view(scene: Scene, naive: bool = True) -> View:
         legend=keys | {"tested": style.TESTED, "reported as a pair": style.TOUCHING}, panels="AAABB", height=620
     )
     whole, near = view.axes
-    progress = view.stepper("% of the work", 100, 48, interval=200)
+    progress = view.stepper("% of the work", 100, 49, interval=200)
     plain = view.toggle("naive: test passive pairs too", naive)
     boxes, world, y_down = scene.boxes, bounds(scene.boxes), scene.tile_size is not None
     reach = 9 * float(np.median(boxes[:, 2:] - boxes[:, :2])) or 1.0
