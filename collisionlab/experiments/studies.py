@@ -93,7 +93,7 @@ def _memory() -> Calls:
 
 
 def _peers() -> Calls:
-    return [{"methods": [*_FAST, *peer_contenders()], "scenes": _SCENES, "n": [300, 3_000, 30_000]}]
+    return [{"methods": [*_FAST, *peer_contenders()], "scenes": _SCENES, "n": [300, 1_000, 3_000, 10_000, 30_000]}]
 
 
 _CALLS: dict[str, Callable[[], Calls]] = {
@@ -150,4 +150,5 @@ def condense(results: pd.DataFrame) -> pd.DataFrame:
     rows[numbers] = rows.groupby("trial")[numbers].transform("mean")
     rows["seconds"] = rows["seconds"].round(9)
     trials = rows.drop_duplicates("trial", keep="last").sort_values("seconds", kind="stable")
-    return pd.concat([results[results["verified"] == ""], trials]).drop_duplicates(keys).sort_index()
+    chosen = pd.concat([results[results["verified"] == ""], trials]).drop_duplicates(keys)
+    return results[keys].drop_duplicates().merge(chosen, on=keys, how="left")[results.columns]  # in the planned order

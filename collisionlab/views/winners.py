@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 from matplotlib.ticker import LogLocator, NullLocator
 
+from ..broad import METHODS
 from ..broad.base import recording
 from ..broad.log import Step
 from ..experiments.studies import WORST_CASES
@@ -303,6 +304,17 @@ def memory_plot(results: pd.DataFrame, reference: pd.DataFrame | None = None) ->
     if reference is not None:
         style.legend(fig, _reference_key(reference))
     return fig
+
+
+def against_peers(results: pd.DataFrame) -> str:
+    """Our fastest method against the fastest other library, at the largest n of one scene, as a title."""
+    n = results["n"].max()
+    seconds = results[(results["n"] == n) & (results["verified"] != "")].groupby("method")["seconds"].median()
+    ours, theirs = seconds[seconds.index.isin(METHODS)], seconds[~seconds.index.isin(METHODS)]
+    if theirs.empty:
+        return f"No other library ran; at n = {n:,}, {ours.idxmin()} is fastest"
+    ratio = theirs.min() / ours.min()
+    return f"At n = {n:,}, the best other library, {theirs.idxmin()}, takes {ratio:.1f}× the time of {ours.idxmin()}"
 
 
 QUIZ = Quiz(

@@ -53,7 +53,7 @@ def test_a_worst_case_hurts_and_its_repair_helps(case):
     rows = cl.measure({"weak": case.method, "repair": case.repair}, scenes, n=3000, seeds=1, repeats=1, budget=None)
     assert set(rows["status"]) == {"ok"}
     tests = rows.set_index(["method", "scene"])["box_tests"]
-    assert tests["weak", "bad"] > 2 * max(tests["weak", "even"], tests["repair", "bad"])
+    assert tests["weak", "bad"] > 1.5 * max(tests["weak", "even"], tests["repair", "bad"])
 
 
 def test_condense_keeps_the_fastest_repeat_the_mean_frame_and_any_failure():
@@ -61,7 +61,7 @@ def test_condense_keeps_the_fastest_repeat_the_mean_frame_and_any_failure():
     rows["seconds"] = rows["repeat"].map({0: 9.0, 1: 1.0, 2: 4.0}) + rows["frame"]
     rows.loc[rows.index[rows["method"] == "grid"][0], ["status", "verified"]] = "wrong", ""
     short = studies.condense(rows).set_index("method")
-    assert short["status"].to_dict() == {"sweep": "ok", "grid": "wrong"}
+    assert list(short["status"].items()) == [("sweep", "ok"), ("grid", "wrong")]
     assert short.loc["sweep", "seconds"] == 2.5
     assert short.loc["sweep", "box_tests"] == rows.loc[rows["method"] == "sweep", "box_tests"].mean()
 

@@ -52,5 +52,11 @@ def test_the_parameter_view_finds_both_minima():
     assert winners.parameter_view(rows).title == "Fewest box tests at capacity = 2, least time at 64"
 
 
+def test_the_title_compares_with_the_fastest_other_library(race):
+    assert "No other library ran" in winners.against_peers(race)
+    peers = race[race["n"] == 99].head(2).assign(method=["slow", "quick"], seconds=[60.0, 1.5])
+    assert winners.against_peers(pd.concat([race, peers])).endswith("quick, takes 0.5× the time of grid")
+
+
 def test_every_study_has_a_plot():
     assert set(study_plots._PLOTS) == set(STUDIES)
