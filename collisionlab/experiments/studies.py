@@ -26,7 +26,7 @@ Calls = list[dict[str, Any]]
 
 _FAST = [name for name in METHODS if name != "brute"]
 _SCENES = ["uniform", "clustered", "mixed_sizes", "slivers", "tile_walls"]
-_DEFAULTS = {"seeds": 1, "repeats": 3, "budget": None}
+_DEFAULTS: dict[str, Any] = {"seeds": 1, "repeats": 3, "budget": None}
 
 
 class WorstCase(NamedTuple):

@@ -87,7 +87,7 @@ def _log_chart(ax: Axes, xs: Iterable[float], ys: Any, xlabel: str, ylabel: str)
 def _curve(ax: Axes, own: pd.Series, under: pd.Series | None, **look: Any) -> None:
     if under is not None:
         ax.plot(under.index, under, color=look["color"], linewidth=6, alpha=0.25)
-    ax.plot(own.index, own, **{"linewidth": 1.8, "markersize": 7} | look)
+    ax.plot(own.index, own, linewidth=1.8, markersize=7, **look)
 
 
 def _reference_key(reference: pd.DataFrame | None) -> dict[str, style.Key]:
