@@ -180,7 +180,8 @@ def _finding(shown: Sequence[Curve], y: str, x: str) -> str:
         best = min(drawn, key=lambda curve: curve.y[np.isfinite(curve.x)].min())
         place = best.x[best.y[np.isfinite(best.x)].argmin()]
         lowest = "is fastest" if y == "seconds" else f"is lowest in {what}"
-        return f"{best.label} {lowest} at {x} = {style.number(place)}"
+        where = f"at {x} = {style.number(place)}"
+        return f"{best.label} {lowest} {where}" if len(drawn) == 1 else f"The least {what} of all: {best.label} {where}"
     largest = max(curve.x[-1] for curve in drawn)
     ranked = sorted((curve for curve in drawn if curve.x[-1] == largest), key=lambda curve: curve.y[-1])
     first, last = ranked[0], ranked[-1]
