@@ -162,10 +162,10 @@ def _final(race: Race, entries: list[Entry], frame_seconds: float, budget: float
     if not timed:
         raise ValueError(f"no method could run this scene: {entries[-1].detail}")
     leader = min(timed, key=lambda entry: (-len(entry.counts), entry.median))
-    race.repeat([entry for entry in timed if entry.over(leader) < _CLOSE], 10, _RACED * budget)
     for entry in timed:  # a single play takes any hiccup of the machine for a worst frame
         if len(entry.plays) < 3:
-            race.repeat([entry], 2, _RACED * budget)
+            race.repeat([entry], 1, (_TUNED + _RACED) / 2 * budget)
+    race.repeat([entry for entry in timed if entry.over(leader) < _CLOSE], 10, _RACED * budget)
     return sorted(entries, key=lambda e: (0, e.worst > frame_seconds, e.over(leader)) if e.ok else (1, False, 0.0))
 
 

@@ -51,6 +51,8 @@ def pick(ranked: list[Entry], frame_seconds: float) -> list[str]:
         noise = max(entry.noise for entry in [best, *ties])
         names = ", ".join(map(label, ties))
         lines.append(f"Within noise ({noise:.0%}) of it: {names}. Among these, take the one you have or find simplest.")
+    if best.contender.method == "grid" and "cell_size" not in best.contender.options:
+        lines.append("Its cells are twice as long as a typical side of a box.")
     if len(best.plays) < 3:
         lines.append("There was little time for repeats, so the figures are rough. A larger budget makes them surer.")
     for entry in ranked[1:]:
@@ -111,7 +113,8 @@ def fix(found: Fix) -> str:
         if before.count(name) > 0
     )
     effect = "as fast as before, within noise" if after.ties_with(before) else effect
-    return f"{found.advice}. Then {before.contender.name} is {effect}{counts}."
+    warning = "" if speedup > 1 and not after.ties_with(before) else "No gain in speed: "
+    return f"{warning}{found.advice}. Then {before.contender.name} is {effect}{counts}."
 
 
 def as_text(sections: dict[str, list[str]]) -> str:
