@@ -8,6 +8,7 @@ import threading
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import nullcontext
 from itertools import chain, product
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
@@ -22,8 +23,8 @@ from .narrow.shapes import Circle, Compound, Mesh, Polygon, Polyline, Shape
 from .world import World
 
 
-def _use_index(boxes: Floats, method: str, activity: Ints | None, *, watched: bool) -> None:
-    index, ids = make_index(boxes, method, activity=activity), np.arange(len(boxes))
+def _use_index(boxes: Floats, method: str, activity: Ints | None, *, watched: bool, **options: Any) -> None:
+    index, ids = make_index(boxes, method, activity=activity, **options), np.arange(len(boxes))
     with recording(index) if watched else nullcontext():
         index.pairs()
         # A nudge is repaired in place and a shuffle forces a rebuild, by different kernels.
@@ -46,6 +47,9 @@ def _use_method(method: str) -> None:
             _use_index(boxes, method, activity, watched=False)
             if dim == 2:  # the views draw a log of steps, which is a variant of each kernel
                 _use_index(boxes, method, activity, watched=True)
+    if method == "sweep":
+        for watched in (False, True):
+            _use_index(boxes, method, None, watched=watched, textbook=True)
 
 
 def _flat_shapes() -> list[Shape]:

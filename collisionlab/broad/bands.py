@@ -132,13 +132,13 @@ def sweep_bands(
             found.tally[BOX_TESTS] += tests
             ahead += WINDOW
 
-        count = found.tally[PAIRS]
+        count, band, band_pairs = found.tally[PAIRS], NONE, 0
         for a in range(size):
             if log is not None:
                 for b in range(a + 1, size):
                     if batch[b] <= ends[a]:
                         record(log, Step.TEST, owners[a], owners[b])
-            mark, next_b = marks[a], a + ahead
+            mark, next_b, far_pairs = marks[a], a + ahead, 0
             while mark or batch[unsigned(next_b)] <= ends[a]:
                 if mark:
                     b, mark = a + 1 + lowest_bit(mark), mark & (mark - 1)
@@ -146,12 +146,16 @@ def sweep_bands(
                     b, next_b = next_b, next_b + 1
                     if not _columns_touch(columns, a, b):
                         continue
+                    far_pairs += masks_agree(objects.bits, owners[a], owners[unsigned(b)])
                 i, j = owners[a], owners[unsigned(b)]
                 here = band_at(plan, max(ys[a], ys[unsigned(b)]), max(zs[a], zs[unsigned(b)])) == batch[a] & band_mask
                 count = keep_if(found, count, i, j, here & masks_agree(objects.bits, i, j))
             if next_b > a + ahead:
                 found.tally[BOX_TESTS] += next_b - a - ahead
-                if count > found.tally[LIMIT]:
+                # Pairs that another band will report are pairs too: a pile must not be scanned to its end first.
+                band, band_pairs = batch[a] & band_mask, far_pairs + band_pairs * (batch[a] & band_mask == band)
+                if max(count, band_pairs) > found.tally[LIMIT]:
+                    count = max(count, band_pairs)
                     break
         found.tally[PAIRS] = count
         if too_many(found):

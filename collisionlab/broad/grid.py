@@ -13,13 +13,16 @@ from ..boxes import Floats, Ints, corners
 from ..jit import direct_kernel, inline, kernel
 from .common import (
     BOX_TESTS,
+    LIMIT,
     NODE_VISITS,
     NONE,
+    PAIRS,
     Box,
     Found,
     Objects,
     cell_of,
     load,
+    masks_agree,
     report,
     too_many,
     touches,
@@ -105,8 +108,9 @@ def fill(cells: Cells, ids: Ints, boxes: Floats) -> None:
 @inline
 def _test_cell_mates(
     i: int, code: int, start: int, stop: int, cells: Cells, ids: Ints, objects: Objects, found: Found, log: Ints | None
-) -> int:
-    box, tests = load(objects.boxes, i), 0
+) -> tuple[int, int]:
+    """Returns the number of tests, and of pairs that are left for another cell to report."""
+    box, tests, left = load(objects.boxes, i), 0, 0
     for entry in range(start, stop):
         if cells.code[unsigned(entry)] != code:  # another cell with the same hash
             continue
@@ -114,20 +118,28 @@ def _test_cell_mates(
         if j != NONE:
             tests += 1
             record(log, Step.TEST, i, j)
-            if touches(box, objects.boxes, j) and _meeting_cell(box, load(objects.boxes, j), cells.per_unit) == code:
-                report(objects, found, i, j)
-    return tests
+            if touches(box, objects.boxes, j):
+                if _meeting_cell(box, load(objects.boxes, j), cells.per_unit) == code:
+                    report(objects, found, i, j)
+                else:
+                    left += masks_agree(objects.bits, i, j)
+    return tests, left
 
 
 @direct_kernel
 def join_cells(cells: Cells, ids: Ints, objects: Objects, found: Found, log: Ints | None) -> None:
+    cell, left_in_cell = NONE, 0
     for bucket in range(len(cells.start) - 1):
         stop = cells.start[bucket + 1]
         for entry in range(cells.start[bucket], stop - 1):
             i, code = ids[cells.row[entry]], cells.code[entry]
             found.tally[NODE_VISITS] += 1
             record(log, Step.VISIT, i, code)
-            found.tally[BOX_TESTS] += _test_cell_mates(i, code, entry + 1, stop, cells, ids, objects, found, log)
+            tests, left = _test_cell_mates(i, code, entry + 1, stop, cells, ids, objects, found, log)
+            found.tally[BOX_TESTS] += tests
+            cell, left_in_cell = code, left + left_in_cell * (code == cell)
+            if left_in_cell > found.tally[LIMIT]:  # or a pile would be tested to its end before it is refused
+                found.tally[PAIRS] = left_in_cell
             if too_many(found):
                 return
 
@@ -152,7 +164,7 @@ def probe_cells(seekers: Ints, cells: Cells, ids: Ints, objects: Objects, found:
                         bucket, code = _bucket(x, y, z, cells), _code(x, y, z)
                         start, stop = cells.start[bucket], cells.start[bucket + 1]
                         record(log, Step.VISIT, i, code)
-                        tests += _test_cell_mates(i, code, start, stop, cells, ids, objects, found, log)
+                        tests += _test_cell_mates(i, code, start, stop, cells, ids, objects, found, log)[0]
         found.tally[BOX_TESTS] += tests
         if too_many(found):
             return

@@ -3,6 +3,7 @@
 from .advise import advise
 from .check import Report, check
 from .contenders import Contender
+from .explain import explain
 from .fits import fit_exponents
 from .fixes import export_merged
 from .measure import measure
@@ -14,6 +15,7 @@ __all__ = [
     "advise",
     "check",
     "compare_counts",
+    "explain",
     "export_merged",
     "fit_exponents",
     "load_results",

@@ -38,9 +38,13 @@ def as_motion(name: str, motion: ArrayLike, dim: int) -> Floats:
     return points[0]
 
 
+def _is_one_box(boxes: ArrayLike) -> bool:
+    return isinstance(boxes, list | tuple | np.ndarray) and len(boxes) > 0 and np.isscalar(boxes[0])
+
+
 def swept_boxes(boxes: ArrayLike, motions: ArrayLike) -> Floats:
     """Boxes around all places that `boxes` pass. With them a broad phase misses no meeting on the way."""
-    low, high = corners(as_boxes(boxes))
+    low, high = corners(as_boxes(np.atleast_2d(boxes) if _is_one_box(boxes) else boxes))
     shifts = as_points("motions", motions, (low.shape[1],), least=1) if len(low) else low
     if len(shifts) not in (1, len(low)):
         raise ValueError(f"motions must be one displacement or one per box ({len(low)}), not {len(shifts)}")

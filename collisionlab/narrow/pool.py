@@ -7,12 +7,12 @@ A box-shaped object has no span, only its box; its parts are written to scratch 
 from collections.abc import Iterable
 from functools import cache
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..boxes import Floats, Ints, as_boxes
+from ..broad.common import grown
 from ..jit import inline, kernel
 from .descent import ANY_DEPTH, STACK_SIZE, Body, bodies_touch
 from .hierarchy import HAS_RADIUS, ROOT, build
@@ -97,12 +97,6 @@ def _test_all(
         else:
             a, b = _body(tables, i, parts[0], nodes[0]), _body(tables, j, parts[1], nodes[1])
             hits[k] = bodies_touch(a, b, max_depth, stack)
-
-
-def _grown(array: NDArray[Any], rows: int) -> NDArray[Any]:
-    grown = np.empty((rows, *array.shape[1:]), array.dtype)
-    grown[: len(array)] = array
-    return grown
 
 
 class ShapePool:
@@ -193,7 +187,7 @@ class ShapePool:
         start, stop = self._count, self._count + count
         if stop > len(self._spans):
             arrays = self._spans, self._added_poses, self._poses, self._boxes
-            self._spans, self._added_poses, self._poses, self._boxes = (_grown(a, start + stop) for a in arrays)
+            self._spans, self._added_poses, self._poses, self._boxes = (grown(a, start + stop) for a in arrays)
         self._spans[start:stop], self._added_poses[start:stop], self._boxes[start:stop] = spans, poses, boxes
         self._poses[start:stop] = self._added_poses[start:stop]
         self._count = stop

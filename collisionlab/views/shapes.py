@@ -204,9 +204,7 @@ def meshes_view(a: Mesh, b: Mesh, x: float = 2.9, angle: int = 40, depth: int = 
         for pairs, color in ((descent.frontier, style.TESTED), (touching, style.TOUCHING)):
             for side, shape in enumerate((a, moved)):
                 corners = camera.project(trace.node_corners(shape, np.unique(pairs[:, side])))
-                draw.segments(view.ax, corners[:, space._EDGES, :2], color, width=1.3)
-        for outlines in view.ax.collections:
-            outlines.set_zorder(3)  # seen through the meshes, since the contact is often hidden
+                draw.segments(view.ax, corners[:, space.EDGES, :2], color, width=1.3)
         view.title = f"Depth {limit.value}: {_verdict(descent, touch)}"
         view.counters = {"the shapes touch": touch} | _work(descent, a, moved)
 

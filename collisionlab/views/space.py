@@ -14,7 +14,7 @@ from ..boxes import Floats, corners
 from . import draw, style
 
 _CORNERS = np.array(list(product((False, True), repeat=3)))
-_EDGES = np.array([(k, k | bit) for k in range(8) for bit in (1, 2, 4) if not k & bit])
+EDGES = np.array([(k, k | bit) for k in range(8) for bit in (1, 2, 4) if not k & bit])
 _LIGHT = np.array([-0.36, 0.48, 0.8])  # from the viewer's upper left
 
 
@@ -69,7 +69,7 @@ class Camera(NamedTuple):
     ) -> None:
         """The edges of each 3D box. To put a mesh inside, draw all edges, the mesh, then the front ones."""
         farthest = self.project(_CORNERS)[:, 2].argmin()
-        edges = _EDGES[(farthest != _EDGES).all(axis=1)] if front_only else _EDGES
+        edges = EDGES[(farthest != EDGES).all(axis=1)] if front_only else EDGES
         draw.segments(ax, self.project(box_corners(boxes))[:, edges, :2], color, width=width)
 
     def meshes(self, ax: Axes, *meshes: tuple[ArrayLike, ArrayLike, str]) -> None:

@@ -25,7 +25,9 @@ _GAP, _TITLE, _COUNTERS, _CAPTION, _CHART_LEFT, _CHART_BELOW = 6, 36, 52, 24, 76
 
 
 def _drawn(ax: Axes) -> list[Artist]:
-    return [*ax.collections, *ax.patches, *ax.lines, *ax.images, *ax.artists, *ax.tables, *ax.texts]
+    """In the order they were drawn, so that later ones paint over earlier ones."""
+    drawn = {*ax.collections, *ax.patches, *ax.lines, *ax.images, *ax.artists, *ax.tables, *ax.texts}
+    return [artist for artist in ax.get_children() if artist in drawn]
 
 
 @lru_cache(maxsize=256)

@@ -120,8 +120,9 @@ def test_a_query_ignores_margin_and_masks_but_not_inactivity(make):
     assert index.query((3.5, 4)).tolist() == []
 
 
-def test_max_pairs_is_an_exact_limit(make):
-    boxes = [(0, 0, 1, 1)] * 200  # also more than the first buffer holds
+@pytest.mark.parametrize("box", [(0, 0, 1, 1), (-0.5, -0.5, 0.5, 0.5)])
+def test_max_pairs_is_an_exact_limit(make, box):
+    boxes = [box] * 200  # also more than the first buffer holds
     assert listed(make(boxes, max_pairs=19_900).pairs()) == all_pairs(200)
     index = make(boxes, max_pairs=19_899)
     with pytest.raises(MemoryError, match="max_pairs"):
@@ -131,9 +132,13 @@ def test_max_pairs_is_an_exact_limit(make):
 
 
 @pytest.mark.parametrize("method", cl.METHODS)
-def test_a_result_too_large_for_memory_is_refused(method):
+@pytest.mark.parametrize("corner", [0.0, -0.5, 1.5, 3.5, 7.5])
+def test_a_result_too_large_for_memory_is_refused_early(method, corner):
+    pile = np.tile([corner, corner, corner + 1, corner + 1], (200_000, 1))  # on and off the edges of cells
+    index = cl.make_index(pile, method, max_pairs=1_000_000)
     with pytest.raises(MemoryError, match="max_pairs"):
-        cl.find_pairs(np.tile([0.0, 0, 1, 1], (200_000, 1)), method, max_pairs=1_000_000)
+        index.pairs()
+    assert index.stats.box_tests < 50_000_000
 
 
 def test_many_queries_between_moves(make):

@@ -172,6 +172,7 @@ def test_swept_boxes_cover_the_whole_way():
     boxes = [(0, 0, 1, 1), (5, 5, 6, 6)]
     assert swept_boxes(boxes, [(2, -3), (0, 0)]).tolist() == [[0, -3, 3, 1], [5, 5, 6, 6]]
     assert swept_boxes(boxes, (1, 0)).tolist() == [[0, 0, 2, 1], [5, 5, 7, 6]]
+    assert swept_boxes(boxes[0], (1, 0)).tolist() == [[0, 0, 2, 1]]
     assert swept_boxes([], []).shape == (0, 4)
     with pytest.raises(ValueError, match="one per box"):
         swept_boxes(boxes, np.zeros((3, 2)))
