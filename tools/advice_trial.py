@@ -15,7 +15,7 @@ import collisionlab as cl
 from collisionlab.paths import data_path
 from collisionlab.scenes import clustered, mixed_sizes, slivers, tile_walls, uniform
 
-TARGET, FRAMES, FINALISTS, TURNS = 1.25, 13, 6, 9
+TARGET, FRAMES, FINALISTS, TURNS = 1.25, 13, 6, 21
 BRUTE_LIMIT = 5_000  # objects; beyond that, brute force makes over 12 million tests a frame
 
 SCENES = {
@@ -77,7 +77,11 @@ def trial(scene, budget):
     hopeless = 3 * np.median(frame_times(scene, changes, *chosen))
     settings = sorted(every_setting(scene), key=lambda s: np.median(frame_times(scene, changes, *s, hopeless)))
     finalists = [chosen, *(setting for setting in settings[:FINALISTS] if setting != chosen)]
-    turns = [[frame_times(scene, changes, *setting) for setting in finalists] for _ in range(TURNS)]
+    # A processor learns the branches of frames that it has just seen, so no setting may always follow its twin.
+    rng, turns = np.random.default_rng(0), np.empty((TURNS, len(finalists), len(changes)))
+    for turn in turns:
+        for place in rng.permutation(len(finalists)):
+            turn[place] = frame_times(scene, changes, *finalists[place])
     medians = np.median(np.median(turns, axis=0), axis=1)
     return chosen, finalists[medians.argmin()], medians[0] / medians.min(), len(settings), spent
 
