@@ -120,7 +120,7 @@ class AdviceView(View):
         worst = timed["worst_ms"].to_numpy()
         draw.dots(times, np.column_stack([worst, np.arange(len(timed))]), marker="D", size=6)
         leaders = int(timed["leader"].sum())
-        finding = "is the fastest" if leaders == 1 else f"leads, but {leaders} methods are within noise"
+        finding = "is the fastest" if leaders == 1 else f"leads, but the first {leaders} are within noise"
         self.title = f"{self.table.attrs['scene']['name'][:30]}: {best['method']} {finding}"
         self.counters = {
             "median frame (ms)": best["median_ms"],

@@ -44,6 +44,13 @@ def _outline(ax: Axes, tree: Tree) -> None:
     _split_lines(ax, tree.boxes[tree.parent[1::4]])
 
 
+def _depth_used(tree: Tree) -> dict[str, object]:
+    """Shows why a higher limit changes nothing once no leaf is over capacity."""
+    index = tree.source
+    assert isinstance(index, Quadtree)
+    return {"depth used": f"{index._nodes.depth[: index._used].max()} of {index._max_depth}"}
+
+
 def _settings(subject: Subject, capacity: int, max_depth: int) -> dict[str, tuple[int, int, int]]:
     if subject.small:
         return {"capacity": (capacity, 1, len(subject.boxes)), "max_depth": (max_depth, 0, 5)}
@@ -149,7 +156,8 @@ def insertion_view(scene: Scene | ArrayLike, capacity: int = 25, max_depth: int 
         if not count:
             view.title = "An empty root: a square around all that will come"
         view.counters = {"boxes inserted": len(inside), "nodes": 1 + 4 * len(split), "straddlers": len(straddlers)}
-        view.counters["boxes in the fullest node"] = np.bincount(home[inside]).max(initial=0)
+        view.counters["in the fullest node"] = np.bincount(home[inside]).max(initial=0)
+        view.counters["depth used"] = f"{growth.depth[: 1 + 4 * len(split)].max()} of {knobs[1].value}"
 
     return view.start(foreground, background)
 
@@ -159,7 +167,8 @@ def query_view(
 ) -> View:
     """The nodes that a movable box visits, and the boxes that it is tested against."""
     subject = Subject(scene)
-    return search_view(subject, query, partial(_build, subject), _settings(subject, capacity, max_depth), _outline, {})
+    settings = _settings(subject, capacity, max_depth)
+    return search_view(subject, query, partial(_build, subject), settings, _outline, {}, _depth_used)
 
 
 def cures_view(scene: Scene | ArrayLike, tile_size: Any = None, capacity: int = 25) -> View:
@@ -207,6 +216,7 @@ def cures_view(scene: Scene | ArrayLike, tile_size: Any = None, capacity: int = 
             counts.append(len(straddlers))
             if subject.small and ax is view.axes[-1]:
                 node = tree.home[chosen.value]
+                draw.boxes(ax, subject.boxes[chosen.value], style.QUERY, fill=0, width=3)
                 draw.boxes(ax, tree.boxes[node], style.QUERY, fill=0.15, width=0)
                 draw.boxes(ax, tree.source._nodes.reach[node], style.QUERY, fill=0, width=2, dashed=True)
         view.counters = {f"straddlers: {name}": count for name, count in zip(kinds, counts, strict=True)}

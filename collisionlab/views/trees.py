@@ -141,6 +141,7 @@ def search_view(
     settings: Mapping[str, tuple[int, int, int]],
     outline: Callable[[Axes, Tree], None],
     keys: Mapping[str, style.Key],
+    more_counters: Callable[[Tree], dict[str, object]] = lambda tree: {},
 ) -> View:
     """A movable box, and the log of its search. `settings` are the sliders (value, low, high) for `build`."""
     keys = {"query": (style.QUERY, "outline"), "node entered": style.NODE, **keys}
@@ -211,7 +212,7 @@ def search_view(
             diagram.objects(tested[~hits], style.TESTED)
             diagram.objects(tested[hits], style.TOUCHING)
         view.counters = {"node visits": len(visited), "box tests": len(tested), "touching": int(hits.sum())}
-        view.counters["never looked at"] = len(subject.boxes) - len(tested)
+        view.counters |= {"never looked at": len(subject.boxes) - len(tested), **more_counters(tree)}
         if step.value == step.max:
             view.title = f"The query finds {hits.sum():,} after testing {len(tested):,} of {len(subject.boxes):,} boxes"
         elif not step.value:
