@@ -11,11 +11,8 @@ from matplotlib.axes import Axes
 from ..broad import METHODS
 from ..experiments.advise import BUDGET, FRAME_MS, advise
 from . import draw, style
-from .picker import BAD_INPUT, Follower, ScenePicker, message
-from .quiz import Question, Quiz
+from .picker import BAD_INPUT, ScenePicker, message
 from .view import View
-
-__all__ = ["QUIZ", "AdviceView", "Follower", "ScenePicker"]
 
 _LEGEND: dict[str, style.Key] = {
     "fastest, within noise": style.NODE,
@@ -134,33 +131,3 @@ class AdviceView(View):
         bundle = super()._repr_mimebundle_(**kwargs)
         picture = f'<img alt="The ranking" style="max-width: 100%" src="data:image/png;base64,{bundle["image/png"]}">'
         return bundle | {"text/html": picture + self.report.value}
-
-
-QUIZ = Quiz(
-    Question(
-        "Your quadtree's worst frame takes 0.2 ms of 16.7 ms, a grid half of that. The game stutters. What now?",
-        {
-            "Rewrite it as a grid": "That wins 0.1 ms, less than a hundredth of a frame. The stutter would stay.",
-            "Profile the game": "The broad phase is not the bottleneck. Look at what happens to its pairs.",
-            "Tune the capacity": "Even a quadtree that cost nothing would win only 0.2 ms.",
-        },
-        right="Profile the game",
-    ),
-    Question(
-        "Your game is written in C#. Which part of the advice holds there unchanged?",
-        {
-            "The milliseconds": "They belong to this code on this machine.",
-            "The order of two close leaders": "A few percent are decided by details of the code, or by noise.",
-            "The counts, for the same algorithm and settings": "A box test is a box test in any language.",
-        },
-        right="The counts, for the same algorithm and settings",
-    ),
-    Question(
-        "Merging a wall of tiles into one long box always makes a quadtree faster. True?",
-        {
-            "True: there are fewer boxes": "Fewer, but longer. A long box straddles a split line high up in the tree.",
-            "False": "A long box is often a straddler, which every mover below its node must test. So measure it.",
-        },
-        right="False",
-    ),
-)

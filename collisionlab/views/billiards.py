@@ -11,7 +11,6 @@ from matplotlib.collections import EllipseCollection
 from ..boxes import Floats
 from ..scenes.billiards import Balls, History, Table, break_shot, drift, play_events, play_steps
 from . import draw, style
-from .quiz import Question, Quiz
 from .view import View
 
 _FRAMES = 120
@@ -132,44 +131,3 @@ def drift_view(table: Table, nudge_exponent: int = -9, duration: float = 8.0) ->
         view.counters["ball collisions so far"] = sum(e.kind == "ball" and e.time <= one.times[k] for e in one.events)
 
     return view.start(foreground, background)
-
-
-QUIZ = Quiz(
-    Question(
-        "Which objects on a billiard table does collision detection need to know?",
-        {
-            "The balls that are rolling.": "A ball at rest starts nothing, but it can be hit. And with no cushions "
-            "the rolling ones would leave the table.",
-            "The balls and the cushions.": "That covers every bounce. But a pocket must notice a ball too, though "
-            "nothing bounces off it.",
-            "The balls, the cushions and the pockets.": "Each can change what happens next. Cushions and pockets "
-            "never move, so they are tested against balls only, never against each other.",
-            "Everything: also the cloth, the legs and the lamp.": "No ball reaches the legs or the lamp. Every ball "
-            "touches the cloth all the time, so a test could tell you nothing new.",
-        },
-        right="The balls, the cushions and the pockets.",
-    ),
-    Question(
-        "A game runs at 60 steps a second. It has crates, walkers, and bullets that fly 5 m a step. Which method?",
-        {
-            "Step and test for everything.": "Right for the crates and the walkers, but nine bullets in ten would "
-            "jump over half a metre of wall.",
-            "Step and test, and a time of impact for the bullets.": "The cost of a frame stays steady, and the "
-            "dearer test goes to the few objects whose stride is longer than what they may hit.",
-            "From event to event for everything.": "A crate that rests on another collides all the time, so the "
-            "clock would hardly advance. It suits a simulation of brief, separate collisions, such as a gas.",
-        },
-        right="Step and test, and a time of impact for the bullets.",
-    ),
-    Question(
-        "A robot arm is about to swing past a glass pane. How should it check the move?",
-        {
-            "Move a little, test, and go back on a hit.": "A program can undo a step. Broken glass stays broken.",
-            "Test the start and the end of the move.": "Both may be free with the pane between them. That is the "
-            "bullet and the wall again.",
-            "Test the whole path first, with a safety margin.": "It must know beforehand, so a priori. The margin "
-            "is for the difference between its model and the room.",
-        },
-        right="Test the whole path first, with a safety margin.",
-    ),
-)

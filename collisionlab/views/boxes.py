@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 from ..boxes import Floats, as_boxes, axis_gaps, bounds, box_distance, boxes_overlap, corners
 from ..narrow import Polygon, Shape, distance, intersects
 from . import draw, space, style
-from .quiz import Question, Quiz
 from .view import View
 
 
@@ -220,38 +219,3 @@ def false_positive_view(a: Shape, b: Shape, x: float = 2.4, angle: int = -45) ->
         view.counters["distance of the shapes"] = f"{distance(left, right):.2f} m"
 
     return view.start(foreground, lambda: draw.look_at(view.ax, [-2 * reach, -reach, 2 * reach, reach], 0))
-
-
-QUIZ = Quiz(
-    Question(
-        "You drag the mouse from (5, 1) to (2, 4). Which box did you draw, as `xmin, ymin, xmax, ymax`?",
-        {
-            "`5, 1, 2, 4`": "These are two opposite corners, but not the low and the high one. With "
-            "xmin > xmax the box test gives wrong answers, so collisionlab refuses such a box.",
-            "`2, 1, 5, 4`": "Take the minimum and the maximum on each axis separately. Neither corner "
-            "needs to be one of the points you started with.",
-            "`2, 4, 5, 1`": "Sorting the points by x mends x alone: now ymin > ymax. Sort each axis.",
-        },
-        right="`2, 1, 5, 4`",
-    ),
-    Question(
-        "The boxes of a ship and a rock overlap. What do you know?",
-        {
-            "The ship has hit the rock.": "The overlap may lie in the empty corner of a box, as it did "
-            "between the two rockets.",
-            "It is a hit, provided both shapes are convex.": "Two balls are convex, and their boxes can "
-            "overlap at a corner while the balls are apart.",
-            "They might touch, and an exact test must decide.": "A box test is certain only when it says no.",
-        },
-        right="They might touch, and an exact test must decide.",
-    ),
-    Question(
-        "How far apart are the boxes `0, 0, 2, 2` and `5, 6, 9, 8`?",
-        {
-            "3": "That is the gap on x. There is a gap on y as well, so the closest points are two corners.",
-            "5": "The gaps are 5 − 2 = 3 on x and 6 − 2 = 4 on y, and √(3² + 4²) = 5.",
-            "about 8.5": "That is between the centres, (1, 1) and (7, 7). It ignores their sizes.",
-        },
-        right="5",
-    ),
-)

@@ -14,7 +14,6 @@ from ..experiments.contenders import Runner, as_contender
 from ..experiments.verify import as_pairs
 from ..scenes import Scene
 from . import draw, style
-from .quiz import Question, Quiz
 from .view import View
 
 _FAULTS = {"missed": style.TOUCHING, "invented": style.QUERY, "repeated": style.STRADDLER}
@@ -140,36 +139,3 @@ def probe_view(method: Any, x: float = 5.0, y: float = 2.0) -> View:
         view.counters = {"centre of box 1": f"{across.value:g}, {up.value:g}", "here": verdict(across.value, up.value)}
 
     return view.start(foreground, background)
-
-
-QUIZ = Quiz(
-    Question(
-        "Your method returns as many pairs as brute force on 100 scenes of random boxes. Is it right?",
-        {
-            "Yes": "A missed pair and an invented one cancel in a count, and random boxes never just touch.",
-            "Yes, if the sets of pairs are equal too": "Better, but the first sweep of this chapter passes that test.",
-            "You cannot tell yet": "Compare exact sets, and on the scenes that chance never makes: boxes that touch, "
-            "nest, coincide or are huge.",
-        },
-        right="You cannot tell yet",
-    ),
-    Question(
-        "`check` shrinks your grid's failure to two overlapping boxes and says `repeated`. What is the likely bug?",
-        {
-            "A `<` that should be `<=`": "That loses pairs which only touch, and the report would say `missed`.",
-            "The pair shares several cells": "Each cell reports it. Let only the cell that holds the low corner of "
-            "the overlap do so.",
-            "Coordinates rounded to float32": "Rounding closes small gaps, and the report would say `invented`.",
-        },
-        right="The pair shares several cells",
-    ),
-    Question(
-        "Your Python function makes a tenth of the box tests of `sweep`, and takes ten times as long. What next?",
-        {
-            "Drop the idea": "The clock has mostly measured the interpreter. The counts say that the idea has promise.",
-            "Publish the counts": "Tests are not the only work. Sorting and building may eat all that you saved.",
-            "Compile it, check it again and race it": "Only then do both sides pay the same price for a test.",
-        },
-        right="Compile it, check it again and race it",
-    ),
-)

@@ -17,7 +17,6 @@ from ..broad.common import NONE
 from ..broad.log import Step
 from ..scenes import Scene
 from . import draw, style
-from .quiz import Question, Quiz
 from .trees import Diagram, Subject, Tree, logged, search_view
 from .view import View
 
@@ -273,39 +272,3 @@ def decay_view(scene: Scene, fanout: int = 4, leaf_size: int = 4, frame: int = 6
         view.counters["rebuilds so far: default"] = int((rebuilt <= k).sum())
 
     return view.start(foreground, background)
-
-
-QUIZ = Quiz(
-    Question(
-        "A query misses the box of a node. What do you know about the 500 boxes below that node?",
-        {
-            "It touches none of them.": "Each lies inside the node's box, so one comparison has settled all 500.",
-            "It may touch those that stick out.": "Nothing sticks out. A node is made to fit its contents, which is "
-            "why a hierarchy has no straddlers.",
-            "It touches none of them, nor anything below the node's sibling.": "The sibling has a box of its own, "
-            "and needs its own visit.",
-        },
-        right="It touches none of them.",
-    ),
-    Question(
-        "A swarm is refitted in every frame, and never rebuilt. What is wrong after a minute?",
-        {
-            "Some pairs are missed.": "A refit wraps every node around its children again, so the answers stay exact.",
-            "The tree has grown deeper.": "A refit changes the nodes' boxes, never who belongs to whom.",
-            "The search has become slow.": "The members of each leaf have drifted apart. The nodes are large and "
-            "overlap, so hardly any can be skipped.",
-        },
-        right="The search has become slow.",
-    ),
-    Question(
-        "Which of these can be refitted for ever at no loss?",
-        {
-            "Gas molecules in a jar": "They mix, and soon every leaf spans the jar.",
-            "A convoy that keeps its formation": "Neighbours stay neighbours. The nodes travel along and keep their "
-            "size: it is relative motion that ages a tree.",
-            "The shrapnel of two shells that burst side by side": "The two clouds fly through each other, so old "
-            "neighbours part and strangers meet.",
-        },
-        right="A convoy that keeps its formation",
-    ),
-)

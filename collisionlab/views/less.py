@@ -1,4 +1,4 @@
-"""Doing less: the tank level and its filters, the funnel of a step, the viewport, and the chapter's quiz."""
+"""Doing less: the tank level and its filters, the funnel of a step, and the viewport."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -11,7 +11,6 @@ from ..boxes import bounds, corners
 from ..scenes import tanks
 from ..scenes.scene import Scene
 from . import draw, style
-from .quiz import Question, Quiz
 from .view import View
 
 _TILES = {"wall": style.PASSIVE, "water": style.SECOND, "grass": style.INACTIVE}
@@ -157,41 +156,3 @@ def viewport_view(level: Scene) -> View:
         }
 
     return view.start(foreground, background)
-
-
-QUIZ = Quiz(
-    Question(
-        "On a billiard table one ball rolls and fifteen lie still. Which pairs need watching in this step?",
-        {
-            "Every pair of balls, cushions and pockets": "That is safe but wasteful. Two things that both stand still "
-            "cannot begin to touch.",
-            "The rolling ball against everything else": "Make the rest passive. A ball becomes active when it is "
-            "struck, and passive again when it stops.",
-            "Only the rolling ball against the cushions": "That makes the resting balls inactive, and the rolling "
-            "ball would pass straight through them.",
-        },
-        right="The rolling ball against everything else",
-    ),
-    Question(
-        "You move the rule that shells ignore friends from the callback into masks. What do you save?",
-        {
-            "Box tests": "The table of the battles shows the same box tests both ways. A mask is read after two "
-            "boxes have been found to touch.",
-            "Exact tests and callbacks": "The pair is dropped in the broad phase, so nothing after it sees the pair.",
-            "Nothing, since the events are the same": "The events are the same, but the callback can only throw "
-            "away an exact test that has already been paid for.",
-        },
-        right="Exact tests and callbacks",
-    ),
-    Question(
-        "Which shortcut can lose a contact with a mover, even though it is coded correctly?",
-        {
-            "One box around the whole crowd": "Whatever touches a spectator touches the box around all of them, so "
-            "the group is always opened in time.",
-            "Passive walls": "A passive object still meets every active one. Only contacts between two walls go.",
-            "Switching off what is far from the ball": "Far players still run into each other, and nobody looks. "
-            "This one is a decision about the game, not a fact of geometry.",
-        },
-        right="Switching off what is far from the ball",
-    ),
-)

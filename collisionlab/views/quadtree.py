@@ -13,7 +13,6 @@ from ..broad.log import Step
 from ..broad.quadtree import ROOT, Quadtree
 from ..scenes import Scene
 from . import draw, style
-from .quiz import Question, Quiz
 from .trees import Diagram, Subject, Tree, in_sight, logged, resize, search_view
 from .view import View
 
@@ -223,37 +222,3 @@ def cures_view(scene: Scene | ArrayLike, tile_size: Any = None, capacity: int = 
         view.title = "Straddlers: {:,} in the plain tree, {:,} once aligned, {:,} once loose".format(*counts)
 
     return view.start(foreground, background)
-
-
-QUIZ = Quiz(
-    Question(
-        "A quadtree covers `0, 0, 1024, 1024`. Where does it keep the tiny box `511, 40, 513, 42`?",
-        {
-            "In a deep leaf, because it is tiny.": "Size is not enough. A box moves down only if all of it fits one "
-            "child, and this one lies on both sides of x = 512.",
-            "In the root.": "It straddles the very first split line, so every query in the whole world tests it.",
-            "In the two leaves that it touches.": "A grid would do that, and must then avoid reporting a pair twice. "
-            "This tree keeps each box once.",
-        },
-        right="In the root.",
-    ),
-    Question(
-        "A hundred coins lie on exactly the same spot. The capacity is 4. What ends the splitting?",
-        {
-            "Every leaf gets down to 4 coins.": "No line can part equal boxes: they all go to the same child.",
-            "The depth limit, or a split line through the coins.": "Either way all hundred share one node, and are "
-            "tested against each other. No waste there: they do all touch.",
-            "Nothing: the tree grows for ever.": "With points and no `max_depth` it would. Hence the limit.",
-        },
-        right="The depth limit, or a split line through the coins.",
-    ),
-    Question(
-        "A map is 300 tiles wide, and the root fits it exactly. At which split do tiles first straddle?",
-        {
-            "The first": "Half of 300 is 150, a whole number of tiles, so the line runs between columns.",
-            "The third": "The cells are 150, 75 and then 37.5 tiles wide. A root of 512 tiles halves evenly.",
-            "Never: tiles lie on a grid.": "They do, but the split lines ignore it unless you give `tile_size`.",
-        },
-        right="The third",
-    ),
-)

@@ -1,9 +1,13 @@
 """Self-checking questions as plain HTML, so that they also work with no kernel and in the book."""
 
+import os
 import re
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
+from ..paths import data_path
 from . import style
 
 _ANSWER = "margin: 6px 0; padding: 6px 12px; border: 1px solid #B8BDC2; border-radius: 6px"
@@ -23,6 +27,8 @@ class Question:
     right: str
 
     def __post_init__(self) -> None:
+        if not isinstance(self.answers, Mapping):
+            raise TypeError("answers must map each answer to its reason")
         if self.right not in self.answers:
             raise ValueError(f"the right answer {self.right!r} is not one of {list(self.answers)}")
 
@@ -36,7 +42,7 @@ class Question:
 
 
 class Quiz:
-    """Questions whose answers open on a click. Define it in a module, since a cell would show the answers."""
+    """Questions whose answers open on a click."""
 
     def __init__(self, *questions: Question) -> None:
         self.questions = questions
@@ -50,3 +56,15 @@ class Quiz:
             f"{''.join(map(question._answer, question.answers))}</div>"
             for k, question in enumerate(self.questions, 1)
         )
+
+
+def load(name: str | os.PathLike[str]) -> Quiz:
+    """The questions of a TOML file: a name in data/quizzes, or a path. In a cell they would show their answers."""
+    path = Path(name) if Path(name).suffix else data_path(f"quizzes/{name}.toml")
+    try:
+        questions = tomllib.loads(path.read_text(encoding="utf-8-sig"))["question"]
+        return Quiz(*(Question(**fields) for fields in questions))
+    except (KeyError, TypeError):
+        raise ValueError(f"{path}: each [[question]] needs text, right and [question.answers], and no more") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None

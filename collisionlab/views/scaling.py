@@ -16,7 +16,6 @@ from ..broad.log import Step
 from ..experiments import compare_counts, measure
 from ..scenes import GENERATORS
 from . import draw, plots, style
-from .quiz import Question, Quiz
 from .view import View
 
 DOUBLINGS = 25 * 2 ** np.arange(7)
@@ -204,38 +203,3 @@ class Explorer(View):
         texts = [text for c, t in zip(counts, times, strict=True) for text in (c.label, c.slope, t.slope)]
         places = [(x, row + 1) for row in range(len(counts)) for x in columns]
         draw.labels(ax, places, [text or "needs two sizes" for text in texts], align="left", size=style.SMALL_SIZE)
-
-
-QUIZ = Quiz(
-    Question(
-        "A method makes 1,000 box tests on 100 boxes and 1,000,000 on 10,000. What is its exponent?",
-        {
-            "1": "Then 100 times the boxes would cost 100 times the tests. They cost 1,000 times.",
-            "1.5": "The boxes grew by two powers of ten and the tests by three: 3 / 2. It may well be a sweep.",
-            "2": "Then 100 times the boxes would cost 10,000 times the tests. They cost 1,000 times.",
-            "10": "That is the growth of the tests over the growth of the boxes. Divide their logarithms instead.",
-        },
-        right="1.5",
-    ),
-    Question(
-        "You pour ever more boxes into one small room, and your grid's exponent comes out near 2. What is wrong?",
-        {
-            "The grid has a bug": "It may be perfect. Count the pairs that it returns before you blame it.",
-            "The cells are too large": "Smaller cells cannot part boxes that really touch.",
-            "Nothing: the answer itself grows that fast": "Twice the boxes in one room make four times the pairs, "
-            "and each needs a test. To measure the method, let the world grow with `n`.",
-        },
-        right="Nothing: the answer itself grows that fast",
-    ),
-    Question(
-        "From 30 to 300 boxes, the time of brute force has an exponent of 0.9 ± 0.1. What can you conclude?",
-        {
-            "It is about linear": "Its count is n(n − 1)/2 at every size. The interval covers scatter, and says "
-            "nothing of sizes that you did not measure.",
-            "A fixed cost hides the n² term at these sizes": "Checking the input and making arrays cost about the "
-            "same for any small scene. Fit where the line is straight, and hold it against the counts.",
-            "More repeats would bring it to 2": "Repeats narrow the interval around the same slope.",
-        },
-        right="A fixed cost hides the n² term at these sizes",
-    ),
-)

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from ..boxes import Floats, boxes_overlap
 from ..narrow import Circle, Mesh, Shape, intersects, trace
 from . import draw, letters, shape_work, space, style
-from .quiz import Question, Quiz
 from .view import View
 
 _MOST_LETTERS = 12
@@ -212,40 +211,3 @@ def meshes_view(a: Mesh, b: Mesh, x: float = 2.9, angle: int = 40, depth: int = 
         camera.look_at(view.ax, [a.box, b.placed((right.max, 0, 0)).box], margin=0.01)
 
     return view.start(foreground, background)
-
-
-QUIZ = Quiz(
-    Question(
-        "An old game stops its descent at depth 2. Which complaint can a player rightly make?",
-        {
-            "My shot went through the monster.": "Every box holds all its parts, so where parts touch, their boxes "
-            "overlap at every depth. A shot that passes through is a matter of time steps: see the next chapter.",
-            "That rock killed me, and I never touched it.": "The boxes at depth 2 hold some empty space, and the "
-            "game takes it for rock.",
-            "Both.": "Stopping early errs one way only. Boxes can add space to a shape, never take any away.",
-        },
-        right="That rock killed me, and I never touched it.",
-    ),
-    Question(
-        "The boxes of two footballs overlap at a corner. What should come next?",
-        {
-            "Report a hit.": "The corner of a ball's box is empty. On the diagonal the boxes meet while the balls "
-            "are still 0.83 radii apart.",
-            "Split both boxes, and descend.": "That works, but it takes ever more box tests as the gap closes, and "
-            "no number of boxes is ever quite round.",
-            "Compare the distance of the centres with the sum of the radii.": "One test, exact at any gap.",
-        },
-        right="Compare the distance of the centres with the sum of the radii.",
-    ),
-    Question(
-        "Which pair of objects gives a sweep over the parts its best chance against a hierarchy?",
-        {
-            "Two rigid statues of a million triangles.": "Their trees are built once and turn with them. A sweep "
-            "would box and sort two million triangles for every query.",
-            "Two flags in the wind.": "Every triangle moves in every frame, so the boxes of a tree must be computed "
-            "anew too. Both methods now pay for every part.",
-            "A ship, and a rock far from it.": "The descent ends after one box test. Nothing beats that.",
-        },
-        right="Two flags in the wind.",
-    ),
-)

@@ -16,7 +16,6 @@ from ..broad.quadtree import Quadtree
 from ..experiments.speedup import CROWD, STEPS, Path, load_level, with_player
 from ..scenes.merge import merge_tiles
 from . import draw, style
-from .quiz import Question, Quiz
 from .view import View
 
 REPORTED = 80_000 / 2_500
@@ -297,40 +296,3 @@ def movers_view(results: pd.DataFrame, yours: pd.DataFrame | None = None, bricks
         view.counters = {str(name): f"{style.number(1e6 * seconds)} µs" for name, seconds in race["seconds"].items()}
 
     return view.start(foreground, background)
-
-
-QUIZ = Quiz(
-    Question(
-        "A sweep is slow on a level with 20,000 walls and one player. What do you try first?",
-        {
-            "Sort faster, with an insertion sort.": "That was step 2. The sort was never the main cost, and every "
-            "test between two walls remains.",
-            "Stop testing walls against walls.": "Nearly every box test was between two objects that never move, "
-            "and its answer was thrown away. Removing those needs no new structure.",
-            "Build a quadtree in every frame.": "Placing 20,000 walls again in every frame is useless work of "
-            "another kind. A tree pays here only if it is kept.",
-        },
-        right="Stop testing walls against walls.",
-    ),
-    Question(
-        "Collisions take 10 ms of a 20 ms frame. You make them 1,000 times faster. How much faster is the game?",
-        {
-            "About 2 times.": "The other 10 ms remain: 20 / 10.01 is just under 2, and no broad phase can beat that.",
-            "About 500 times.": "Times add up, and speed-ups do not. Half of the frame has not changed at all.",
-            "1,000 times.": "Only if the frame did nothing but collisions.",
-        },
-        right="About 2 times.",
-    ),
-    Question(
-        "One report finds a quadtree 32 times faster than a sweep, another 3 times slower. What follows?",
-        {
-            "One of them measured wrongly.": "Both can be right. A speed-up belongs to a scene and a baseline as "
-            "much as to an algorithm.",
-            "Quadtrees are slow with many objects.": "The first scene had over 22,000 objects, the second about 800. "
-            "What differs is how many of them move.",
-            "The scenes differ in what moves.": "Objects at rest cost a kept tree almost nothing. Each mover must be "
-            "placed again and must search the tree, while a sweep only repairs a list.",
-        },
-        right="The scenes differ in what moves.",
-    ),
-)

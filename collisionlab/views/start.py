@@ -15,7 +15,6 @@ from ..broad.base import Index, recording
 from ..broad.log import Step
 from ..scenes import Scene, uniform
 from . import draw, style
-from .quiz import Question, Quiz
 from .view import View
 
 _MOST_BOXES = 12  # more numbers than this do not fit along a list or a table
@@ -188,38 +187,3 @@ def growth_plot(counts: pd.DataFrame) -> style.Plot:
         axis.set_minor_formatter("")
     style.legend(fig)
     return fig
-
-
-QUIZ = Quiz(
-    Question(
-        "Your game tests every pair, and a new level has three times as many objects. The box tests grow by about",
-        {
-            "3 times": "Each object is tested against three times as many others, and there are also three times as "
-            "many objects that do so.",
-            "6 times": "The two factors of three multiply, they do not add.",
-            "9 times": "n(n − 1)/2 is close to n²/2, and 3² = 9. For 100 and 300 objects it is 4,950 and 44,850.",
-        },
-        right="9 times",
-    ),
-    Question(
-        "On one scene, the grid makes a hundredth of brute force's box tests. What about the pairs it finds?",
-        {
-            "It misses a few: that is the price of speed.": "A method skips a pair only when it has proof that the "
-            "boxes are apart, such as that they share no cell.",
-            "They are exactly the same.": "Methods differ in their work, never in their answer.",
-            "It finds some extra ones.": "It tests some pairs that do not touch, but the box test throws those out.",
-        },
-        right="They are exactly the same.",
-    ),
-    Question(
-        "Method A makes half as many box tests as method B. Which is faster?",
-        {
-            "A, by a factor of two.": "Box tests are only part of the work. A may have paid more to sort the boxes or "
-            "to build a tree than it saved.",
-            "B, since it is simpler.": "It may be, in a small scene. The counts do not say so either.",
-            "You have to time them.": "Counts explain how a method grows, and are the same on every machine. Only a "
-            "clock includes the cost of avoiding tests. Chapter 5 measures both.",
-        },
-        right="You have to time them.",
-    ),
-)

@@ -15,7 +15,6 @@ from ..broad.log import Step
 from ..broad.sweep import Sweep
 from ..scenes import Scene
 from . import draw, style
-from .quiz import Question, Quiz
 from .start import _cells, _few_boxes, _pair_table
 from .view import View
 
@@ -312,37 +311,3 @@ def level_view(scene: Scene, naive: bool = True) -> View:
         view.counters |= {"box tests in this scan": len(tested), "pairs in this scan": len(hits)}
 
     return view.start(foreground, background)
-
-
-QUIZ = Quiz(
-    Question(
-        "The x list reads `[A [B A] [C B] [D C] D]` and the y list reads `[C [A [B B] A] C] [D D]`. Which pairs touch?",
-        {
-            "AB, BC and CD": "These are the candidates on x. On y, D opens only after C has closed.",
-            "AB, AC and BC": "These are the candidates on y. On x, A closes before C opens.",
-            "AB and BC": "x gives AB, BC and CD; y gives AB, AC and BC. Two pairs are in both.",
-            "AB only": "No endpoint of C lies between `[B` and `B]` on y, but C is open all that time: it contains B.",
-        },
-        right="AB and BC",
-    ),
-    Question(
-        "From one frame to the next, `3] [5` in the x list becomes `[5 3]`. What has happened?",
-        {
-            "Boxes 3 and 5 have collided.": "Only their shadows on x have met. They may be far apart on y.",
-            "Their shadows on x have begun to overlap.": "Box 5 now opens before box 3 closes. They touch if they are "
-            "candidates on y as well.",
-            "Their shadows on x have parted.": "That is the opposite swap. Before, box 3 closed and then box 5 opened.",
-        },
-        right="Their shadows on x have begun to overlap.",
-    ),
-    Question(
-        "A square world gets four times the area and four times the boxes. A one-axis sweep makes about",
-        {
-            "4 times the box tests": "That would need each strip to hold as many boxes as before, but the world is "
-            "twice as tall. It is what bands achieve.",
-            "8 times the box tests": "Four times the boxes, each with a strip twice as long: 4^1.5 = 8.",
-            "16 times the box tests": "That is brute force, or a sweep in a world that grew only along the strips.",
-        },
-        right="8 times the box tests",
-    ),
-)

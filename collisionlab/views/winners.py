@@ -21,7 +21,6 @@ from ..experiments.studies import WORST_CASES
 from ..experiments.study import describe
 from ..scenes import Scene
 from . import draw, plots, style
-from .quiz import Question, Quiz
 from .view import View
 
 TIE = 1.15  # a smaller lead is within the scatter between runs
@@ -315,35 +314,3 @@ def against_peers(results: pd.DataFrame) -> str:
         return f"No other library ran; at n = {n:,}, {ours.idxmin()} is fastest"
     ratio = theirs.min() / ours.min()
     return f"At n = {n:,}, the best other library, {theirs.idxmin()}, takes {ratio:.1f}× the time of {ours.idxmin()}"
-
-
-QUIZ = Quiz(
-    Question(
-        "You lower a quadtree's `capacity` from 25 to 1, and its box tests fall. What happens to its time?",
-        {
-            "It falls in proportion.": "Box tests are only one cost. The saved tests are paid for with node visits.",
-            "It may well rise.": "The tree gets deeper, so there are more nodes to build and to visit.",
-            "It stays the same.": "The pairs stay the same, but the work to find them does not.",
-        },
-        right="It may well rise.",
-    ),
-    Question(
-        "Your rerun gives another winner in a few cells of the map. Which result would point to a real fault?",
-        {
-            "Different times.": "Times depend on the processor, its caches and whatever else is running.",
-            "A tie that became a narrow win.": "A lead that small is within the scatter between two runs.",
-            "Different box tests.": "With the same release and seed, the counts are equal on every machine.",
-        },
-        right="Different box tests.",
-    ),
-    Question(
-        "A game with a quadtree slows to a crawl some minutes after one crate falls through the floor. Why?",
-        {
-            "The crate is tested against everything.": "That would add only n tests. The slowdown is nearer n².",
-            "The root has grown, and the level fits in one leaf.": "`max_depth` halvings of a huge root leave cells "
-            "larger than the level. Remove the crate and call `compact()`, or allow more depth.",
-            "The crate is moving too fast.": "One fast box costs one re-insertion a frame.",
-        },
-        right="The root has grown, and the level fits in one leaf.",
-    ),
-)

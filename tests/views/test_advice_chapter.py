@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 from tiled_maps import objects, tiles, tmx
 
-from collisionlab.views.advice import AdviceView, Follower, ScenePicker
+from collisionlab.views.advice import AdviceView
+from collisionlab.views.picker import Follower, ScenePicker
 from collisionlab.views.structure import why_view
 
 TILESET = '<tileset name="t" tilewidth="10" tileheight="10" tilecount="4"/>'

@@ -3,7 +3,7 @@ import pytest
 
 from collisionlab.boxes import box_distance
 from collisionlab.narrow import Circle, Polygon, distance
-from collisionlab.views import boxes, volumes
+from collisionlab.views import boxes, quiz, volumes
 from collisionlab.views.outlines import CROCODILE, GIRAFFE, ROCKET
 
 
@@ -50,4 +50,4 @@ def test_volumes_need_vertices():
 
 
 def test_the_quiz_has_the_distance_right():
-    assert float(boxes.QUIZ.questions[2].right) == box_distance([0, 0, 2, 2], [5, 6, 9, 8])
+    assert float(quiz.load("boxes_and_distance").questions[2].right) == box_distance([0, 0, 2, 2], [5, 6, 9, 8])

@@ -4,7 +4,7 @@ import pytest
 
 from collisionlab.boxes import _first_bad_row
 from collisionlab.views import source
-from collisionlab.views.quiz import Question, Quiz
+from collisionlab.views.quiz import Question, Quiz, load
 
 
 def parsed(thing):
@@ -29,3 +29,27 @@ def test_a_kernel_shows_its_python_source():
     page = parsed(source.show(_first_bad_row))
     assert "def _first_bad_row(boxes: Floats) -> int:" in "".join(page.find(".//pre").itertext())
     assert page.find("div/div").text == "collisionlab.boxes"
+
+
+def test_a_lecturers_own_file_loads_with_its_answers_in_order(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(
+        '[[question]]\r\ntext = "Größer?"\r\nright = "a"\r\nanswers = {b = "no", a = "yes"}', "utf-8-sig", newline=""
+    )
+    (question,) = load(path).questions
+    assert (question.text, list(question.answers)) == ("Größer?", ["b", "a"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "needs text, right"),
+        ('[[question]]\ntext = "?"', "needs text, right"),
+        ('[[question]]\ntext = "?"\nright = "a"\nanswers = ["a"]', "needs text, right"),
+        ('[[question]]\ntext = "?"\nright = "a"\nanswers = {b = ""}', "'a' is not one of"),
+        ("[[question]]\ntext = ?", "line 2"),
+    ],
+)
+def test_a_broken_quiz_names_its_file_and_the_cause(tmp_path, content, cause):
+    (path := tmp_path / "mine.toml").write_text(content)
+    with pytest.raises(ValueError, match=f"mine.toml: .*{cause}"):
+        load(path)

@@ -6,7 +6,7 @@ import readme_picture
 from PIL import Image
 
 from collisionlab.scenes import Scene, uniform
-from collisionlab.views import bands, sweep
+from collisionlab.views import bands, quiz, sweep
 
 CROSS = [[0, 2, 6, 3], [2, 0, 3, 6]]
 
@@ -89,7 +89,7 @@ def test_four_times_the_boxes_double_the_tests_per_box_unless_there_are_bands():
 
 
 def test_the_answer_to_the_question_on_two_lists():
-    question = sweep.QUIZ.questions[0]
+    question = quiz.load("sweep_lists").questions[0]
     x, y = (text.split() for text in question.text.split("`")[1::2])
     boxes = np.array([[x.index(f"[{c}"), y.index(f"[{c}"), x.index(f"{c}]"), y.index(f"{c}]")] for c in "ABCD"])
     pairs = sorted(overlaps(boxes, 0) & overlaps(boxes, 1))
