@@ -33,13 +33,13 @@ book: $(LAB) ## render the course as offline HTML in build/book
 	$(VENV)/bin/python tools/notebooks.py book $(ARGS)
 
 bench: $(DEV) ## time the methods against other libraries
-	$(RUN) collisionlab.experiments.benchmark $(ARGS)
+	$(RUN) tools.bench $(ARGS)
 
 reproduce: $(DEV) ## rerun the reference experiments
-	$(RUN) collisionlab.experiments.reproduce $(ARGS)
+	$(RUN) collisionlab.reproduce $(ARGS)
 
 data: $(LAB) ## regenerate the sample scenes in data/
-	$(RUN) collisionlab.scenes.samples
+	$(RUN) tools.samples
 
 trial: $(LAB) ## install a wheel and a git URL outside the checkout, and use them
 	$(VENV)/bin/python tools/trial.py $(PINS)

@@ -7,13 +7,15 @@ turns, so that neither profits from a lucky run. Run it on a quiet machine; it e
 import argparse
 import itertools
 import sys
+from collections.abc import Iterator
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 import collisionlab as cl
 from collisionlab.paths import data_path
-from collisionlab.scenes import clustered, mixed_sizes, slivers, tile_walls, uniform
+from collisionlab.scenes import Change, clustered, mixed_sizes, slivers, tile_walls, uniform
 
 TARGET, FRAMES, FINALISTS, TURNS = 1.25, 13, 6, 21
 BRUTE_LIMIT = 5_000  # objects; beyond that, brute force makes over 12 million tests a frame
@@ -34,9 +36,12 @@ SCENES = {
 }
 
 
-def every_setting(scene):
+Setting = tuple[str, dict[str, Any]]  # a method and its options
+
+
+def every_setting(scene: cl.Scene) -> Iterator[Setting]:
     size = float(np.median((scene.boxes[:, scene.dim :] - scene.boxes[:, : scene.dim]).max(axis=1)))
-    grids = {
+    grids: dict[str, dict[str, list[Any]]] = {
         "sweep": {"axis": [None, *range(scene.dim)], "naive": [False, True]},
         "quadtree": {
             "capacity": [2, 6, 12, 25, 40, 80, 160, 400],
@@ -54,7 +59,9 @@ def every_setting(scene):
                 yield method, dict(zip(grid, values, strict=True))
 
 
-def frame_times(scene, changes, method, options, hopeless=np.inf):
+def frame_times(
+    scene: cl.Scene, changes: list[Change], method: str, options: dict[str, Any], hopeless: float = np.inf
+) -> list[float]:
     index = scene.make_index(method, **options)
     index.pairs()
     seconds = []
@@ -68,7 +75,7 @@ def frame_times(scene, changes, method, options, hopeless=np.inf):
     return seconds
 
 
-def trial(scene, budget):
+def trial(scene: cl.Scene, budget: float) -> tuple[Setting, Setting, float, int, float]:
     start = perf_counter()
     pick = cl.advise(scene, budget=budget, show=False, progress=False).iloc[0]
     spent = perf_counter() - start
@@ -86,13 +93,13 @@ def trial(scene, budget):
     return chosen, finalists[medians.argmin()], medians[0] / medians.min(), len(settings), spent
 
 
-def label(setting):
+def label(setting: Setting) -> str:
     method, options = setting
     shown = {name: value for name, value in options.items() if value is not None and value is not False}
     return " ".join([method, *(f"{k}={v:.3g}" if isinstance(v, float) else f"{k}={v}" for k, v in shown.items())])
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", metavar="SCENE", help=f"{', '.join(SCENES)}".replace("%", "%%"))
     parser.add_argument("--budget", type=float, default=6.0, help="seconds for each advice (default: %(default)s)")

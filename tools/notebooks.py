@@ -43,7 +43,7 @@ def clean(notebook: nbformat.NotebookNode) -> None:
     """Strip widgets, timestamps and editor state, and name each cell after its text."""
     notebook.metadata = nbformat.from_dict(METADATA)
     notebook.nbformat_minor = 5
-    seen = Counter()
+    seen: Counter[str] = Counter()
     for cell in notebook.cells:
         digest = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
         cell.id = f"{digest}-{seen[digest]}" if seen[digest] else digest

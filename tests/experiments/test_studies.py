@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import collisionlab as cl
-from collisionlab.experiments import compare_counts, load_results, reproduce, save_results, studies, trials
+from collisionlab import reproduce
+from collisionlab.experiments import compare_counts, load_results, save_results, studies, trials
 from collisionlab.experiments.study import plan
 from collisionlab.experiments.study_scenes import blend
 
@@ -68,7 +69,7 @@ def test_condense_keeps_the_fastest_repeat_the_mean_frame_and_any_failure():
 
 @pytest.fixture
 def no_plots(monkeypatch):
-    monkeypatch.setattr(reproduce, "_save_plot", lambda *arguments: None)
+    monkeypatch.setattr(reproduce, "save_plot", lambda *arguments: None)
 
 
 @pytest.fixture

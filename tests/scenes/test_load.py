@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from samples.files import write_samples
 from scene_checks import everything, load, refusal
 
 from collisionlab.boxes import as_boxes
 from collisionlab.paths import data_path
 from collisionlab.scenes import geojson, limits, load_scene, mesh
-from collisionlab.scenes.samples import write_samples
 from collisionlab.scenes.tables import arrays, text
 
 HAS_TRIMESH = importlib.util.find_spec("trimesh") is not None

@@ -1,7 +1,6 @@
 """Maps of the Tiled editor, as .tmx or JSON."""
 
 from .reader import LayerInfo, list_layers, read_tiled
-from .samples import write_samples
 from .writer import write_rectangles
 
-__all__ = ["LayerInfo", "list_layers", "read_tiled", "write_rectangles", "write_samples"]
+__all__ = ["LayerInfo", "list_layers", "read_tiled", "write_rectangles"]

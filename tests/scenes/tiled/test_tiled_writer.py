@@ -4,7 +4,7 @@ import pytest
 from collisionlab.paths import data_path
 from collisionlab.scenes import Scene
 from collisionlab.scenes.brick_level import brick_level
-from collisionlab.scenes.tiled import list_layers, read_tiled, write_rectangles, write_samples
+from collisionlab.scenes.tiled import list_layers, read_tiled, write_rectangles
 
 WALLS = Scene(
     [(0, 0, 24, 8), (-8.5, 8, 0.25, 40), (3, 3, 4, 4)],
@@ -43,14 +43,6 @@ def test_a_refusal_leaves_no_file(tmp_path, scene, name, message):
     with pytest.raises(ValueError, match=message):
         write_rectangles(scene, tmp_path / name)
     assert not list(tmp_path.iterdir())
-
-
-def test_the_shipped_maps_are_what_write_samples_makes(tmp_path):
-    paths = write_samples(tmp_path)
-    assert [path.name for path in paths] == ["brick_level.tmx", "room.tmj"]
-    for path in paths:
-        made, shipped = read_tiled(path), read_tiled(data_path(path.name))
-        assert (made.digest(), made.types.tolist()) == (shipped.digest(), shipped.types.tolist())
 
 
 def test_the_shipped_level_is_the_generators_without_its_player():

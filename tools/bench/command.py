@@ -13,52 +13,26 @@ import sys
 import tempfile
 import tracemalloc
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from ..boxes import Ints
-from ..broad import Activity, find_pairs
-from ..scenes import GENERATORS, Scene, load_scene
-from .contenders import Contender, Runner, stopwatch
-from .peers import Level, installed_peers
-from .shape_benchmark import shape_benchmark
-from .trials import machine, versions
-from .verify import PairSet
+from collisionlab.boxes import Ints
+from collisionlab.broad import Activity, find_pairs
+from collisionlab.experiments.contenders import Contender, Runner, stopwatch
+from collisionlab.experiments.peers import installed_peers
+from collisionlab.experiments.trials import machine, versions
+from collisionlab.experiments.verify import PairSet
+from collisionlab.scenes import GENERATORS, Scene, load_scene
 
-OURS = "collisionlab"
+from .levels import LEVELS, Level
+from .race import OURS, Trial, race
+from .shapes import shape_races
+
 FLAT_SCENES = ("uniform", "clustered", "mixed_sizes", "tile_walls", "slivers")
 SOLID_SCENES = FLAT_SCENES[:3]
-HOPELESS = 3.0  # a peer this many times slower than the best is timed once, in the trial of its settings
-
-Trial = Callable[[], tuple[list[Ints], float]]  # the pairs of each frame, and the seconds for one frame
-
-
-def race(ours: Trial, peers: list[tuple[str, Trial]], rounds: int) -> dict[str, float]:
-    """Seconds by name. Raises RuntimeError if any run gives another set of pairs than ours."""
-    expected = [PairSet.of(pairs) for pairs in ours()[0]]
-
-    def timed(name: str, trial: Trial) -> float:
-        frames, seconds = trial()
-        if [PairSet.of(pairs) for pairs in frames] != expected:
-            raise RuntimeError(f"{name} and {OURS} disagree on the pairs")
-        return seconds
-
-    best: dict[str, tuple[float, Trial]] = {}
-    for name, trial in peers:
-        with suppress(NotImplementedError):
-            seconds = timed(name, trial)
-            seconds = min(seconds, timed(name, trial)) if seconds < 0.2 else seconds
-            if name not in best or seconds < best[name][0]:
-                best[name] = seconds, trial
-    fastest = min((seconds for seconds, _ in best.values()), default=0.0)
-    finalists = {OURS: ours} | {name: trial for name, (seconds, trial) in best.items() if seconds < HOPELESS * fastest}
-    times = [{name: timed(name, trial) for name, trial in finalists.items()} for _ in range(rounds)]
-    medians = {name: statistics.median(turn[name] for turn in times) for name in finalists}
-    return {name: seconds for name, (seconds, _) in best.items()} | medians
 
 
 def from_scratch(scene: Scene, rounds: int) -> dict[str, float]:
@@ -96,9 +70,9 @@ def frame_by_frame(scene: Scene, rounds: int) -> dict[str, float]:
         return partial(play, level.step, [level.prepare(boxes) for boxes in places], level.finish)
 
     peers = [
-        (peer.name, theirs(peer.level(scene.boxes, scene.activity, **options)))
+        (peer.name, theirs(LEVELS[peer.name](scene.boxes, scene.activity, **options)))
         for peer in installed_peers()
-        if peer.level
+        if peer.name in LEVELS
         for options in peer.settings
     ]
     return race(partial(play, our_step, places, np.asarray), peers, rounds)
@@ -167,8 +141,8 @@ def _frame_lines(options: argparse.Namespace) -> Iterator[str]:
 
 def _shape_lines(options: argparse.Namespace) -> Iterator[str]:
     try:
-        for row in shape_benchmark(options.geojson, options.mesh, repeats=2 * options.rounds):
-            yield _line(row.work, {OURS: row.our_seconds, row.peer: row.peer_seconds})
+        for work, times in shape_races(options.geojson, options.mesh, 2 * options.rounds).items():
+            yield _line(work, times)
     except ImportError as error:
         yield f"shapes are left out: {error}"
 
@@ -205,10 +179,3 @@ def main(arguments: list[str] | None = None) -> None:
         for line in SECTIONS[section](options):
             print(line, flush=True)
             gc.collect()
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except (OSError, ValueError) as problem:
-        sys.exit(f"bench: {problem}")

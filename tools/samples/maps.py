@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..brick_level import BRICKS, FILL, TILE, brick_cells
-from .cells import FLIP_X
-from .document import Node
-from .writer import map_bytes, map_node
+from collisionlab.scenes.brick_level import BRICKS, FILL, TILE, brick_cells
+from collisionlab.scenes.tiled.cells import FLIP_X
+from collisionlab.scenes.tiled.document import Node
+from collisionlab.scenes.tiled.writer import map_bytes, map_node
 
 
 def _brick_png() -> bytes:
@@ -71,7 +71,7 @@ def _room() -> Node:
     return map_node(24, 16, (TILE, TILE), layers, [_tileset()])
 
 
-def write_samples(folder: str | os.PathLike[str]) -> list[Path]:
+def write_maps(folder: str | os.PathLike[str]) -> list[Path]:
     """Write brick_level.tmx, room.tmj and the picture of their tile, and return the paths of the two maps."""
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from bench import command
+from bench.levels import LEVELS
+from bench.race import race
 from broad_oracle import listed, true_pairs
 
-from collisionlab.experiments import benchmark
 from collisionlab.experiments.contenders import Runner
 from collisionlab.experiments.peers import PEERS
 from collisionlab.scenes import GENERATORS
@@ -21,12 +23,12 @@ def test_peers_give_the_exact_pairs_with_every_setting(peer, dim):
             assert listed(next(Runner(contender, scene).answers("scratch")).pairs) == true_pairs(scene.boxes)
 
 
-@pytest.mark.parametrize("peer", [peer for peer in PEERS if peer.level], ids=lambda peer: peer.name)
+@pytest.mark.parametrize("peer", [peer for peer in PEERS if peer.name in LEVELS], ids=lambda peer: peer.name)
 @pytest.mark.parametrize("movers", [1, 80])
 def test_peers_give_the_exact_pairs_frame_by_frame(peer, movers):
     pytest.importorskip(peer.module)
     scene = GENERATORS["tile_walls"](300, density=0.9, moving_fraction=0).with_movers(movers, frames=6, seed=2)
-    level = peer.level(scene.boxes, scene.activity, **peer.settings[0])
+    level = LEVELS[peer.name](scene.boxes, scene.activity, **peer.settings[0])
     for k in range(6):
         boxes = scene.frame(k).boxes
         found = level.finish(level.step(level.prepare(boxes[level.movers])))
@@ -38,19 +40,19 @@ def test_a_race_stops_at_a_wrong_pair_even_if_the_count_is_right():
         return lambda: ([np.array(pairs)], 1.0)
 
     with pytest.raises(RuntimeError, match="careless and collisionlab disagree"):
-        benchmark.race(trial([[0, 1]]), [("careless", trial([[0, 2]]))], rounds=1)
+        race(trial([[0, 1]]), [("careless", trial([[0, 2]]))], rounds=1)
 
 
 def test_a_race_keeps_a_peers_best_setting():
     def trial(seconds):
         return lambda: ([np.array([[0, 1]])], seconds)
 
-    times = benchmark.race(trial(1.0), [("a", trial(9.0)), ("a", trial(4.0)), ("b", trial(50.0))], rounds=2)
+    times = race(trial(1.0), [("a", trial(9.0)), ("a", trial(4.0)), ("b", trial(50.0))], rounds=2)
     assert times == {"collisionlab": 1.0, "a": 4.0, "b": 50.0}
 
 
 def test_a_small_run_prints_every_row(capsys):
-    benchmark.main(["--n", "1000", "--rounds", "1", "--only", "scratch", "frames"])
+    command.main(["--n", "1000", "--rounds", "1", "--only", "scratch", "frames"])
     rows = capsys.readouterr().out.splitlines()[4:]
     assert [row.split()[0] for row in rows].count("1,000") == 8
     assert sum(row.startswith("a frame") for row in rows) == 4

@@ -1,6 +1,5 @@
-"""The generated files in data/. `python -m collisionlab.scenes.samples [FOLDER]` remakes them."""
+"""One small scene in each format."""
 
-import argparse
 import json
 import os
 from pathlib import Path
@@ -8,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..paths import data_path
-from . import tiled
-from .generators import clustered, mixed_sizes, uniform
+from collisionlab.scenes.generators import clustered, mixed_sizes, uniform
+
+from .maps import write_maps
 
 
 def _crates() -> str:
@@ -67,8 +66,9 @@ def _parcels() -> str:
     return '{"type": "FeatureCollection", "features": [\n' + ",\n".join(features) + "\n]}\n"
 
 
-def _terrain(side: int = 13) -> str:
+def _terrain() -> str:
     """A rough bowl, in quadrilaterals."""
+    side = 13
     bumps = np.random.default_rng(0).random((side, side))
     middle = side // 2
     vertices = [
@@ -83,15 +83,9 @@ def _terrain(side: int = 13) -> str:
 def write_samples(folder: str | os.PathLike[str]) -> list[Path]:
     """Write one small scene in each format, and return the paths that `load_scene` reads."""
     folder = Path(folder)
-    paths = tiled.write_samples(folder)
+    paths = write_maps(folder)
     texts = {"crates.csv": _crates, "recording.csv": _recording, "parcels.geojson": _parcels, "terrain.obj": _terrain}
     for name, text in texts.items():
         (folder / name).write_text(text(), encoding="utf-8", newline="\n")
     np.save(folder / "clusters_3d.npy", clustered(400, dim=3, clusters=5, clustering=0.9).boxes)
     return paths + [folder / name for name in [*texts, "clusters_3d.npy"]]
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Remake the generated sample scenes.")
-    parser.add_argument("folder", nargs="?", default=data_path(""), help="where to write them (default: data/)")
-    print(*write_samples(parser.parse_args().folder), sep="\n")

@@ -8,17 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..broad import METHODS
-from .results import Comparison, compare_counts, load_results, save_results
-from .studies import STUDIES, reference_path, run_study
+from .broad import METHODS
+from .experiments.results import Comparison, compare_counts, load_results, save_results
+from .experiments.studies import STUDIES, reference_path, run_study
+from .views.study_plots import save_plot
 
 _SHOWN = 10  # rows of a table of faults
-
-
-def _save_plot(name: str, results: pd.DataFrame, reference: pd.DataFrame | None, path: Path) -> None:
-    from ..views.study_plots import save_plot  # experiments do not otherwise depend on views
-
-    save_plot(name, results, reference, path)
 
 
 def _peers_in_one(first: pd.DataFrame, second: pd.DataFrame) -> set[str]:
@@ -63,12 +58,12 @@ def _reproduce(name: str, out: Path, *, replace: bool) -> bool:
             print(f"  Replaced {stored}.")
             good = True
     same_rows = comparison is not None and not comparison.unmatched  # an outdated study cannot be drawn alongside
-    _save_plot(name, results, reference if same_rows else None, out / f"{name}.png")
+    save_plot(name, results, reference if same_rows else None, out / f"{name}.png")
     return good
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="python -m collisionlab.experiments.reproduce", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m collisionlab.reproduce", description=__doc__)
     parser.add_argument("studies", nargs="*", metavar="study", help=f"of {', '.join(STUDIES)}; by default all")
     parser.add_argument("--out", type=Path, default=Path("build/reproduce"), help="folder for results and plots")
     parser.add_argument("--replace", action="store_true", help="make these results the reference")

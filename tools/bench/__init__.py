@@ -1,0 +1,1 @@
+"""`make bench`: collisionlab beside its peers, in one run, with the exact answers compared."""

@@ -1,0 +1,37 @@
+"""Timing in turns, with every answer compared."""
+
+import statistics
+from collections.abc import Callable
+from contextlib import suppress
+
+from collisionlab.boxes import Ints
+from collisionlab.experiments.verify import PairSet
+
+OURS = "collisionlab"
+HOPELESS = 3.0  # a peer this many times slower than the best is timed once, in the trial of its settings
+
+Trial = Callable[[], tuple[list[Ints], float]]  # the pairs of each frame, and the seconds for one frame
+
+
+def race(ours: Trial, peers: list[tuple[str, Trial]], rounds: int) -> dict[str, float]:
+    """Seconds by name. Raises RuntimeError if any run gives another set of pairs than ours."""
+    expected = [PairSet.of(pairs) for pairs in ours()[0]]
+
+    def timed(name: str, trial: Trial) -> float:
+        frames, seconds = trial()
+        if [PairSet.of(pairs) for pairs in frames] != expected:
+            raise RuntimeError(f"{name} and {OURS} disagree on the pairs")
+        return seconds
+
+    best: dict[str, tuple[float, Trial]] = {}
+    for name, trial in peers:
+        with suppress(NotImplementedError):
+            seconds = timed(name, trial)
+            seconds = min(seconds, timed(name, trial)) if seconds < 0.2 else seconds
+            if name not in best or seconds < best[name][0]:
+                best[name] = seconds, trial
+    fastest = min((seconds for seconds, _ in best.values()), default=0.0)
+    finalists = {OURS: ours} | {name: trial for name, (seconds, trial) in best.items() if seconds < HOPELESS * fastest}
+    times = [{name: timed(name, trial) for name, trial in finalists.items()} for _ in range(rounds)]
+    medians = {name: statistics.median(turn[name] for turn in times) for name in finalists}
+    return {name: seconds for name, (seconds, _) in best.items()} | medians

@@ -1,0 +1,1 @@
+"""`make data`: the generated scenes in data/."""
