@@ -6,6 +6,7 @@ import socket
 from collections.abc import Iterator
 from pathlib import Path
 
+from .files import replacing
 from .paths import COURSE
 from .warmup import warm_up
 
@@ -30,9 +31,8 @@ def copy_course(folder: Path) -> tuple[list[Path], list[Path]]:
         if not os.path.lexists(copy):
             copy.parent.mkdir(parents=True, exist_ok=True)
             # Half a file under the real name would pass for the reader's edit, and be kept for ever.
-            partial = copy.with_name(f".{copy.name}.partial")
-            shutil.copyfile(source, partial)
-            partial.replace(copy)
+            with replacing(copy) as draft:
+                shutil.copyfile(source, draft)
             copied.append(name)
         elif not copy.is_file() or copy.read_bytes() != source.read_bytes():
             differing.append(name)

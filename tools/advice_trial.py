@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 import collisionlab as cl
+from collisionlab.experiments.advise import advise
 from collisionlab.paths import data_path
 from collisionlab.scenes import Change, clustered, mixed_sizes, slivers, tile_walls, uniform
 
@@ -77,12 +78,12 @@ def frame_times(
 
 def trial(scene: cl.Scene, budget: float) -> tuple[Setting, Setting, float, int, float]:
     start = perf_counter()
-    pick = cl.advise(scene, budget=budget, show=False, progress=False).iloc[0]
+    pick = advise(scene, budget=budget, show=False, progress=False).iloc[0]
     spent = perf_counter() - start
     changes = [scene.change(k) for k in range(1, scene.n_frames)]
     chosen = (pick["method"], pick["options"])
     hopeless = 3 * np.median(frame_times(scene, changes, *chosen))
-    settings = sorted(every_setting(scene), key=lambda s: np.median(frame_times(scene, changes, *s, hopeless)))
+    settings = sorted(every_setting(scene), key=lambda s: np.median(frame_times(scene, changes, s[0], s[1], hopeless)))
     finalists = [chosen, *(setting for setting in settings[:FINALISTS] if setting != chosen)]
     # A processor learns the branches of frames that it has just seen, so no setting may always follow its twin.
     rng, turns = np.random.default_rng(0), np.empty((TURNS, len(finalists), len(changes)))

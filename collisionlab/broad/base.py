@@ -11,10 +11,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..boxes import Ints, as_boxes, boxes_overlap
+from ..arguments import between, whole_number
+from ..boxes import MAX_COORDINATE, Ints, as_boxes, boxes_overlap
 from .common import BOX_TESTS, LIMIT, PAIRS, TALLY_SIZE, Found, Objects
 from .log import Log
-from .options import length, whole_number
 from .store import NO_BITS, Store
 
 MAX_PAIRS = 50_000_000
@@ -67,7 +67,7 @@ class Index(ABC):
                 known = ", ".join(option_names(type(self))) or "none"
                 raise TypeError(f"method {self.name!r} has no option {option!r}; its options: {known}")
         self._max_pairs = whole_number("max_pairs", max_pairs, 0, 2**63 - 1)
-        self._store = Store(boxes, activity, category, mask, length("margin", margin, may_be_zero=True))
+        self._store = Store(boxes, activity, category, mask, between("margin", margin, 0, MAX_COORDINATE))
         self._configure(**options)
         if not _single_use:
             self._store.reserve(self._store.size)

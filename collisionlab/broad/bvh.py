@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arguments import whole_number
 from ..boxes import Floats, Ints
 from ..jit import direct_kernel, inline, kernel
 from .common import (
@@ -27,7 +28,6 @@ from .common import (
 )
 from .log import Step, record
 from .morton import morton_order
-from .options import whole_number
 from .parts import Part, PartedIndex
 from .sampling import typical
 

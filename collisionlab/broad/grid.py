@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arguments import positive
 from ..boxes import Floats, Ints, corners
 from ..jit import direct_kernel, inline, kernel
 from .common import (
@@ -29,15 +30,14 @@ from .common import (
     unsigned,
 )
 from .log import Step, record
-from .options import length
 from .parts import Part, PartedIndex
 from .sampling import sample, typical
 
 MOST_CELLS = 100  # for one box in one grid
 SIDES_PER_CELL = 2.0  # smaller cells list a box more often, larger ones test more strangers
 SMALLEST_CELL = 1e-300  # its inverse is still finite
-_AXIS_BITS = 21  # cell numbers wrap round at this many bits, so that three fit in one code
-_AXIS_MASK = (1 << _AXIS_BITS) - 1
+AXIS_BITS = 21  # cell numbers wrap round at this many bits, so that three fit in one code
+AXIS_MASK = (1 << AXIS_BITS) - 1
 
 
 class Cells(NamedTuple):
@@ -52,12 +52,12 @@ class Cells(NamedTuple):
 
 @inline
 def _code(x: int, y: int, z: int) -> int:
-    return (x & _AXIS_MASK) | (y & _AXIS_MASK) << _AXIS_BITS | (z & _AXIS_MASK) << 2 * _AXIS_BITS
+    return (x & AXIS_MASK) | (y & AXIS_MASK) << AXIS_BITS | (z & AXIS_MASK) << 2 * AXIS_BITS
 
 
 @inline
 def _bucket(x: int, y: int, z: int, cells: Cells) -> int:
-    mixed = (x & _AXIS_MASK) + (y & _AXIS_MASK) * 2_654_435_761 + (z & _AXIS_MASK) * 805_459_861
+    mixed = (x & AXIS_MASK) + (y & AXIS_MASK) * 2_654_435_761 + (z & AXIS_MASK) * 805_459_861
     return mixed & (len(cells.start) - 2)
 
 
@@ -148,7 +148,7 @@ def join_cells(cells: Cells, ids: Ints, objects: Objects, found: Found, log: Int
 def probe_cells(seekers: Ints, cells: Cells, ids: Ints, objects: Objects, found: Found, log: Ints | None) -> None:
     for i in seekers:
         box, tests = load(objects.boxes, i), 0
-        if _cell_count(box, cells.per_unit) > min(max(len(cells.members), MOST_CELLS), _AXIS_MASK):
+        if _cell_count(box, cells.per_unit) > min(max(len(cells.members), MOST_CELLS), AXIS_MASK):
             for row in cells.members:  # fewer objects than cells to walk
                 if ids[row] != NONE:
                     tests += 1
@@ -220,7 +220,7 @@ class Grid(PartedIndex):
     name = "grid"
 
     def _configure(self, cell_size: float | None = None) -> None:
-        self._cell_size = None if cell_size is None else length("cell_size", cell_size)
+        self._cell_size = None if cell_size is None else positive("cell_size", cell_size)
 
     def _new_part(self, boxes: Floats, ids: Ints) -> Part:
         return GridPart(boxes, ids, self._cell_size)

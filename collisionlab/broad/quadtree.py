@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..arguments import positive, switch, whole_number
 from ..boxes import Floats, Ints, bounds, corners
 from ..jit import direct_kernel, inline, kernel
 from .base import Index
@@ -30,7 +31,6 @@ from .common import (
     touches,
 )
 from .log import Step, record
-from .options import length, switch, whole_number
 
 ROOT = 0
 DEEPEST = 64  # a float64 cannot be halved usefully much more often
@@ -234,7 +234,7 @@ class Quadtree(Index):
     name = "quadtree"
 
     def _configure(self, capacity: int = 25, max_depth: int = 10, tile_size: Any = None, loose: bool = False) -> None:
-        capacity, dim = whole_number("capacity", capacity, 1), self._store.dim
+        capacity, dim = whole_number("capacity", capacity, 1, 2**62), self._store.dim
         self._max_depth = whole_number("max_depth", max_depth, 0, DEEPEST)
         self._rules = Rules(capacity, self._max_depth, 0.5 * switch("loose", loose), remember_nodes=True)
         self._tile: Floats | None = None
@@ -242,7 +242,7 @@ class Quadtree(Index):
             sizes = tile_size if np.ndim(tile_size) else [tile_size] * dim
             if len(sizes) != dim:
                 raise ValueError(f"tile_size must be one number or {dim}, not {tile_size!r}")
-            self._tile = np.array([length("tile_size", size) for size in sizes])
+            self._tile = np.array([positive("tile_size", size) for size in sizes])
         self._stack = np.empty((self._max_depth + 1) << dim, np.int64)
 
     def _root_around(self, ids: Ints, padding: float) -> tuple[Floats, int]:

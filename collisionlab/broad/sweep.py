@@ -6,13 +6,13 @@ to the next, so an insertion sort repairs a list in about one pass.
 
 import numpy as np
 
+from ..arguments import switch, whole_number
 from ..boxes import Floats, Ints, corners
 from ..jit import direct_kernel, inline
 from .base import Index
 from .common import BOX_TESTS, PASSIVE, REBUILDS, Found, Objects, gather, load, report, too_many, touches, unsigned
 from .endpoints import EndpointList, intersect_axes
 from .log import Step, record
-from .options import switch, whole_number
 from .sampling import sample
 from .sorting import insertion_sort, sorted_order
 from .store import NO_IDS

@@ -2,22 +2,21 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
-from numbers import Real
 from typing import Any
 
 import pandas as pd
 
+from ..arguments import positive, whole_number
 from ..broad import METHODS
 from ..scenes import Scene, load_scene
-from ..scenes.motion import whole_number
 from . import verdict
-from .contenders import COUNTERS, Contender, as_contender, has_settings
+from .contenders import COUNTERS, Contender, as_contender
 from .fixes import Fix, try_fixes
 from .portrait import History, excerpt, portrait
 from .progress import Progress, progress_bar
 from .race import Clock, Entry, Race, pilot
 from .results import one_line
+from .study import labelled
 from .tuning import tune, with_options
 
 BUDGET, FRAME_MS = 12.0, 1000 / 60
@@ -51,11 +50,9 @@ def advise(
     show: print the report.
     progress: False for no bar, or a function of (done, total).
     """
-    for name, value in {"frame_ms": frame_ms, "budget": budget}.items():
-        if not (isinstance(value, Real) and 0 < value < math.inf):
-            raise ValueError(f"{name} must be a positive number, not {value!r}")
+    frame_ms, budget = positive("frame_ms", frame_ms), positive("budget", budget)
     yours = None if baseline is None else with_options(as_contender(baseline))
-    extras = _extras(extra)
+    extras = [with_options(as_contender(*item)) for item in labelled(extra)]
     given = _as_scene(scene)
     if yours and isinstance(yours.method, str):
         Scene(given.boxes[:0]).make_index(yours.method, **yours.options)  # a bad value is the caller's error
@@ -117,13 +114,6 @@ def _as_scene(source: Any) -> Scene:
     if not scene.n_objects:
         raise ValueError("the scene has no objects, so there is nothing to advise on")
     return scene
-
-
-def _extras(extra: Any) -> list[Contender]:
-    if isinstance(extra, Mapping):
-        return [as_contender(spec, name) for name, spec in extra.items()]
-    several = isinstance(extra, Iterable) and not isinstance(extra, str) and not has_settings(extra)
-    return [with_options(as_contender(spec)) for spec in (extra if several else [extra])]
 
 
 def _in_motion(scene: Scene, movers: int | None) -> tuple[Scene, History]:

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ..arguments import whole_number
 from ..boxes import Floats, Ints, corners
-from ..broad.options import whole_number
 from ..scenes import Frame, Scene
 from . import contenders
 from .contenders import Contender, Runner, as_contender, filters_of

@@ -10,6 +10,7 @@ from ..boxes import Floats, axis_gaps, boxes_overlap, corners
 from ..broad.base import Index, recording
 from ..broad.common import ACTIVE, INACTIVE, NONE, PASSIVE
 from ..broad.log import Step
+from .anatomy import band_axes, parts_of, slab
 
 LOG_STEPS = 5_000_000  # 120 MB at most
 
@@ -105,19 +106,6 @@ def _geometry(gaps: Floats, margin: float, near: bool) -> str:
     return f"Their boxes have a gap of {apart}{allowance}."
 
 
-def slab(dim: int, axis: int, low: Any, high: Any) -> Floats:
-    """The boxes that run from `low` to `high` on one axis and have no end on the others."""
-    boxes = np.tile(np.repeat([-np.inf, np.inf], dim), (*np.shape(low), 1))
-    boxes[..., axis], boxes[..., dim + axis] = low, high
-    return boxes
-
-
-def parts_of(index: Any) -> list[Any]:
-    """The parts that the last `pairs()` of a grid, hierarchy or banded sweep used."""
-    active = index._active if len(index._store.active) > 1 else None
-    return [part for part in (active, index._resting, index._strays) if part]
-
-
 def _place_of(index: Any, i: int) -> tuple[Any, int]:
     """The part that holds an object, and its row there."""
     return next((part, int(np.argmax(part.ids == i))) for part in parts_of(index) if i in part.ids)
@@ -205,12 +193,6 @@ def _bvh(index: Any, seeker: int, held: int, name: dict[int, str]) -> _Account:
     return _Account(
         f"The box of {name[seeker]} {'misses' if missed else 'touches'} {where}.", [tree.boxes[node].copy()]
     )
-
-
-def band_axes(plan: Any) -> list[tuple[int, float]]:
-    """The axes that a plan cuts into bands, each with its bands per unit of length."""
-    cuts = (plan.y, plan.y_per_unit, plan.y_bits), (plan.z, plan.z_per_unit, plan.z_bits)
-    return [(axis, per_unit) for axis, per_unit, bits in cuts if bits]
 
 
 def _bands(index: Any, seeker: int, held: int, name: dict[int, str]) -> _Account:

@@ -41,6 +41,13 @@ def _line(x: Floats, y: Floats, confidence: float) -> dict[str, float]:
     return {"exponent": slope, "low": slope - reach, "high": slope + reach, "coefficient": np.exp(intercept)}
 
 
+def without_option(results: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The table with a swept option taken out of its labels, so that the rows of one curve agree in SERIES."""
+    swept = re.compile(rf"(^|, ){re.escape(name)}=[^,]*")
+    columns = ("options", "scene_options")
+    return results.assign(**{c: [swept.sub("", text).removeprefix(", ") for text in results[c]] for c in columns})
+
+
 def fit_exponents(
     results: pd.DataFrame, y: str = "box_tests", x: str = "n", *, confidence: float = 0.95
 ) -> pd.DataFrame:
@@ -57,13 +64,8 @@ def fit_exponents(
             raise ValueError(f"{name!r} is not a column of numbers; choose from {numeric}")
     over_size = x in ("n", "boxes")
     keys = [key for key in [*SERIES, "dim", *([] if over_size else ["n"])] if key != x]
-    swept = re.compile(rf"(^|, ){re.escape(x)}=[^,]*")
-    options = {
-        name: [swept.sub("", text).removeprefix(", ") for text in results[name]]
-        for name in ("options", "scene_options")
-    }
     fits = []
-    for labels, rows in results.assign(**options).groupby(keys, sort=False, dropna=False):
+    for labels, rows in without_option(results, x).groupby(keys, sort=False, dropna=False):
         rows = rows[rows["verified"] != ""]
         points = rows.groupby([x, "seed"], dropna=False)[y].median()
         xs, ys = points.index.get_level_values(x).to_numpy(float), points.to_numpy(float)

@@ -40,8 +40,7 @@ def _refiltered(scene: Scene, **filters: NDArray[Any]) -> Scene:
     for change in map(scene.change, range(1, scene.n_frames)):
         changes.append(replace(change, inserted=changed(change.inserted, start)))
         start += len(change.inserted.boxes)
-    boxes, activity, category, mask = changed(scene.frame(0), 0)
-    result = Scene(boxes, activity=activity, category=category, mask=mask, tile_size=scene.tile_size, changes=changes)
+    result = Scene(**changed(scene.frame(0), 0)._asdict(), tile_size=scene.tile_size, changes=changes)
     result.types, result.layers, result.shaped = scene.types, scene.layers, scene.shaped
     return result
 

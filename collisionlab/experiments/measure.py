@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..broad.options import whole_number
+from ..arguments import whole_number
 from .progress import Progress, progress_bar
 from .results import Journal, Row, columns_for
 from .study import PHASES, axis, plan, study_id

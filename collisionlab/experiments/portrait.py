@@ -90,13 +90,10 @@ def excerpt(scene: Scene, around: int, frames: int) -> Scene:
     """So many changes, with the one that leads to frame `around` near their middle."""
     start = max(0, min(around - 1 - frames // 2, scene.n_frames - 1 - frames))
     changes = [scene.change(k) for k in range(start + 1, start + frames + 1)]
-    boxes, activity, category, mask = scene.frame(start)
-    count = len(boxes) + sum(len(change.inserted.boxes) for change in changes)
+    first = scene.frame(start)
+    count = len(first.boxes) + sum(len(change.inserted.boxes) for change in changes)
     part = Scene(
-        boxes,
-        activity=activity,
-        category=category,
-        mask=mask,
+        **first._asdict(),
         name=scene.name,
         tile_size=scene.tile_size,
         changes=changes,

@@ -14,7 +14,7 @@ from ..scenes import Scene
 from .contenders import Answer, Contender, Runner
 from .portrait import thinned
 from .results import one_line
-from .verify import Oracle, PairSet, allowed, as_pairs
+from .verify import Oracle, pairs_of
 
 LEAST_NOISE = 0.05  # two builds of one program differ by this much
 UNKNOWN_NOISE = 0.25  # for what was played just once
@@ -188,13 +188,10 @@ class Race:
         entry.cost = perf_counter() - start - verifying
 
     def _verify(self, entry: Entry, answer: Answer) -> None:
-        pairs = as_pairs(answer.pairs, self.scene.n_objects)
-        if not isinstance(entry.contender.method, str):  # the user's code need not know about filters
-            frame = self.scene.frame(answer.frame)
-            pairs = allowed(as_pairs(pairs, len(frame.boxes)), frame)
+        pairs = pairs_of(answer, Runner(entry.contender, self.scene))
         name, right = self._oracle.answer(answer.frame, other_than=answer.algorithm, **entry.contender.question)
-        entry.counts.append({**answer.counts, "pairs": len(pairs)})
-        if PairSet.of(pairs) != right:
+        entry.counts.append({**answer.counts, "pairs": pairs.size})
+        if pairs != right:
             frame_number = self.scene.frame_numbers[answer.frame]
             entry.status = "wrong"
-            entry.detail = f"its {len(pairs):,} pairs in frame {frame_number} are not the {right.size:,} of {name}"
+            entry.detail = f"its {pairs.size:,} pairs in frame {frame_number} are not the {right.size:,} of {name}"

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..arguments import whole_number
 from ..broad import METHODS
-from ..broad.options import whole_number
 from ..scenes import GENERATORS, Scene, load_scene
 from .contenders import Contender, as_contender, has_settings, keywords_of, name_of
 from .results import COLUMNS
@@ -106,17 +106,14 @@ def _source(spec: Any, name: Any) -> Source:
     return source
 
 
-def _labelled(what: str, specs: Any) -> list[tuple[Any, Any]]:
+def labelled(specs: Any) -> list[tuple[Any, Any]]:
     """(spec, label or None) from one spec, several, or a dict of them."""
     if isinstance(specs, Mapping):
-        found = [(spec, label) for label, spec in specs.items()]
-    elif isinstance(specs, str | np.ndarray | pd.DataFrame) or has_settings(specs) or not isinstance(specs, Iterable):
-        found = [(specs, None)]
-    else:
-        found = [(spec, None) for spec in specs]
-    if not found:
-        raise ValueError(f"{what} is empty")
-    return found
+        return [(spec, label) for label, spec in specs.items()]
+    single = (
+        isinstance(specs, str | np.ndarray | pd.DataFrame) or has_settings(specs) or not isinstance(specs, Iterable)
+    )
+    return [(spec, None) for spec in ([specs] if single else specs)]
 
 
 def axis(name: str, values: Any) -> list[Any]:
@@ -145,8 +142,10 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
     """Every case of a study, smallest first. A parameter goes to each scene and method that takes it."""
     if methods is None or methods is METHODS:
         methods = list(METHODS)
-    contenders = [as_contender(*item) for item in _labelled("methods", methods)]
-    sources = [_source(*item) for item in _labelled("scenes", scenes)]
+    contenders = [as_contender(*item) for item in labelled(methods)]
+    sources = [_source(*item) for item in labelled(scenes)]
+    if not (contenders and sources):
+        raise ValueError(f"{'scenes' if contenders else 'methods'} is empty")
     rounded = (round(size) if isinstance(size, float) and math.isfinite(size) else size for size in axis("n", n))
     sizes = sorted({whole_number("n", size, 0) for size in rounded})  # 1e5 and np.logspace give floats
     seeds = axis("seeds", seeds if isinstance(seeds, Iterable) else range(whole_number("seeds", seeds, 1)))

@@ -19,7 +19,7 @@ from ..scenes import Scene
 from .contenders import Answer, Runner
 from .results import COLUMNS, Row, one_line
 from .study import Case, describe, plain
-from .verify import MalformedPairs, Oracle, PairSet, allowed, as_pairs
+from .verify import MalformedPairs, Oracle, pairs_of
 
 WARM_UP_BOXES = 64
 _PROCESS = uuid.uuid4().hex[:4]  # tells apart equal process ids on different machines, and names none
@@ -162,12 +162,7 @@ class Job:
         answers = []
         try:
             for answer in runner.answers(phase):
-                if isinstance(runner.contender.method, str):
-                    pairs = as_pairs(answer.pairs, runner.scene.n_objects)
-                else:
-                    frame = runner.scene.frame(answer.frame)
-                    pairs = allowed(as_pairs(answer.pairs, len(frame.boxes)), frame)
-                answers.append(answer._replace(pairs=PairSet.of(pairs)))
+                answers.append(answer._replace(pairs=pairs_of(answer, runner)))
                 if answer.cost > self.budget:
                     break
         except Exception as error:
@@ -189,8 +184,7 @@ class Job:
 
 def _warm_up(runner: Runner) -> None:
     """Pay for imports and compiling on a few boxes, where even a slow method is quick."""
-    boxes, activity, category, mask = (array[:WARM_UP_BOXES] for array in runner.scene.frame(0))
-    few = Scene(boxes, activity=activity, category=category, mask=mask)
+    few = Scene(**runner.scene.frame(0).take(slice(WARM_UP_BOXES))._asdict())
     with suppress(Exception):  # the trial itself reports what goes wrong
         next(Runner(runner.contender, few).answers("scratch"))
 

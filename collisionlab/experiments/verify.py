@@ -8,7 +8,7 @@ import numpy as np
 from ..boxes import Ints
 from ..broad import METHODS, Activity, find_pairs
 from ..scenes import Frame, Scene
-from .contenders import filters_of
+from .contenders import Answer, Runner, filters_of
 
 BRUTE_FORCE_TESTS = 2e8  # a fraction of a second; beyond that an unrelated fast method is the oracle
 FAST_ORACLES = ("bvh", "bands", "grid")  # those least upset by a scene's shape come first
@@ -55,6 +55,14 @@ class PairSet(NamedTuple):
     def of(cls, pairs: Ints) -> "PairSet":
         keys = np.sort(pairs[:, 0] << 32 | pairs[:, 1])
         return cls(len(keys), hashlib.sha256(keys.tobytes()).digest())
+
+
+def pairs_of(answer: Answer, runner: Runner) -> PairSet:
+    """What an answer amounts to. A user's code need not know about filters, so they are applied for it."""
+    if isinstance(runner.contender.method, str):
+        return PairSet.of(as_pairs(answer.pairs, runner.scene.n_objects))
+    frame = runner.scene.frame(answer.frame)
+    return PairSet.of(allowed(as_pairs(answer.pairs, len(frame.boxes)), frame))
 
 
 class Oracle:

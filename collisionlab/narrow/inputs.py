@@ -101,16 +101,3 @@ def moved_poses(poses: Floats, offsets: ArrayLike, rotations: Any) -> Floats:
     if not np.abs(moved[row, :, dim]).max() <= MAX_COORDINATE:
         raise ValueError(f"offset{where} {_fault(shifts[row])}")
     raise ValueError(f"rotation{where} must turn without scaling or mirroring: {turns[row].tolist()}")
-
-
-def as_pairs(pairs: ArrayLike, first_count: int, second_count: int) -> Ints:
-    """A new array (m, 2) of row numbers, each column below its count. Kernels do not check them."""
-    array = np.asarray(pairs)
-    if not array.size:
-        return np.empty((0, 2), np.int64)
-    if array.dtype.kind not in "iu" or array.ndim != 2 or array.shape[1] != 2:
-        raise ValueError(f"pairs must be integers of shape (m, 2), not {array.dtype} of shape {array.shape}")
-    if array.min() < 0 or array[:, 0].max() >= first_count or array[:, 1].max() >= second_count:
-        row = int(np.argmax(((array < 0) | (array >= (first_count, second_count))).any(axis=1)))
-        raise IndexError(f"pairs: row {row} is {array[row].tolist()}, but the counts are {first_count, second_count}")
-    return np.array(array, np.int64, order="C")

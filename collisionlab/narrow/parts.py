@@ -26,13 +26,13 @@ RADIUS, SOLID, RUN = -3, -2, -1
 Pose = tuple[Triangle, Vector]  # the rows of the rotation, and the offset
 
 
-def new_parts(corners: Floats, *, radius: float = 0.0, solid: bool = False, connected: bool = True) -> Floats:
+def new_parts(corners: Floats, *, radius: float = 0.0, connected: bool = True) -> Floats:
     """A table of parts from their corners, shape (m, d, d)."""
     count, dim, _ = corners.shape
     parts = np.empty((count, dim * dim + 3))
     parts[:, :RADIUS] = corners.reshape(count, -1)
     parts[:, RADIUS] = radius
-    parts[:, SOLID] = np.arange(count) if solid else -1
+    parts[:, SOLID] = -1
     parts[:, RUN] = count if connected else 1
     return parts
 

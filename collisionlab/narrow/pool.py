@@ -4,23 +4,22 @@ An object is a row: a span of the shared table of parts, and a pose. Placed copi
 A box-shaped object has no span, only its box; its parts are written to scratch space when a test needs them.
 """
 
-from collections.abc import Iterable
 from functools import cache
 from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..boxes import Floats, Ints, as_boxes
+from ..boxes import Floats, Ints
 from ..broad.common import grown
 from ..jit import inline, kernel
 from .descent import ANY_DEPTH, STACK_SIZE, Body, bodies_touch
 from .hierarchy import HAS_RADIUS, ROOT, build
-from .inputs import as_pairs, moved_poses
+from .inputs import moved_poses
 from .parts import RADIUS, bound_parts, read_pose
-from .shapes import UNPLACED, Geometry, Shape, box_shape, common_dim
+from .shapes import UNPLACED, Geometry, Shape, box_shape
 
-BOX, REMOVED = -1, -2  # in place of the start of a span
+BOX = -1  # in place of the start of a span
 
 Tables = tuple[Ints, Floats, Floats, Floats, Floats, Floats]  # spans, poses, boxes, parts, nodes, box template
 
@@ -100,11 +99,12 @@ def _test_all(
 
 
 class ShapePool:
-    """Shapes of one dimension under consecutive ids, never reused. A call that raises changes nothing."""
+    """Shapes of one dimension under consecutive ids, never reused.
+
+    Kernels check nothing, so the caller must: shapes have this dimension, and ids are int64 and alive.
+    """
 
     def __init__(self, dim: int) -> None:
-        if dim not in (2, 3):
-            raise ValueError(f"shapes are 2D or 3D, not {dim}D")
         self.dim = dim
         self._count = 0
         self._spans = np.empty((0, 2), np.int64)
@@ -117,13 +117,8 @@ class ShapePool:
         self._parts = np.empty((0, dim * dim + 3))
         self._nodes = np.empty((0, 2 * dim))
 
-    def add(self, shapes: Iterable[Shape]) -> Ints:
-        """Add shapes and return their ids."""
-        shapes = list(shapes)
-        if not shapes:
-            return np.empty(0, np.int64)
-        if common_dim(*shapes) != self.dim:
-            raise ValueError(f"cannot mix {self.dim}D shapes with a {shapes[0].dim}D {type(shapes[0]).__name__}")
+    def add(self, shapes: list[Shape]) -> Ints:
+        """Add one or more shapes and return their ids."""
         self._store([shape.geometry for shape in shapes])
         spans = [self._span_of[shape.geometry] for shape in shapes]
         poses = np.concatenate([shape.pose for shape in shapes]).reshape(len(shapes), self.dim, -1)
@@ -131,57 +126,39 @@ class ShapePool:
         self._shapes.update(zip(ids.tolist(), shapes, strict=True))
         return ids
 
-    def add_boxes(self, boxes: ArrayLike) -> Ints:
+    def add_boxes(self, boxes: Floats) -> Ints:
         """Add solid boxes, with no Python object or hierarchy each, and return their ids."""
-        checked = as_boxes(boxes, self.dim)
-        return self._append(len(checked), BOX, UNPLACED[self.dim], checked)
+        return self._append(len(boxes), BOX, UNPLACED[self.dim], boxes)
 
-    def place(self, ids: ArrayLike, offsets: ArrayLike, rotations: ArrayLike | None = None) -> None:
+    def place(self, ids: Ints, offsets: ArrayLike, rotations: ArrayLike | None = None) -> None:
         """Put each object where `placed` would put it as it was added. Takes one value, or one per id."""
-        rows = self._live(ids)
-        self._poses[rows] = moved_poses(self._added_poses[rows], offsets, rotations)
+        self._poses[ids] = moved_poses(self._added_poses[ids], offsets, rotations)
 
-    def remove(self, ids: ArrayLike) -> None:
-        rows = self._live(ids)
-        self._spans[rows] = REMOVED
-        for item in rows.tolist():
+    def remove(self, ids: Ints) -> None:
+        for item in ids.tolist():
             self._shapes.pop(item, None)
 
     def shape(self, item: int) -> Shape:
         """An object as it is placed now."""
-        item = self._live(item).item()
         added = self._shapes[item] if item in self._shapes else box_shape(self._boxes[item])
         return added.with_pose(self._poses[item].copy())
 
-    def boxes(self, ids: ArrayLike) -> Floats:
+    def boxes(self, ids: Ints) -> Floats:
         """The `box` of each object as it is placed now."""
-        rows = self._live(ids)
-        boxes = np.empty((len(rows), 2 * self.dim))
-        _bound_all(self._tables(), rows, _box_template(self.dim).copy(), boxes)
+        boxes = np.empty((len(ids), 2 * self.dim))
+        _bound_all(self._tables(), ids, _box_template(self.dim).copy(), boxes)
         return boxes
 
-    def intersects(self, pairs: ArrayLike) -> NDArray[np.bool_]:
+    def intersects(self, pairs: Ints) -> NDArray[np.bool_]:
         """Whether the two objects of each row of `pairs` intersect."""
-        rows = as_pairs(self._live(pairs).reshape(np.shape(pairs)), self._count, self._count)
         parts = np.array([_box_template(self.dim)] * 2)
         nodes = np.empty((2, 2 * parts.shape[1], 2 * self.dim))
-        hits = np.empty(len(rows), np.bool_)
-        _test_all(self._tables(), rows, ANY_DEPTH, parts, nodes, np.empty(STACK_SIZE, np.int64), hits)
+        hits = np.empty(len(pairs), np.bool_)
+        _test_all(self._tables(), pairs, ANY_DEPTH, parts, nodes, np.empty(STACK_SIZE, np.int64), hits)
         return hits
 
     def _tables(self) -> Tables:
         return self._spans, self._poses, self._boxes, self._parts, self._nodes, _box_template(self.dim)
-
-    def _live(self, ids: ArrayLike) -> Ints:
-        """The ids as a flat array. Kernels do not check them."""
-        given = np.asarray(ids)
-        if given.size and given.dtype.kind not in "iu":
-            raise TypeError(f"ids must be integers, not {given.dtype}")
-        rows = given.astype(np.int64, order="C").ravel()
-        unknown = rows.view(np.uint64) >= self._count
-        if unknown.any() or (unknown := self._spans[rows, 0] == REMOVED).any():
-            raise KeyError(f"no object has id {rows[np.argmax(unknown)]}")
-        return rows
 
     def _append(self, count: int, spans: ArrayLike, poses: ArrayLike, boxes: ArrayLike) -> Ints:
         start, stop = self._count, self._count + count

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..arguments import whole_number
 from .descent import ANY_DEPTH, STACK_SIZE, Body, bodies_touch, closest_parts
 from .shapes import Shape, common_dim
 
@@ -17,13 +18,7 @@ def bodies(a: Shape, b: Shape) -> tuple[Body, Body]:
 
 
 def as_depth(max_depth: int | None) -> int:
-    if max_depth is None:
-        return ANY_DEPTH
-    if isinstance(max_depth, bool) or not isinstance(max_depth, int | np.integer):
-        raise TypeError(f"max_depth must be an integer or None, not {type(max_depth).__name__}")
-    if max_depth < 0:
-        raise ValueError(f"max_depth must be 0 or more, not {max_depth}")
-    return min(int(max_depth), ANY_DEPTH)
+    return ANY_DEPTH if max_depth is None else min(whole_number("max_depth", max_depth, 0), ANY_DEPTH)
 
 
 def intersects(a: Shape, b: Shape, max_depth: int | None = None) -> bool:

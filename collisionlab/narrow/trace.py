@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from ..boxes import Floats, Ints
 from ..jit import kernel
 from . import descent
-from .descent import APART, PARTS_APART, SPLIT, STACK_SIZE, Body
-from .inputs import as_pairs
-from .parts import RADIUS, bound_parts, place_points
+from .descent import PARTS_APART, SPLIT, STACK_SIZE, Body
+from .parts import bound_parts, place_points
 from .queries import as_depth, bodies
 from .shapes import BOX_CORNERS, Shape
 
@@ -24,16 +23,6 @@ class Descent:
     nodes: Ints  # (k, 2): a node of a, and a node of b
     outcomes: Ints  # (k,): positions in OUTCOMES
     hit: bool  # the answer of `intersects`
-
-    @property
-    def depths(self) -> Ints:
-        """(k, 2): the level of each node. The root's is 0."""
-        return np.frexp(self.nodes)[1].astype(np.int64) - 1
-
-    @property
-    def survived(self) -> NDArray[np.bool_]:
-        """(k,): whether the two boxes overlapped."""
-        return self.outcomes != APART
 
     @property
     def frontier(self) -> Ints:
@@ -80,12 +69,6 @@ def node_corners(shape: Shape, nodes: ArrayLike) -> Floats:
     return place_points(boxes[..., BOX_CORNERS[shape.dim]], shape.pose)
 
 
-def part_corners(shape: Shape) -> tuple[Floats, Floats]:
-    """The placed segments (m, 2, 2) or triangles (m, 3, 3), and their radii, which only circles have."""
-    parts = shape.placed_parts()
-    return parts[:, :RADIUS].reshape(-1, shape.dim, shape.dim), parts[:, RADIUS]
-
-
 @kernel
 def _bound_each(parts: Floats, pose: Floats, boxes: Floats) -> None:
     for row in range(len(parts)):
@@ -105,12 +88,10 @@ def _test_rows(a: Body, b: Body, pairs: Ints, touching: NDArray[np.bool_]) -> No
         touching[k] = descent.rows_touch(a, pairs[k, 0], b, pairs[k, 1])
 
 
-def touching_parts(a: Shape, b: Shape, pairs: ArrayLike) -> NDArray[np.bool_]:
+def touching_parts(a: Shape, b: Shape, pairs: Ints) -> NDArray[np.bool_]:
     """The exact test for each row of `pairs`: a part of `a`, and a part of `b`."""
-    one, other = bodies(a, b)
-    rows = as_pairs(pairs, len(one[0]), len(other[0]))
-    touching = np.empty(len(rows), np.bool_)
-    _test_rows(one, other, rows, touching)
+    touching = np.empty(len(pairs), np.bool_)
+    _test_rows(*bodies(a, b), pairs, touching)
     return touching
 
 

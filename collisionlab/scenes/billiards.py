@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..arguments import between, positive, whole_number
 from ..boxes import Floats, Ints
 
 # Balls that close in slower than this share of their speeds only graze: the bounce would round to nothing,
@@ -18,11 +19,6 @@ from ..boxes import Floats, Ints
 _GRAZE = 1e-13
 _ROUNDING = 1e-12  # in radii: balls placed side by side may overlap by this much
 _JAMMED = 1000  # events per ball without any time passing
-
-
-def _require(name: str, value: float, *, zero_allowed: bool = False) -> None:
-    if not (math.isfinite(value) and (value > 0 or (zero_allowed and value == 0))):
-        raise ValueError(f"{name} must be finite and {'>=' if zero_allowed else '>'} 0, not {value}")
 
 
 @dataclass(frozen=True)
@@ -40,8 +36,10 @@ class Table:
     friction: float = 0.0
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            _require(name, value, zero_allowed=name in ("pocket_radius", "friction"))
+        for name in ("width", "height", "ball_radius"):
+            positive(name, getattr(self, name))
+        for name in ("pocket_radius", "friction"):
+            between(name, getattr(self, name), 0)
         if min(self.width, self.height) <= 2 * self.ball_radius:
             raise ValueError("width and height must be more than a ball's diameter")
 
@@ -111,9 +109,8 @@ class _Game:
     """The state and the bookkeeping that both methods share."""
 
     def __init__(self, balls: Balls, table: Table | None, duration: float, frames: int) -> None:
-        _require("duration", duration)
-        if frames < 2:
-            raise ValueError(f"frames must be at least 2, not {frames}")
+        positive("duration", duration)
+        frames = whole_number("frames", frames, 2)
         self.table = table = table or Table()
         self.positions, self.velocities = (np.array(part, dtype=np.float64) for part in balls)
         if self.positions.shape[1:] != (2,) or self.positions.shape != self.velocities.shape:
@@ -264,7 +261,7 @@ def play_steps(
     balls: Balls, table: Table | None = None, *, duration: float = 4.0, frames: int = 241, time_step: float = 1 / 240
 ) -> History:
     """A posteriori: step, test, and put back and bounce what overlaps. `overlap` is what the tests found."""
-    _require("time_step", time_step)
+    positive("time_step", time_step)
     game = _Game(balls, table, duration, frames)
     done = 0
     for frame_time in game.times:

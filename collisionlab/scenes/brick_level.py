@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arguments import between, whole_number
 from ..boxes import Ints
 from ..broad.filters import Activity
-from .motion import check_range, whole_number
 from .scene import Scene
 
 Cells = NDArray[np.bool_]
@@ -87,11 +87,11 @@ def brick_level(
     n, seed = whole_number("n", n, 0), whole_number("seed", seed, 0)
     if dim != 2:
         raise ValueError(f"a brick level is 2D, so dim must be 2, not {dim!r}")
-    check_range("size", size, 1e-12)
-    check_range("density", density, 1e-6, 1)
+    between("size", size, 1e-12)
+    between("density", density, 1e-6, 1)
     movers = 1
     if moving_fraction is not None:
-        check_range("moving_fraction", moving_fraction, 0, 1)
+        between("moving_fraction", moving_fraction, 0, 1)
         movers = max(round(moving_fraction * n), int(moving_fraction > 0))
     rows, columns = np.nonzero(brick_cells(n, seed, density))
     level = Scene(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arguments import between, whole_number
 from ..boxes import Floats, Ints, boxes_overlap
 from ..broad import Activity
 from ..narrow.contact import contact
@@ -14,7 +15,6 @@ from ..narrow.impact import swept_boxes, time_of_impact
 from ..narrow.queries import intersects
 from ..narrow.shapes import Circle, box_shape
 from ..world import World
-from .motion import check_range, whole_number
 
 STEPS = {"L": (-1, 0), "R": (1, 0), "U": (0, -1), "D": (0, 1)}  # y counts the rows of a plan, from the top
 
@@ -57,9 +57,9 @@ def shoot(
     """
     shots = whole_number("shots", shots, 1)
     for name, value in (("speed", speed), ("time_step", time_step)):
-        check_range(name, value, 1e-9, 1e9)
+        between(name, value, 1e-9, 1e9)
     for name, value, most in (("thickness", thickness, 1e9), ("radius", radius, 1e9), ("spread", spread, 1.5)):
-        check_range(name, value, 0, most)
+        between(name, value, 0, most)
     phases, heights, slants = np.random.default_rng(seed).random((3, shots))
     angles, stride = spread * (2 * slants - 1), speed * time_step
     steps = stride * np.column_stack([np.cos(angles), np.sin(angles)])

@@ -4,14 +4,17 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..boxes import Floats, Ints, as_boxes
 from ..broad.filters import Bits, States, as_activity, as_category, as_mask
 
 
 class Frame(NamedTuple):
-    """Every object seen so far, one a row. One that has vanished keeps its last box and is INACTIVE."""
+    """Every object seen so far, one a row. One that has vanished keeps its last box and is INACTIVE.
+
+    The fields are named as the arguments of `Scene` and `find_pairs`, which so take `**frame._asdict()`.
+    """
 
     boxes: Floats
     activity: States
@@ -62,3 +65,10 @@ class Change:
             index.move(self.moved, self.moved_to)
         if len(self.switched):
             index.set_activity(self.switched, self.switched_to)
+
+
+def numbered(*keys: NDArray[Any]) -> Ints:
+    """Number the different combinations of keys in the order in which they first appear."""
+    numbers: dict[Any, int] = {}
+    combinations = zip(*(key.tolist() for key in keys), strict=True)
+    return np.array([numbers.setdefault(key, len(numbers)) for key in combinations], np.int64)

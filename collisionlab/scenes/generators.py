@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from ..arguments import between, whole_number
 from ..boxes import Floats, Ints
 from ..broad.filters import Activity
 from .brick_level import brick_level
-from .motion import Bouncing, check_range, snap, velocities, whole_number
+from .motion import Bouncing, snap, velocities
 from .scene import Scene
 
 
@@ -43,13 +44,12 @@ class _Builder:
     def __init__(
         self, n: int, seed: int, dim: int, size: float, density: float, moving: float, speed: float, frames: int
     ) -> None:
-        self.n, self.dim = whole_number("n", n, 0), whole_number("dim", dim, 1)
+        self.n, self.dim = whole_number("n", n, 0), whole_number("dim", dim, 1, 3)
         self.frames = whole_number("frames", frames, 1)
-        check_range("dim", dim, 1, 3)
-        check_range("size", size, 1e-12)
-        check_range("density", density, 1e-12)
-        check_range("moving_fraction", moving, 0, 1)
-        check_range("speed", speed, 0)
+        between("size", size, 1e-12)
+        between("density", density, 1e-12)
+        between("moving_fraction", moving, 0, 1)
+        between("speed", speed, 0)
         self.size, self.density, self.moving, self.speed = float(size), float(density), moving, float(speed)
         self.rng = np.random.default_rng(whole_number("seed", seed, 0))
 
@@ -127,7 +127,7 @@ def clustered(
     `density` holds within a cluster, and movers stay in their own.
     """
     build = _Builder(n, seed, dim, size, density, moving_fraction, speed, frames)
-    check_range("clustering", clustering, 0, 1 - 1e-12)
+    between("clustering", clustering, 0, 1 - 1e-12)
     clusters = whole_number("clusters", clusters, 1)
     # Each cluster lies in a cell of its own, so that none overlap. With no clustering they fill the world.
     across = math.ceil(_root(clusters, build.dim))
@@ -161,7 +161,7 @@ def mixed_sizes(
 ) -> Scene:
     """Cubes from `size` to `size_spread` times that, with about as many in each doubling of the side."""
     build = _Builder(n, seed, dim, size, density, moving_fraction, speed, frames)
-    check_range("size_spread", size_spread, 1, 1e9)
+    between("size_spread", size_spread, 1, 1e9)
     # Evenly spaced and shuffled, so that the few largest, which set the world's size, do not vary by seed.
     steps = (build.rng.permutation(build.n) + 0.5) / max(build.n, 1)
     sides = snap(_exp2(steps * _log2(size_spread)) * size, size)
@@ -183,8 +183,8 @@ def slivers(
 ) -> Scene:
     """Boxes `aspect` times as long as thick. A share `standing` runs along y (or z), the rest along x."""
     build = _Builder(n, seed, dim, size, density, moving_fraction, speed, frames)
-    check_range("aspect", aspect, 1, 1e9)
-    check_range("standing", standing, 0, 1)
+    between("aspect", aspect, 1, 1e9)
+    between("standing", standing, 0, 1)
     sides = build.varied_sides()
     upright = 1 + build.rng.permutation(build.n) % max(build.dim - 1, 1)
     long_axis = np.where((build.rng.random(build.n) < standing) & (build.dim > 1), upright, 0)
@@ -206,7 +206,7 @@ def tile_walls(
 ) -> Scene:
     """Straight walls of touching tiles on a grid, listed row by row as in a map. No two share a cell."""
     build = _Builder(n, seed, dim, size, density, moving_fraction, speed, frames)
-    check_range("density", density, 1e-6, 1)
+    between("density", density, 1e-6, 1)
     n, dim, rng = build.n, build.dim, build.rng
     length = min(whole_number("wall_length", wall_length, 1), math.ceil(_root(max(n, 1), dim)))
     # The world is cut into cubic blocks. A block's walls all run one way, each in a lane of its own.

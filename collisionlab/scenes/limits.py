@@ -1,10 +1,12 @@
 """What every reader shares: the limits on a file, its text, and the error for a bad one."""
 
 import codecs
+import json
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 1 << 30  # all that one file decompresses to
@@ -67,3 +69,14 @@ def _unicode_form(data: bytes) -> str:
     if 4 * max(even, odd) > min(len(data), 400):
         return "utf-16-le" if odd > even else "utf-16-be"
     return "utf-8"
+
+
+def parse_json(content: str | bytes) -> Any:
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {error.lineno}, column {error.colno}: broken JSON: {error.msg}") from None
+    except UnicodeDecodeError as error:
+        raise ValueError(f"byte {error.start}: not {error.encoding} text; save the file as UTF-8") from None
+    except RecursionError:
+        raise ValueError(f"its nesting is past the limit of {MAX_NESTING}") from None

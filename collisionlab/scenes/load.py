@@ -1,6 +1,5 @@
 """load_scene: find out what a file is, and hand it to its reader."""
 
-import json
 import os
 import re
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import geojson, mesh
-from .limits import MAX_NESTING, place, read_bytes, read_text
+from .limits import parse_json, place, read_bytes, read_text
 from .scene import Scene
 from .tables.arrays import read_dataframe, read_npy
 from .tables.columns import Columns
@@ -46,15 +45,6 @@ def _kind(path: Path) -> str:
         raise ValueError("is an archive, a workbook or a Parquet file; unpack it, or load it as a DataFrame")
     start = start.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
     return next((kind for pattern, kind in _BY_CONTENT.items() if re.match(pattern, start)), "table")
-
-
-def _parse_json(path: Path, encoding: str | None) -> Any:
-    try:
-        return json.loads(read_text(path, encoding))
-    except json.JSONDecodeError as error:
-        raise ValueError(f"line {error.lineno}, column {error.colno}: broken JSON: {error.msg}") from None
-    except RecursionError:
-        raise ValueError(f"its nesting is past the limit of {MAX_NESTING}") from None
 
 
 def _json_kind(document: Any) -> str:
@@ -100,7 +90,7 @@ def load_scene(
             return table_scene(read_npy(path, columns, decimal), path.stem, layers)
         if columns is not None or decimal is not None:
             raise ValueError("is not a table, so `columns` and `decimal` do not apply")
-        document: Any = _parse_json(path, encoding) if kind == "json" else None
+        document: Any = parse_json(read_text(path, encoding)) if kind == "json" else None
         kind = _json_kind(document) if kind == "json" else kind
         if kind != "tiled":
             if layers is not None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..boxes import Floats, Ints
 from ..broad.filters import Activity
+from .frames import numbered
 from .scene import Scene
 
 
@@ -36,13 +37,6 @@ def _join(axes: range, boxes: Floats, kinds: Ints, rows: Ints) -> tuple[Floats, 
     return boxes, rows
 
 
-def _kinds(scene: Scene, rows: Ints) -> Ints:
-    """A number for each row, equal where type, layer and filters are."""
-    labels = (values[rows].tolist() for values in (scene.types, scene.layers, scene.category, scene.mask))
-    numbers: dict[tuple[Any, ...], int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in zip(*labels, strict=True)], np.int64)
-
-
 @dataclass
 class _ShapesAt:
     shape_of: Callable[[int], Any]
@@ -65,7 +59,8 @@ def merge_tiles(scene: Scene) -> Scene:
     for change in changes:
         is_wall[change.moved] = is_wall[change.switched] = False
     walls = np.flatnonzero(is_wall)
-    tiles = scene.boxes[walls], _kinds(scene, walls), walls
+    kinds = numbered(*(labels[walls] for labels in (scene.types, scene.layers, scene.category, scene.mask)))
+    tiles = scene.boxes[walls], kinds, walls
     # Rows first suits floors, and columns first suits pillars.
     attempts = (_join(axes, *tiles) for axes in (range(scene.dim), range(scene.dim)[::-1]))
     merged, first_tiles = min(attempts, key=lambda attempt: len(attempt[0]))
@@ -76,10 +71,7 @@ def merge_tiles(scene: Scene) -> Scene:
     first = scene.frame(0).take(rows[rows < count])
     first.boxes[new_row[first_tiles]] = merged
     return Scene(
-        first.boxes,
-        activity=first.activity,
-        category=first.category,
-        mask=first.mask,
+        **first._asdict(),
         name=scene.name,
         ids=scene.ids[rows],
         types=scene.types[rows],

@@ -6,32 +6,12 @@ powers of two.
 """
 
 import math
-import operator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..boxes import Floats, Ints, corners
 from .frames import Change, Frame
-
-
-def whole_number(name: str, value: Any, least: int) -> int:
-    """Check a count. A float such as 1e6 will do."""
-    if isinstance(value, float | np.floating) and value.is_integer():
-        value = int(value)
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be a whole number, not {value!r:.40}") from None
-    if number < least:
-        raise ValueError(f"{name} must be at least {least}, not {number}")
-    return number
-
-
-def check_range(name: str, value: float, low: float, high: float = 1e12) -> None:
-    if not low <= value <= high:
-        raise ValueError(f"{name} must be between {low:g} and {high:g}, not {value!r}")
 
 
 def snap(values: Floats, size: float) -> Floats:

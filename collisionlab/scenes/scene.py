@@ -5,21 +5,20 @@ import itertools
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import broad
+from ..arguments import between, whole_number
 from ..boxes import as_boxes, bounds, corners
 from ..broad.filters import Activity
 from ..narrow.shapes import box_shape
+from ..world import World
 from .frames import Change, Frame
 from .limits import place
-from .motion import Bouncing, check_range, snap, velocities, whole_number
-
-if TYPE_CHECKING:
-    from ..world import World
+from .motion import Bouncing, snap, velocities
 
 Names = NDArray[np.object_]
 
@@ -183,8 +182,8 @@ class Scene:
             low, high = corners(self.boxes)
             size = float(np.median((high - low).max(axis=1)) or (ceiling - floor).max() / 100 or 1.0)
         speed = size / 4 if speed is None else speed
-        check_range("size", size, 0, 1e150)
-        check_range("speed", speed, 0, 1e150)
+        between("size", size, 0, 1e150)
+        between("speed", speed, 0, 1e150)
         rng = np.random.default_rng(seed)
         low = floor + snap(rng.random((count, self.dim)) * np.maximum(ceiling - floor - size, 0.0), size)
         movers = Frame.of(np.hstack([low, low + size]), Activity.ACTIVE)
@@ -192,12 +191,9 @@ class Scene:
         velocity = velocities(rng, count, self.dim, speed)
         ids = self.ids[:n]
         new_ids = [f"mover {i}" for i in range(count)] if ids.dtype == object else ids.max() + 1 + rows - n
-        boxes, activity, category, mask = self._first.after(Change(movers, rows[:0], movers.boxes[:0]))
+        first = self._first.after(Change(movers, rows[:0], movers.boxes[:0]))
         return Scene(
-            boxes,
-            activity=activity,
-            category=category,
-            mask=mask,
+            **first._asdict(),
             name=self.name,
             ids=np.concatenate([ids, new_ids]),
             types=[*self.types[:n], *["mover"] * count],
@@ -213,11 +209,12 @@ class Scene:
         """One shape per box of the first frame, each made when it is first asked for."""
         return _Shapes(self)
 
-    def to_world(self, method: str = "auto") -> "World":
-        """A World with the first frame's shapes, whose ids are the rows."""
-        from .to_world import to_world
-
-        return to_world(self, method)
+    def to_world(self, method: str = "auto") -> World:
+        """A World of the first frame, whose ids are the rows. Objects that are just a box never become shapes."""
+        world = World(method)
+        shapes = {row: self.shapes[row] for row in np.flatnonzero(self.shaped[: len(self)]).tolist()}
+        world.add_boxes(self.boxes, activity=self.activity, category=self.category, mask=self.mask, shapes=shapes)
+        return world
 
     def save(self, path: str | os.PathLike[str], *, shapes_as_boxes: bool = False) -> None:
         """Write a CSV file that `load_scene` reads back identical. A failed save leaves the old file whole.

@@ -4,6 +4,7 @@ from math import comb
 
 import numpy as np
 
+from ..arguments import whole_number
 from ..boxes import Floats, Ints
 
 # Cubic Bézier curves. The body's are (radius, z); the spout and handle follow (x, z) with a radius.
@@ -49,8 +50,7 @@ def teapot(resolution: int = 20) -> tuple[Floats, Ints]:
 
     `resolution` is the number of sides around the body. There are about 3 * resolution**2 triangles.
     """
-    if not isinstance(resolution, int | np.integer) or resolution < 8:
-        raise ValueError(f"resolution must be an integer of at least 8, not {resolution!r}")
+    resolution = whole_number("resolution", resolution, 8)
     counts = (resolution // 2, resolution // 4, resolution // 4)
     radii, heights = np.vstack([_bezier(curve, count) for curve, count in zip(_BODY, counts, strict=True)]).T
     axis = np.column_stack([np.zeros_like(heights), heights])

@@ -10,8 +10,7 @@ from ..broad.bands import Bands, BandsPart
 from ..broad.sweep import Sweep
 from ..scenes import Scene, uniform
 from . import draw, style
-from .start import _tests_and_pairs
-from .sweep import _strip
+from .pairs import strip_of, tests_and_pairs
 from .view import View
 
 
@@ -31,14 +30,14 @@ class _Run:
         self.tests: list[Ints] = []
         for index in (Sweep(self.boxes, axis=self.plan.x), banded):
             index.pairs()
-            self.tests.append(_tests_and_pairs(index, index.stats.box_tests + len(scene))[0])
+            self.tests.append(tests_and_pairs(index, index.stats.box_tests + len(scene))[0])
         # The first and the last band of each box, counted from the origin.
         self.spans = np.floor(self.boxes[:, self.plan.y :: 2] * self.plan.y_per_unit)
 
     def band(self, first: float, last: float) -> np.ndarray:
         """The part of the world that a run of bands covers."""
         edges = np.divide([first, first, last + 1, last + 1], self.plan.y_per_unit)
-        return _strip(edges, self.plan.y, self.world).clip(np.tile(self.world[:2], 2), np.tile(self.world[2:], 2))
+        return strip_of(edges, self.plan.y, self.world).clip(np.tile(self.world[:2], 2), np.tile(self.world[2:], 2))
 
 
 def bands_view(generator: Callable[[int], Scene] = uniform, n: int = 400) -> View:
@@ -66,7 +65,7 @@ def bands_view(generator: Callable[[int], Scene] = uniform, n: int = 400) -> Vie
     def foreground() -> None:
         run = run_of(size.value)
         me, counts = run.entries[entry.value], []
-        strips = [_strip(run.boxes[me], run.plan.x, world) for world in (run.world, run.band(*run.spans[me]))]
+        strips = [strip_of(run.boxes[me], run.plan.x, world) for world in (run.world, run.band(*run.spans[me]))]
         for ax, tests, strip in zip(view.axes, run.tests, strips, strict=True):
             mine, hits = (some[(some == me).any(axis=1)] for some in (tests, run.pairs))
             draw.boxes(ax, strip, style.TESTED, fill=0.25, width=0.8)

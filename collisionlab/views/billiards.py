@@ -14,6 +14,7 @@ from . import draw, style
 from .view import View
 
 _FRAMES = 120
+_SHOT, _DRIFT = 2.0, 8.0  # seconds played
 _EVENTS, _STEPS = style.ACTIVE, style.TOUCHING
 
 
@@ -42,15 +43,15 @@ def _deepest(game: History) -> Floats:
     return np.maximum.accumulate(game.overlap)
 
 
-def tables_view(balls: Balls, table: Table, duration: float = 2.0) -> View:
+def tables_view(balls: Balls, table: Table) -> View:
     """The same shot played both ways, with the overlap and the cost of each."""
     keys = {"from event to event": (_EVENTS, "line"), "in fixed steps": (_STEPS, "line")}
     view = View(legend=keys, panels="AB;CD", charts="CD", height=680)
     left, right, overlap, cost = view.axes
     rate = view.choice("steps a second", (30, 60, 120, 240, 480, 960), 120, background=True)
     frame = view.stepper("frame", _FRAMES, _FRAMES // 3, interval=100)
-    exact = play_events(balls, table, duration=duration, frames=_FRAMES + 1)
-    stepped = cache(lambda rate: play_steps(balls, table, duration=duration, frames=_FRAMES + 1, time_step=1 / rate))
+    exact = play_events(balls, table, duration=_SHOT, frames=_FRAMES + 1)
+    stepped = cache(lambda rate: play_steps(balls, table, duration=_SHOT, frames=_FRAMES + 1, time_step=1 / rate))
 
     def background() -> None:
         for ax, text in ((left, "From event to event"), (right, f"{rate.value} steps a second")):
@@ -63,8 +64,8 @@ def tables_view(balls: Balls, table: Table, duration: float = 2.0) -> View:
         style.chart(cost, "time (s)", "pair tests")
         style.caption(overlap, "Deepest overlap so far")
         style.caption(cost, "Work so far")
-        overlap.set(xlim=(0, duration), ylim=(-0.1, 2.05))
-        cost.set(xlim=(0, duration), yscale="log", ylim=(10, max(1e6, 2 * stepped(rate.value).tests[-1])))
+        overlap.set(xlim=(0, _SHOT), ylim=(-0.1, 2.05))
+        cost.set(xlim=(0, _SHOT), yscale="log", ylim=(10, max(1e6, 2 * stepped(rate.value).tests[-1])))
         cost.minorticks_off()
 
     def foreground() -> None:
@@ -80,10 +81,10 @@ def tables_view(balls: Balls, table: Table, duration: float = 2.0) -> View:
     return view.start(foreground, background)
 
 
-def compare(balls: Balls, table: Table, rates: Iterable[int], duration: float = 2.0) -> pd.DataFrame:
+def compare(balls: Balls, table: Table, rates: Iterable[int]) -> pd.DataFrame:
     """Overlap, energy and cost of one shot, played by events and at each number of steps a second."""
-    games = {"events": play_events(balls, table, duration=duration)}
-    games |= {f"{rate} steps/s": play_steps(balls, table, duration=duration, time_step=1 / rate) for rate in rates}
+    games = {"events": play_events(balls, table, duration=_SHOT)}
+    games |= {f"{rate} steps/s": play_steps(balls, table, duration=_SHOT, time_step=1 / rate) for rate in rates}
     rows = {}
     for name, game in games.items():
         due = game.energy[0] * np.exp(-2 * table.friction * game.times)  # what friction leaves
@@ -96,7 +97,7 @@ def compare(balls: Balls, table: Table, rates: Iterable[int], duration: float = 
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def drift_view(table: Table, nudge_exponent: int = -9, duration: float = 8.0) -> View:
+def drift_view(table: Table, nudge_exponent: int = -9) -> View:
     """Two breaks whose cue balls start 10**nudge_exponent metres apart, both played from event to event."""
     keys = {"one break": (_EVENTS, "o"), "its twin": (style.TESTED, "o"), "a ball's radius": (style.MUTED, "dashed")}
     view = View(legend=keys, panels="AB", charts="B", height=480)
@@ -106,7 +107,7 @@ def drift_view(table: Table, nudge_exponent: int = -9, duration: float = 8.0) ->
 
     @cache
     def play(nudge: float) -> History:
-        return play_events(break_shot(table, nudge=nudge), table, duration=duration, frames=_FRAMES + 1)
+        return play_events(break_shot(table, nudge=nudge), table, duration=_DRIFT, frames=_FRAMES + 1)
 
     def background() -> None:
         _draw_table(cloth, table)
@@ -115,7 +116,7 @@ def drift_view(table: Table, nudge_exponent: int = -9, duration: float = 8.0) ->
         chart.plot(play(0).times, drift(play(0), play(10.0**exponent.value)), color=style.INK, linewidth=2)
         chart.axhline(table.ball_radius, color=style.MUTED, linestyle="--")
         style.chart(chart, "time (s)", "distance (m)")
-        chart.set(xlim=(0, duration), yscale="log", ylim=(1e-16, 1e2))
+        chart.set(xlim=(0, _DRIFT), yscale="log", ylim=(1e-16, 1e2))
 
     def foreground() -> None:
         nudge, k = 10.0**exponent.value, frame.value

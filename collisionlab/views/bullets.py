@@ -14,10 +14,11 @@ from . import draw, style
 from .view import View
 
 _SHOTS, _LANES = 100, 14
+_RADIUS = 0.05  # of a bullet, in metres
 _RANGE = 4.0  # metres shown on each side of the wall
 
 
-def wall_view(speed: int = 120, time_step_ms: int = 16, thickness: float = 0.5, radius: float = 0.05) -> View:
+def wall_view(speed: int = 120, time_step_ms: int = 16, thickness: float = 0.5) -> View:
     """Where each step finds a bullet, and the measured share of misses beside the predicted one."""
     keys = {"bullet at a step": (style.ACTIVE, "o"), "caught": (style.TOUCHING, "o")}
     keys |= {"predicted": (style.MUTED, "line"), "step and test": (style.CURRENT, "D")}
@@ -30,7 +31,7 @@ def wall_view(speed: int = 120, time_step_ms: int = 16, thickness: float = 0.5, 
 
     @lru_cache(maxsize=256)
     def fire(speed: float, time_step: float, thickness: float) -> Volley:
-        return shoot(_SHOTS, speed=speed, time_step=time_step, thickness=thickness, radius=radius, spread=0)
+        return shoot(_SHOTS, speed=speed, time_step=time_step, thickness=thickness, radius=_RADIUS, spread=0)
 
     def background() -> None:
         scene.set(xlim=(-_RANGE, _RANGE), ylim=(_LANES - 0.4, -0.6))
@@ -40,11 +41,11 @@ def wall_view(speed: int = 120, time_step_ms: int = 16, thickness: float = 0.5, 
 
     def foreground() -> None:
         volley = fire(fast.value, tick.value / 1000, thick.value)
-        stride, window = volley.steps[0, 0], thick.value + 2 * radius
+        stride, window = volley.steps[0, 0], thick.value + 2 * _RADIUS
         reach = int(_RANGE / stride) + 3
         x = volley.starts[:_LANES, :1] + stride * np.arange(-reach, reach)
         points = np.stack(np.broadcast_arrays(x, np.arange(_LANES)[:, None]), axis=2)
-        stopped = volley.seen[:_LANES, None] & (x >= -radius)
+        stopped = volley.seen[:_LANES, None] & (x >= -_RADIUS)
         caught = points[stopped & (stopped.cumsum(axis=1) == 1)]
         ends = np.full(_LANES, _RANGE)
         ends[volley.seen[:_LANES]] = caught[:, 0]

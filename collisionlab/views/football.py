@@ -23,15 +23,15 @@ def _score(record: Record, truth: Record, *kinds: str) -> str:
     return f"{len(seen & real)} of {len(real)}" + (f", {len(seen - real)} late" if seen - real else "")
 
 
-def match_view(match: Match, frame: int = 104, *, method: str = "auto") -> View:
+def match_view(match: Match) -> View:
     """The match under any mix of shortcuts, with each event held against those of a referee who takes none."""
     legend = {"active": style.ACTIVE, "passive": style.PASSIVE, "left out": style.INACTIVE, "ball": (style.INK, "o")}
     legend |= {"zone, group, radius": (style.NODE, "dashed"), "caught": (style.NODE, "o")}
     view = View(legend=legend | {"missed": (style.TOUCHING, "X")}, panels="AAABB", height=600)
     static, group, zones = (view.toggle(label) for label in ("static objects", "crowd as a group", "zones"))
     near = view.choice("near radius", [("off", None), *((f"{radius} m", radius) for radius in (30, 15, 5, 1))])
-    step = view.stepper("frame", len(match.positions) - 1, frame, interval=100)
-    run = cache(partial(referee, match, method=method))
+    step = view.stepper("frame", len(match.positions) - 1, 104, interval=100)
+    run = cache(partial(referee, match))
     truth = run(static=False, group=False, zones=False, near=None)
     seats, sensors = match.boxes("spectator"), match.boxes("goal", "outside")
     (pitch, timeline), kinds, heads = view.axes, list(EVENTS.values()), draw.centers(seats)

@@ -6,20 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..boxes import Floats, Ints, boxes_overlap
-from ..broad.grid import _AXIS_BITS, _AXIS_MASK, Cells, Grid, GridPart
+from ..broad.grid import Grid, GridPart
 from ..broad.log import Step
+from ..experiments.anatomy import cell_boxes
 from . import draw, style
 from .trees import Subject, logged, resize
 from .view import View
 
 _MOST_LINES = 60  # across the scene
-
-
-def _cell_boxes(cells: Cells, codes: Ints, members: Floats) -> Floats:
-    """The cells with these codes. Codes wrap round, so each is counted on from a box that lies in the cell."""
-    first = np.floor(members[:, :2] * cells.per_unit).astype(np.int64)
-    low = first + ((np.transpose([codes, codes >> _AXIS_BITS]) - first) & _AXIS_MASK)
-    return np.hstack([low, low + 1]) / cells.per_unit
 
 
 def _run(boxes: Floats, cell_size: float) -> tuple[Floats, Ints, Floats]:
@@ -31,8 +25,8 @@ def _run(boxes: Floats, cell_size: float) -> tuple[Floats, Ints, Floats]:
     (cells,) = part.grids
     tests = np.flatnonzero(kind == Step.TEST)
     visits = np.maximum.accumulate(np.arange(len(kind)) * (kind == Step.VISIT))[tests]
-    entries = _cell_boxes(cells, cells.code, boxes[part.ids[cells.row]])
-    return entries, np.transpose([a[tests], b[tests]]), _cell_boxes(cells, b[visits], boxes[a[visits]])
+    entries = cell_boxes(cells, cells.code, boxes[part.ids[cells.row]])
+    return entries, np.transpose([a[tests], b[tests]]), cell_boxes(cells, b[visits], boxes[a[visits]])
 
 
 def cells_view(boxes: ArrayLike, cell_size: float) -> View:

@@ -15,6 +15,7 @@ from ..broad import find_pairs
 from ..broad.bvh import REBUILD_COST, Hierarchy, TreePart
 from ..broad.common import NONE
 from ..broad.log import Step
+from ..experiments.verify import PairSet
 from ..scenes import Scene
 from . import draw, style
 from .trees import Diagram, Subject, Tree, logged, search_view
@@ -221,16 +222,14 @@ def decay(scene: Scene, fanout: int = 8, leaf_size: int = 8) -> pd.DataFrame:
     rows = []
     plays = [_play(scene, policy, fanout=fanout, leaf_size=leaf_size) for policy in _POLICIES]
     for number, results in enumerate(zip(*plays, strict=True)):
-        boxes, activity, category, mask = scene.frame(number)
-        expected = find_pairs(boxes, "sweep", activity=activity, category=category, mask=mask)
-        codes = np.sort(expected @ (len(boxes), 1))
+        expected = PairSet.of(find_pairs(method="sweep", **scene.frame(number)._asdict()))
         for policy, (index, pairs) in zip(_POLICIES, results, strict=True):
-            stats, verified = index.stats, np.array_equal(np.sort(pairs @ (len(boxes), 1)), codes)
+            stats, verified = index.stats, PairSet.of(pairs) == expected
             rows.append((policy, number, stats.box_tests, stats.node_visits, stats.rebuilds, verified))
     return pd.DataFrame(rows, columns=["policy", "frame", "box tests", "node visits", "builds", "verified"])
 
 
-def decay_view(scene: Scene, fanout: int = 4, leaf_size: int = 4, frame: int = 60) -> View:
+def decay_view(scene: Scene, fanout: int = 4, leaf_size: int = 4) -> View:
     """The leaves of a tree that is only ever refitted, beside those of one that is rebuilt when it pays."""
     if not isinstance(scene, Scene) or scene.n_frames < 2 or scene.dim != 2:
         raise ValueError("decay_view needs a 2D Scene that moves, such as uniform(200, frames=100)")
@@ -247,7 +246,7 @@ def decay_view(scene: Scene, fanout: int = 4, leaf_size: int = 4, frame: int = 6
     keys: dict[str, style.Key] = {f"leaves and work: {policy}": (color, "line") for policy, color in colors.items()}
     view = View(legend=keys | {"rebuild": (style.NODE, "^")}, panels="AB;AB;AB;CC;CC", charts="C", height=720)
     *stages, chart = view.axes
-    step = view.stepper("frame", scene.n_frames - 1, frame, interval=120)
+    step = view.stepper("frame", scene.n_frames - 1, 60, interval=120)
     world = bounds(np.array([bounds(scene.frame(k).boxes) for k in range(scene.n_frames)]))
 
     def background() -> None:

@@ -17,6 +17,7 @@ _TILES = {"wall": style.PASSIVE, "water": style.SECOND, "grass": style.INACTIVE}
 _TEAMS = {"blue": style.ACTIVE, "red": style.SPARE[1], "plane": style.INK}
 _STAGES = ["all pairs", "box tests", "box pairs", "exact tests", "hits"]  # the fields of a Funnel
 _LOG_LINES = 14
+_OPENING = 40  # a frame in which the battle is under way
 
 
 def _movers(ax: Axes, frame: tanks.Snapshot) -> None:
@@ -29,7 +30,7 @@ def _movers(ax: Axes, frame: tanks.Snapshot) -> None:
         draw.shapes(ax, placed, color, fill=0.7, width=1)
 
 
-def tank_view(rules: Mapping[str, Callable[[str, str], object]], frame: int = 40) -> View:
+def tank_view(rules: Mapping[str, Callable[[str, str], object]]) -> View:
     """The battle under each named rule, filtered early or in the callback, with and without activity."""
     view = View(height=600)
     rule = view.choice("rule", rules)
@@ -37,7 +38,7 @@ def tank_view(rules: Mapping[str, Callable[[str, str], object]], frame: int = 40
     activity = view.toggle("passive and inactive tiles", True)
     run = cache(lambda rule, early, activity: tanks.play(rules[rule], early=early, use_activity=activity))
     first = run(rule.value, early.value, activity.value)
-    step = view.stepper("frame", len(first.frames) - 1, frame, interval=120)
+    step = view.stepper("frame", len(first.frames) - 1, _OPENING, interval=120)
 
     def background() -> None:
         draw.look_at(view.ax, first.tiles["wall"], 0.01)
@@ -81,10 +82,10 @@ def compare(battles: Mapping[str, tanks.Battle]) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index", columns=[*_STAGES[1:4], "callbacks", "contacts that count"])
 
 
-def funnel_view(battle: tanks.Battle, frame: int = 40) -> View:
+def funnel_view(battle: tanks.Battle) -> View:
     """How one step narrows all pairs down to hits, beside the newest lines of the event log."""
     view = View(panels="AB", height=500)
-    step = view.stepper("frame", len(battle.frames) - 1, frame)
+    step = view.stepper("frame", len(battle.frames) - 1, _OPENING)
     funnel, page = view.axes
     widest = np.log10(1 + max(each.funnel.all_pairs for each in battle.frames))
 

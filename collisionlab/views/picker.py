@@ -151,11 +151,11 @@ class ScenePicker(View):
     def _draw(self) -> None:
         scene = self.scene
         draw.look_at(self.ax, scene.boxes, y_down=scene.tile_size is not None)
-        self.legend = {"inactive": style.INACTIVE, "passive": style.PASSIVE, "active": style.ACTIVE}
+        self.legend = dict(style.STATES)
         self.counters = {"objects": len(scene)}
-        for state, color in self.legend.items():
+        for state, color in style.STATES.items():
             rows = scene.activity == Activity[state.upper()]
-            draw.boxes(self.ax, scene.boxes[rows], str(color), width=1.0 if len(scene) < 500 else 0.5)
+            draw.boxes(self.ax, scene.boxes[rows], color, width=1.0 if len(scene) < 500 else 0.5)
             self.counters[state] = int(np.count_nonzero(rows))
         self.counters["frames"] = scene.n_frames
         self.title = f"{scene.name[:40]}: {len(scene):,} objects in {scene.dim}D"

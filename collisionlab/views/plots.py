@@ -1,7 +1,6 @@
 """Figures from the table that `measure` returns: curves with their spread and their fitted exponents."""
 
 import math
-import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from matplotlib.transforms import offset_copy
 
 from ..boxes import Floats
 from ..broad import METHODS
-from ..experiments.fits import SERIES, fit_exponents
+from ..experiments.fits import SERIES, fit_exponents, without_option
 from . import draw, style
 
 UNITS = {
@@ -68,10 +67,7 @@ class Curve:
 
 def _labels(results: pd.DataFrame, x: str) -> np.ndarray:
     """For each row, in words, what sets its curve apart from the others."""
-    swept = rf"(^|, ){re.escape(x)}=[^,]*"
-    parts = results[SERIES].astype(str)
-    for name in ("options", "scene_options"):
-        parts[name] = parts[name].str.replace(swept, "", regex=True).str.removeprefix(", ")
+    parts = without_option(results[SERIES].astype(str), x)
     # A name that the reader gave says enough, unless it stands for several sets of options.
     named = ~parts["method"].isin(METHODS) & (parts.groupby("method")["options"].transform("nunique") == 1)
     parts.loc[named, "options"] = ""

@@ -30,12 +30,12 @@ def _build(subject: Subject, **options: Any) -> Tree:
     return _read(Quadtree(subject.boxes, **options))
 
 
-def _split_lines(ax: Axes, cells: Floats, color: str = style.NODE, width: float = 0) -> None:
+def _split_lines(ax: Axes, cells: Floats) -> None:
     """A cross in each cell."""
     pixel = np.ptp(ax.get_xlim()) / ax.bbox.width
     x0, y0, x1, y1 = cells[in_sight(ax, cells) & (cells[:, 2] - cells[:, 0] > _SMALLEST_SPLIT * pixel)].T
     x, y = (x0 + x1) / 2, (y0 + y1) / 2
-    draw.segments(ax, np.transpose([x0, y, x1, y, x, y0, x, y1]), color, width=width or (0.4 if len(x) > 40 else 1.2))
+    draw.segments(ax, np.transpose([x0, y, x1, y, x, y0, x, y1]), style.NODE, width=0.4 if len(x) > 40 else 1.2)
 
 
 def _outline(ax: Axes, tree: Tree) -> None:
@@ -97,8 +97,8 @@ def _depth_bars(ax: Axes, depths: Ints, straddlers: Ints, levels: int, longest: 
     draw.labels(ax, np.transpose([everyone / longest, y]), map(style.number, everyone), align="left", shift=(5, 0))
 
 
-def insertion_view(scene: Scene | ArrayLike, capacity: int = 25, max_depth: int = 10, step: int | None = None) -> View:
-    """The tree as the boxes go in, from `step` of its log or else from the end."""
+def insertion_view(scene: Scene | ArrayLike, capacity: int = 25, max_depth: int = 10) -> View:
+    """The tree as the boxes go in, step by step."""
     subject = Subject(scene)
     keys: dict[str, style.Key] = {"box in a leaf": subject.color, "straddler": style.STRADDLER}
     keys["split line"] = (style.NODE, "line")
@@ -110,7 +110,7 @@ def insertion_view(scene: Scene | ArrayLike, capacity: int = 25, max_depth: int 
     knobs = [view.slider(name, *numbers, background=True) for name, numbers in settings.items()]
     grow = lru_cache(8)(partial(_Growth, subject))
     last = len(grow(capacity, max_depth).stops) - 1
-    stepper = view.stepper("step", last, last if step is None else step, interval=900 if subject.small else 150)
+    stepper = view.stepper("step", last, last, interval=900 if subject.small else 150)
     diagram: Diagram
 
     def background() -> None:

@@ -11,11 +11,10 @@ from matplotlib.axes import Axes
 
 from ..boxes import Floats, Ints
 from ..broad import METHODS
-from ..broad.base import recording
-from ..broad.log import Step
 from ..experiments import compare_counts, measure
 from ..scenes import GENERATORS
 from . import draw, plots, style
+from .pairs import tests_and_pairs
 from .view import View
 
 DOUBLINGS = 25 * 2 ** np.arange(7)
@@ -31,18 +30,16 @@ class _Run(NamedTuple):
     partners: Ints
 
 
-def _run(method: str, n: int, density: float, seed: int) -> _Run:
-    scene = GENERATORS["uniform"](n, density=density, seed=seed)
+def _run(method: str, n: int, density: float) -> _Run:
+    scene = GENERATORS["uniform"](n, density=density)
     index = scene.make_index(method)
-    with recording(index, count=n * n // 2 + 10_000) as log:
-        pairs = len(index.pairs())
-    tested = log.of(Step.TEST)
+    tested, pairs = tests_and_pairs(index, n * n // 2 + 10_000)
     counts = np.bincount(tested.ravel(), minlength=n)
     centers = draw.centers(scene.boxes)
     inner = np.argsort(np.abs(centers - centers.mean(axis=0)).max(axis=1), kind="stable")[: n // 4]
     typical = int(inner[np.abs(counts[inner] - counts.mean()).argmin()])
     partners = np.concatenate([tested[tested[:, 0] == typical, 1], tested[tested[:, 1] == typical, 0]])
-    return _Run(scene.boxes, index.stats.box_tests, pairs, typical, partners)
+    return _Run(scene.boxes, index.stats.box_tests, len(pairs), typical, partners)
 
 
 def _log_chart(ax: Axes, column: str, sizes: Any, low: float, high: float) -> None:
@@ -52,7 +49,7 @@ def _log_chart(ax: Axes, column: str, sizes: Any, low: float, high: float) -> No
     ax.minorticks_off()
 
 
-def doubling_view(method: str = "sweep", density: float = 0.2, seed: int = 0) -> View:
+def doubling_view(method: str = "sweep", density: float = 0.2) -> View:
     """Double the boxes step by step: whom one box is tested against, and what that adds up to."""
     if method not in METHODS:
         raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
@@ -75,7 +72,7 @@ def doubling_view(method: str = "sweep", density: float = 0.2, seed: int = 0) ->
     def foreground() -> None:
         sizes = DOUBLINGS[: step.value + 1].tolist()
         # A world that cannot grow has the given density at 100 boxes.
-        runs = [run(chosen.value, n, density * n / 100 if crowded.value else density, seed) for n in sizes]
+        runs = [run(chosen.value, n, density * n / 100 if crowded.value else density) for n in sizes]
         now, n = runs[-1], sizes[-1]
         draw.look_at(stage, now.boxes)
         draw.boxes(stage, now.boxes, style.PASSIVE, fill=0.6, width=0)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..arguments import whole_number
 from ..boxes import Ints
 from ..broad import make_index
 from ..narrow import Polygon, Shape, intersects, trace
@@ -43,11 +44,10 @@ def polygon_ball(sides: int) -> Polygon:
     return Polygon(np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
-def depth_table(a: Shape, b: Shape, trials: int = 300, seed: int = 0) -> pd.DataFrame:
+def depth_table(a: Shape, b: Shape, trials: int = 300) -> pd.DataFrame:
     """Each depth's errors and mean work, over random poses of a 2D `b` in which the outer boxes overlap."""
-    if trials < 1:
-        raise ValueError(f"trials must be at least 1, not {trials}")
-    rng, poses = np.random.default_rng(seed), list[Shape]()
+    trials = whole_number("trials", trials, 1)
+    rng, poses = np.random.default_rng(0), list[Shape]()
     while len(poses) < trials:
         turned = b.placed((0, 0), rng.uniform(0, 2 * np.pi))
         poses.append(turned.placed(rng.uniform(a.box[:2] - turned.box[2:], a.box[2:] - turned.box[:2])))
@@ -83,8 +83,9 @@ def depth_plot(table: pd.DataFrame) -> style.Plot:
     return fig
 
 
-def balls_plot(gaps: Iterable[float], sides: int = 4096) -> style.Plot:
+def balls_plot(gaps: Iterable[float]) -> style.Plot:
     """The box tests that prove two polygonal balls apart, for each gap along the diagonal."""
+    sides = 4096
     ball, widths = polygon_ball(sides), sorted(gaps)
     tests = [trace.trace(ball, ball.placed(np.full(2, (2 + gap) / np.sqrt(2)))).box_tests for gap in widths]
     title = f"At a gap of {widths[0]:g} radii the hierarchy needs {tests[0]:,} tests, and the centres one"

@@ -50,7 +50,7 @@ def _plain_log(ax: Axes, which: str) -> None:
         axis.set_minor_locator(NullLocator())
 
 
-def level_view(path: Path | None = None, layer: str | None = None, step: int = 5, frame: int = 0) -> View:
+def level_view(path: Path | None = None, layer: str | None = None, step: int = 5) -> View:
     """The bricks that get a box test in one frame of each step, read from the index's log."""
     keys = {"brick": style.PASSIVE, "tested": style.TESTED, "player": style.ACTIVE, "touched": style.TOUCHING}
     view = View(legend=keys | {"node": (style.NODE, "outline")}, panels="AB", height=600)
@@ -58,7 +58,7 @@ def level_view(path: Path | None = None, layer: str | None = None, step: int = 5
     tiles = with_player(load_level(path, layer))
     scenes = {False: tiles, True: merge_tiles(tiles)}
     number = view.slider("step", step, 1, len(STEPS), background=True)
-    moment = view.slider("frame", frame, 0, tiles.n_frames - 1)
+    moment = view.slider("frame", 0, 0, tiles.n_frames - 1)
     walk = np.array([tiles.frame(k).boxes[-1] for k in (0, tiles.n_frames - 1)])
     window = np.concatenate([walk[:, :2].min(axis=0), walk[:, 2:].max(axis=0)])
 

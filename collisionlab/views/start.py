@@ -1,6 +1,6 @@
 """Views of "Start here": the pairs that a method tests against those that touch, and how both grow."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 
@@ -9,31 +9,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ..boxes import Floats, Ints, as_boxes, bounds
+from ..boxes import Ints, bounds
 from ..broad import METHODS, Activity, make_index
-from ..broad.base import Index, recording
-from ..broad.log import Step
+from ..experiments.verify import PairSet
 from ..scenes import Scene, uniform
 from . import draw, style
+from .pairs import few_boxes, pair_table, table_cells, tests_and_pairs
 from .view import View
 
-_MOST_BOXES = 12  # more numbers than this do not fit along a list or a table
-_MOST_STEPS = 20_000  # of a log that is drawn as lines; by then the panel is full
 _PAIRS = "pairs that touch"
 _Work = dict[str, tuple[Ints, Ints, int]]  # by method: the logged tests, the pairs, the number of all tests
-
-
-def _few_boxes(boxes: ArrayLike) -> Floats:
-    rows = as_boxes(boxes, 2)
-    if not 2 <= len(rows) <= _MOST_BOXES:
-        raise ValueError(f"this view numbers every box, so it takes 2 to {_MOST_BOXES} boxes, not {len(rows)}")
-    return rows
-
-
-def _tests_and_pairs(index: Index, count: int = _MOST_STEPS) -> tuple[Ints, Ints]:
-    with recording(index, count=count) as log:
-        pairs = index.pairs()
-    return log.of(Step.TEST), pairs
 
 
 def _play(scene: Scene) -> Iterator[_Work]:
@@ -43,20 +28,7 @@ def _play(scene: Scene) -> Iterator[_Work]:
         if k:
             for index in indexes.values():
                 scene.change(k).apply(index)
-        yield {name: (*_tests_and_pairs(index), index.stats.box_tests) for name, index in indexes.items()}
-
-
-def _cells(pairs: ArrayLike, left: float = -0.44, right: float = 0.44) -> Floats:
-    """Where pairs lie in the table of all pairs: the lower id is the column, the higher one the row."""
-    places = np.sort(np.reshape(pairs, (-1, 2)), axis=1)
-    return np.add(np.tile(places, 2), (left, -0.44, right, 0.44))
-
-
-def _pair_table(ax: Axes, n: int) -> None:
-    draw.look_at(ax, [-1.4, 0.4, n - 1.4, n + 0.4], y_down=True)
-    draw.boxes(ax, _cells(np.transpose(np.triu_indices(n, 1))), style.INACTIVE, fill=0.6, width=0)
-    places = [(k, n) for k in range(n - 1)] + [(-1, k) for k in range(1, n)]
-    draw.labels(ax, places, [*range(n - 1), *range(1, n)], size=style.SMALL_SIZE)
+        yield {name: (*tests_and_pairs(index), index.stats.box_tests) for name, index in indexes.items()}
 
 
 def _scoreboard(ax: Axes, tests: dict[str, int], chosen: str) -> None:
@@ -71,7 +43,7 @@ def _scoreboard(ax: Axes, tests: dict[str, int], chosen: str) -> None:
     draw.boxes(ax, [slot + 0.015, 0.04, slot + 0.985, 0.96], style.CURRENT, fill=0)
 
 
-def methods_view(scene: Scene, method: str = "sweep") -> View:
+def methods_view(scene: Scene) -> View:
     """A moving scene twice: under brute force and under a method of the reader's choice."""
     keys = {"box": style.ACTIVE, "a box test": (style.TESTED, "line"), "boxes that touch": style.TOUCHING}
     if (scene.activity == Activity.PASSIVE).any():
@@ -79,7 +51,7 @@ def methods_view(scene: Scene, method: str = "sweep") -> View:
     view = View(legend=keys, panels="AB;AB;AB;AB;AB;CC", height=660)
     *stages, board = view.axes
     frame = view.stepper("frame", scene.n_frames - 1, interval=120)
-    chosen = view.choice("method", METHODS, method, background=True)
+    chosen = view.choice("method", METHODS, "sweep", background=True)
     ends = np.vstack([scene.frame(k).boxes for k in (0, scene.n_frames // 2, scene.n_frames - 1)])
     playing = _play(scene)
     history: list[_Work] = []
@@ -116,22 +88,22 @@ def methods_view(scene: Scene, method: str = "sweep") -> View:
     return view.start(foreground, background)
 
 
-def steps_view(boxes: ArrayLike, method: str = "brute") -> View:
+def steps_view(boxes: ArrayLike) -> View:
     """A method's box tests one at a time, beside the table of all pairs."""
-    rows = _few_boxes(boxes)
+    rows = few_boxes(boxes)
     keys = {"this test": (style.CURRENT, "outline"), "tested, apart": style.TESTED, "tested, touching": style.TOUCHING}
     view = View(legend=keys | {"not tested": style.INACTIVE}, panels="AAABB", height=520)
     scene, table = view.axes
     every = len(rows) * (len(rows) - 1) // 2
     step = view.stepper("box test", every, 2 * every // 3)
-    chosen = view.choice("method", METHODS, method, background=True)
-    run = cache(lambda name: _tests_and_pairs(make_index(rows, name)))
+    chosen = view.choice("method", METHODS, "brute", background=True)
+    run = cache(lambda name: tests_and_pairs(make_index(rows, name)))
 
     def background() -> None:
         step.max = len(run(chosen.value)[0])
         draw.look_at(scene, bounds(rows))
         draw.numbered_boxes(scene, rows)
-        _pair_table(table, len(rows))
+        pair_table(table, len(rows))
         style.caption(scene, f"{len(rows)} boxes")
         style.caption(table, f"{len(rows)} × {len(rows) - 1} / 2 = {every} pairs")
 
@@ -141,11 +113,11 @@ def steps_view(boxes: ArrayLike, method: str = "brute") -> View:
         hit = (done[:, None] == pairs).all(axis=2).any(axis=1)
         for some, color, width in ((done[~hit], style.TESTED, 1.2), (done[hit], style.TOUCHING, 3)):
             draw.links(scene, rows, some, color, width=width)
-            draw.boxes(table, _cells(some), color, fill=0.85, width=0)
+            draw.boxes(table, table_cells(some), color, fill=0.85, width=0)
         view.title = "No box test yet"
         if len(done):
             draw.boxes(scene, rows[done[-1]], style.CURRENT, fill=0, width=3)
-            draw.boxes(table, _cells(done[-1]), style.CURRENT, fill=0, width=3)
+            draw.boxes(table, table_cells(done[-1]), style.CURRENT, fill=0, width=3)
             view.title = f"Do {done[-1, 0]} and {done[-1, 1]} touch? {'Yes' if hit[-1] else 'No'}"
         draw.badges(scene, draw.centers(rows), range(len(rows)))
         found = len(np.unique(done[hit], axis=0))
@@ -154,18 +126,16 @@ def steps_view(boxes: ArrayLike, method: str = "brute") -> View:
     return view.start(foreground, background)
 
 
-def count_tests(
-    sizes: Iterable[int], methods: Iterable[str], generator: Callable[..., Scene] = uniform
-) -> pd.DataFrame:
-    """Box tests by size and method, and the number of pairs. All methods must give the very same pairs."""
+def count_tests(sizes: Iterable[int], methods: Iterable[str]) -> pd.DataFrame:
+    """Box tests in even scenes by size and method, and the number of pairs. All must give the very same pairs."""
     names, rows = list(methods), {}
     for n in sizes:
-        scene = generator(n)
+        scene = uniform(n)
         indexes = {name: scene.make_index(name) for name in names}
-        first, *others = (np.sort(index.pairs() @ (len(scene), 1)) for index in indexes.values())
-        if not all(np.array_equal(first, other) for other in others):
+        first, *others = {PairSet.of(index.pairs()) for index in indexes.values()}
+        if others:
             raise RuntimeError(f"{', '.join(names)} disagree about the pairs of {scene}")
-        rows[n] = {name: index.stats.box_tests for name, index in indexes.items()} | {_PAIRS: len(first)}
+        rows[n] = {name: index.stats.box_tests for name, index in indexes.items()} | {_PAIRS: first.size}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("boxes")
 
 

@@ -11,62 +11,15 @@ from matplotlib.axes import Axes
 
 from ..boxes import Floats, bounds, box_distance, boxes_overlap, corners
 from ..broad import METHODS, Activity, make_index
-from ..broad.grid import _AXIS_BITS, _AXIS_MASK
-from ..experiments.explain import band_axes, explain, parts_of, slab
+from ..experiments.anatomy import regions_of
+from ..experiments.explain import explain
 from ..scenes.frames import Frame
 from ..scenes.scene import Scene
 from . import draw, style
 from .view import View
 
 MOST_FOR_BRUTE = 3000  # objects; beyond that, brute force is too slow for a slider and is not offered
-MOST_LINES = 150  # of a sorted list
 _LANES = 24  # 1D boxes are spread over this many heights, so that they do not hide each other
-_STATES = {"inactive": style.INACTIVE, "passive": style.PASSIVE, "active": style.ACTIVE}
-
-
-def _list_starts(index: Any) -> tuple[Floats, str]:
-    starts = np.unique(np.concatenate([held.boxes[:, index._axis] for held in index._lists]))
-    shown = starts[:: len(starts) // MOST_LINES + 1]
-    label = f"where {'a box begins' if len(shown) == len(starts) else 'boxes begin (a sample)'} on {'xyz'[index._axis]}"
-    return slab(index._store.dim, index._axis, shown, shown), label
-
-
-def _cells(index: Any) -> tuple[Floats, str]:
-    dim, found = index._store.dim, []
-    for part in parts_of(index):
-        for cells in part.grids:
-            codes, entries = np.unique(cells.code, return_index=True)
-            # A code holds only the low bits of a cell's number; a box in the cell gives the rest.
-            near = np.floor(index._store.objects.boxes[part.ids[cells.row[entries]], :dim] * cells.per_unit)
-            digits = codes[:, None] >> _AXIS_BITS * np.arange(dim) & _AXIS_MASK
-            low = near + (digits - near % (_AXIS_MASK + 1)) % (_AXIS_MASK + 1)
-            found.append(np.hstack([low, low + 1]) / cells.per_unit)
-    return _stacked(found, dim), "occupied cell"
-
-
-def _bands(index: Any) -> tuple[Floats, str]:
-    dim, found = index._store.dim, []
-    for part in parts_of(index):
-        for axis, per_unit in band_axes(part.plan):
-            bands = np.unique(np.floor(index._store.objects.boxes[part.ids][:, [axis, dim + axis]] * per_unit))
-            found.append(slab(dim, axis, bands / per_unit, (bands + 1) / per_unit))
-    return _stacked(found, dim), "band"
-
-
-def _groups(index: Any) -> tuple[Floats, str]:
-    return _stacked([part.tree.boxes[len(part.ids) :] for part in parts_of(index)], index._store.dim), "node"
-
-
-def _stacked(groups: list[Floats], dim: int) -> Floats:
-    return np.concatenate([np.empty((0, 2 * dim)), *groups])
-
-
-def _regions(index: Any) -> tuple[Floats, str]:
-    """The structure that the last `pairs()` used, as boxes, and what one of them is called."""
-    if index.name == "quadtree":
-        return index._nodes.cell[: index._used], "node"
-    read = {"sweep": _list_starts, "grid": _cells, "bands": _bands, "bvh": _groups}.get(index.name)
-    return read(index) if read else (_stacked([], index._store.dim), "")
 
 
 class _Stage:
@@ -93,9 +46,8 @@ class _Stage:
             self._stepper = self._view.stepper("frame", self.scene.n_frames - 1, interval=200)
 
     def _search(self, method: str, k: int) -> tuple[Frame, Any, int]:
-        boxes, activity, category, mask = frame = self.scene.frame(k)
-        options = self._options.get(method, {})
-        index = make_index(boxes, method, activity=activity, category=category, mask=mask, **options)
+        frame = self.scene.frame(k)
+        index = make_index(method=method, **frame._asdict(), **self._options.get(method, {}))
         return frame, index, len(index.pairs())
 
     def now(self) -> tuple[Frame, Any, int]:
@@ -124,9 +76,9 @@ class _Stage:
     def paint_scene(self, ax: Axes) -> dict[str, style.Key]:
         """Draw objects and structure, and return their legend."""
         frame, index, _ = self.now()
-        boxes, (regions, label) = self.flat(frame.boxes, lanes=True), _regions(index)
+        boxes, (regions, label) = self.flat(frame.boxes, lanes=True), regions_of(index)
         legend: dict[str, style.Key] = {}
-        for state, color in _STATES.items():
+        for state, color in style.STATES.items():
             if (rows := frame.activity == Activity[state.upper()]).any():
                 self.paint(ax, boxes[rows], color)
                 legend[state] = color

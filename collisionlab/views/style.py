@@ -33,6 +33,7 @@ STRADDLER = "#E58FC0"
 NODE = "#007A55"  # the structure: nodes, cells, bounding volumes
 QUERY = "#3B1F8F"
 
+STATES = {"inactive": INACTIVE, "passive": PASSIVE, "active": ACTIVE}  # in the order of painting
 INK, MUTED, GRID, PANEL = "#22262A", "#5C636A", "#E4E7EA", "#F7F7F4"
 TITLE_SIZE, TEXT_SIZE, SMALL_SIZE = 15, 13, 12  # points; nothing smaller carries across a lecture room
 WIDTH, DPI = 960, 100  # pixels; fits a notebook on a laptop without scaling

@@ -15,7 +15,7 @@ from ..broad.log import Step
 from ..broad.sweep import Sweep
 from ..scenes import Scene
 from . import draw, style
-from .start import _cells, _few_boxes, _pair_table
+from .pairs import few_boxes, pair_table, strip_of, table_cells
 from .view import View
 
 # A board is laid out in units of about a pixel: the scene, the x list below it and the y list on its left.
@@ -43,18 +43,11 @@ def _draw_list(ax: Axes, cells: Floats, ends: Ints) -> None:
     draw.labels(ax, draw.centers(cells), [f"[{end}" if end >= 0 else f"{~end}]" for end in ends], size=style.SMALL_SIZE)
 
 
-def _strip(box: Floats, axis: int, world: ArrayLike) -> Floats:
-    """All of the world that shares a box's shadow on one axis."""
-    strip = np.array(world, dtype=np.float64)
-    strip[axis::2] = box[axis::2]
-    return strip
-
-
 class _Board:
     """A textbook sweep of a few boxes, and where its boxes and endpoints go in the picture."""
 
     def __init__(self, boxes: ArrayLike) -> None:
-        rows = _few_boxes(boxes)
+        rows = few_boxes(boxes)
         index = Sweep(rows, textbook=True)
         with recording(index) as log:
             self.pairs = index.pairs()
@@ -118,7 +111,7 @@ def line_view(boxes: ArrayLike, step: int = 3) -> View:
 
     def background() -> None:
         board.background(scene)
-        _pair_table(table, n)
+        pair_table(table, n)
         shelf.set(xlim=(-0.7, 5.7), ylim=(1.8, -0.8))
         style.caption(shelf, "Open boxes (the active set)")
         style.caption(table, "All pairs")
@@ -144,9 +137,9 @@ def line_view(boxes: ArrayLike, step: int = 3) -> View:
         if stop.value == stop.max:
             view.title = f"Done. The candidates on both axes are the pairs that touch: {len(both)}"
         draw.badges(shelf, [(k % 6, k // 6) for k in range(len(opened))], opened)
-        draw.boxes(table, _cells(on_x, right=0), style.TESTED, fill=0.9, width=0)
-        draw.boxes(table, _cells(on_y, left=0), style.SECOND, fill=0.9, width=0)
-        draw.boxes(table, _cells(both), style.TOUCHING, fill=1, width=0)
+        draw.boxes(table, table_cells(on_x, right=0), style.TESTED, fill=0.9, width=0)
+        draw.boxes(table, table_cells(on_y, left=0), style.SECOND, fill=0.9, width=0)
+        draw.boxes(table, table_cells(both), style.TOUCHING, fill=1, width=0)
         view.counters = {"open boxes": len(opened), "candidates on x": len(on_x), "candidates on y": len(on_y)}
         view.counters["pairs that touch"] = len(both)
 
@@ -179,7 +172,7 @@ def candidates_view(boxes: ArrayLike, box: int = 0, between: bool = False) -> Vi
             first, last = own = np.flatnonzero(owners == me)
             real.append(set(mine[mine != me].tolist()))
             seen.append(set(owners[first + 1 : last].tolist()) if faulty.value else real[axis])
-            draw.boxes(scene, _strip(board.boxes[me], axis, _SCENE), color, fill=0.14, width=0)
+            draw.boxes(scene, strip_of(board.boxes[me], axis, _SCENE), color, fill=0.14, width=0)
             draw.boxes(scene, board.cells[axis][np.isin(owners, list(seen[axis]))], color, fill=0.5, width=0)
             draw.boxes(scene, board.cells[axis][own], style.CURRENT, fill=0, width=2.5)
             draw.segments(scene, board.threads(axis, own), style.CURRENT)
@@ -207,7 +200,7 @@ def candidates_view(boxes: ArrayLike, box: int = 0, between: bool = False) -> Vi
 
 def swaps_view(scene: Scene, frame: int = 1) -> View:
     """The endpoint lists of a few moving boxes, before and after each frame's repair."""
-    frames = [_few_boxes(scene.frame(k).boxes) for k in range(scene.n_frames)]
+    frames = [few_boxes(scene.frame(k).boxes) for k in range(scene.n_frames)]
     n = len(frames[0])
     if len(frames[-1]) != n:
         raise ValueError("this view needs the same boxes in every frame")
@@ -251,7 +244,7 @@ def swaps_view(scene: Scene, frame: int = 1) -> View:
     return view.start(foreground, background)
 
 
-def level_view(scene: Scene, naive: bool = True) -> View:
+def level_view(scene: Scene) -> View:
     """The one-axis sweep on a large 2D scene: one box's scan, anywhere along the log of a frame."""
     if scene.dim != 2 or not len(scene):
         raise ValueError(f"this view needs a 2D scene with at least one box, not {scene}")
@@ -261,7 +254,7 @@ def level_view(scene: Scene, naive: bool = True) -> View:
     )
     whole, near = view.axes
     progress = view.stepper("% of the work", 100, 49, interval=200)
-    plain = view.toggle("naive: test passive pairs too", naive)
+    plain = view.toggle("naive: test passive pairs too", True)
     boxes, world, y_down = scene.boxes, bounds(scene.boxes), scene.tile_size is not None
     reach = 9 * float(np.median(boxes[:, 2:] - boxes[:, :2])) or 1.0
     kinds = {style.PASSIVE: scene.activity == Activity.PASSIVE, style.ACTIVE: scene.activity == Activity.ACTIVE}
@@ -295,7 +288,7 @@ def level_view(scene: Scene, naive: bool = True) -> View:
         rows = log.steps[scan == scan[step - log.start]]
         (_, me, axis), tested = rows[0], rows[1:, 2]
         hits = np.intersect1d(tested, pairs[(pairs == me).any(axis=1)])
-        middle, strip = np.tile(draw.centers(boxes[me])[0], 2), _strip(boxes[me], axis, world)
+        middle, strip = np.tile(draw.centers(boxes[me])[0], 2), strip_of(boxes[me], axis, world)
         close = np.abs(draw.centers(boxes) - middle[:2]).max(axis=1) < 2 * reach
         for color, members in kinds.items():
             draw.boxes(near, boxes[close & members] - middle, color, fill=0.35, width=0.8)

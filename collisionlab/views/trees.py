@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ..boxes import Floats, Ints, as_boxes, bounds, boxes_overlap
-from ..broad import find_pairs, make_index
+from ..broad import make_index
 from ..broad.base import Index, recording
 from ..broad.common import NONE
 from ..broad.log import Step
+from ..experiments.verify import PairSet
 from ..scenes import Scene
 from . import draw, style
 from .view import View
@@ -234,15 +235,11 @@ def work(scene: Scene | ArrayLike, indexes: Mapping[Any, Index]) -> pd.DataFrame
     queries = subject.boxes[:: max(1, len(subject.boxes) // _QUERIES)] + subject.box_side / 2
     reference = make_index(subject.boxes, "sweep")
     answers = [reference.query(box) for box in queries]
-
-    def codes(pairs: Ints) -> Ints:
-        return np.sort(pairs[:, 0] * len(subject.boxes) + pairs[:, 1])
-
-    expected, rows = codes(find_pairs(subject.boxes, "sweep")), []
+    expected, rows = PairSet.of(reference.pairs()), []
     for index in indexes.values():
         index.query(queries[0])  # builds the structure, which is not counted
         pairs, stats = index.pairs(), index.stats
-        verified, tests, visits = np.array_equal(codes(pairs), expected), 0, 0
+        verified, tests, visits = PairSet.of(pairs) == expected, 0, 0
         for box, answer in zip(queries, answers, strict=True):
             verified &= np.array_equal(index.query(box), answer)
             tests, visits = tests + index.stats.box_tests, visits + index.stats.node_visits

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ..arguments import whole_number
 from ..boxes import Floats
 from ..narrow import Circle, Mesh, Polygon, Shape, intersects, volumes
-from ..narrow.volumes import Volume
+from ..narrow.convex import Volume, overlap
+from ..narrow.hull import face_normals, hull_faces
 from . import draw, outlines, space, style
 from .view import View
 
@@ -67,7 +69,7 @@ def convex_plot() -> style.Plot:
             draw.shapes(ax, _outline(hull), style.NODE, fill=0.12)
         draw.shapes(ax, outlines.BOOMERANG)
         draw.shapes(ax, Circle(center, 0.45), style.SECOND, fill=0.5)
-        if (way := volumes.overlap(hull, ball).direction) is not None:
+        if (way := overlap(hull, ball).direction) is not None:
             middle, along = (hull.farthest(way) + ball.farthest(-way)) / 2, 9 * way[::-1] * (1, -1)
             draw.segments(ax, [middle - along, middle + along], style.CURRENT, dashed=True)
     style.legend(fig, {"convex hull": style.NODE, "separating line": (style.CURRENT, "dashed")})
@@ -96,7 +98,7 @@ def gallery_view(shapes: dict[str, Polygon]) -> View:
         (a, around_a), (b, around_b) = (bounded.placed(side * offset, _turn(turn.value)) for side in (-1, 1))
         touch, alarms = intersects(a, b), 0
         for ax, name in zip(view.axes, around_a, strict=True):
-            might = bool(volumes.overlap(around_a[name], around_b[name]))
+            might = bool(overlap(around_a[name], around_b[name]))
             verdict, color = list(keys.items())[might + touch]
             draw.shapes(ax, [_outline(around_a[name]), _outline(around_b[name])], color, fill=0.14)
             draw.shapes(ax, [a, b], fill=0.5, width=1)
@@ -120,9 +122,9 @@ def _wire(ax: Axes, camera: space.Camera, volume: Volume) -> None:
         draw.shapes(ax, Polygon(rim), style.NODE, fill=0)
         flat = camera.project(rings)[..., :2]
         return draw.segments(ax, np.stack([flat, np.roll(flat, 1, axis=1)], axis=2), style.NODE, width=0.6)
-    faces = volumes.hull_faces(volume.points)
+    faces = hull_faces(volume.points)
     sides = defaultdict(list)
-    for face, normal in zip(faces.tolist(), volumes.face_normals(volume.points, faces), strict=True):
+    for face, normal in zip(faces.tolist(), face_normals(volume.points, faces), strict=True):
         for edge in combinations(face, 2):
             sides[edge].append(camera.project(normal / np.linalg.norm(normal)))
     for in_front, width in ((False, 0.4 * (len(faces) < 20)), (True, 1.5 if len(faces) < 20 else 0.7)):
@@ -155,16 +157,15 @@ def _random_turn(random: np.random.Generator, dim: int) -> Floats:
     return turn
 
 
-def compare(shape: Polygon | Mesh, trials: int = 400, seed: int = 0) -> pd.DataFrame:
+def compare(shape: Polygon | Mesh, trials: int = 400) -> pd.DataFrame:
     """The six volumes on two copies of a shape, turned at random and placed within two radii on every axis.
 
     `numbers read` is the mean cost of a test: a box or a ball is read once,
     as each has a direct test, and the others once in every round of `overlap`. `false positives` is the
     share of a volume's alarms in which the shapes were apart, and `missed` counts the hits it overlooked.
     """
-    if trials < 1:
-        raise ValueError(f"trials must be at least 1, not {trials}")
-    bounded, random, dim = _Bounded(shape), np.random.default_rng(seed), shape.dim
+    trials = whole_number("trials", trials, 1)
+    bounded, random, dim = _Bounded(shape), np.random.default_rng(0), shape.dim
     direct = {"box": 2 * dim, "circle": 3, "sphere": 4}
     sizes = {name: volume.size for name, volume in bounded.volumes.items()}
     rows = []
@@ -173,7 +174,7 @@ def compare(shape: Polygon | Mesh, trials: int = 400, seed: int = 0) -> pd.DataF
         touch = intersects(a, b)
         sizes["box"] = np.ptp(around_a["box"].points, axis=0).prod()
         for name, volume in around_a.items():
-            verdict = volumes.overlap(volume, around_b[name])
+            verdict = overlap(volume, around_b[name])
             stored = volume.points.size + (0 if volume.axes is None else volume.axes.size)
             read = 2 * direct.get(name, stored * verdict.rounds)
             rows.append((name, sizes[name] / sizes["convex hull"], read, bool(verdict), touch))

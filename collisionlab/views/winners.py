@@ -15,12 +15,11 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import LogLocator, NullLocator
 
 from ..broad import METHODS
-from ..broad.base import recording
-from ..broad.log import Step
 from ..experiments.studies import WORST_CASES
 from ..experiments.study import describe
 from ..scenes import Scene
 from . import draw, plots, style
+from .pairs import tests_and_pairs
 from .view import View
 
 TIE = 1.15  # a smaller lead is within the scatter between runs
@@ -48,21 +47,19 @@ def _costs(results: pd.DataFrame, cost: str) -> pd.DataFrame:
     return table if cost == "seconds" else table.clip(lower=1)  # no work at all has no place on a log axis
 
 
-def _rank(costs: pd.DataFrame, tie: float) -> pd.DataFrame:
+def _rank(costs: pd.DataFrame) -> pd.DataFrame:
     costs = costs.dropna(how="all")
     padded = costs.assign(**{"": np.nan, " ": np.nan})  # a lone method still gets a runner-up: nobody
     order = np.argsort(padded.to_numpy(), axis=1, kind="stable")[:, :2]
     best, second = np.take_along_axis(padded.to_numpy(), order, axis=1).T
     winner, runner_up = padded.columns.to_numpy()[order].T
     ranks = {"winner": winner, "runner_up": np.where(np.isnan(second), "", runner_up), "margin": second / best}
-    return pd.DataFrame(ranks | {"tie": second / best < tie}, costs.index)
+    return pd.DataFrame(ranks | {"tie": second / best < TIE}, costs.index)
 
 
-def ranking(
-    results: pd.DataFrame, cost: str = "seconds", *, without: Iterable[str] = (), tie: float = TIE
-) -> pd.DataFrame:
+def ranking(results: pd.DataFrame, cost: str = "seconds", *, without: Iterable[str] = ()) -> pd.DataFrame:
     """For each scene of the study "winners": the winner, the runner-up, their ratio, and whether it is a tie."""
-    return _rank(_costs(results, cost).drop(columns=[without] if isinstance(without, str) else list(without)), tie)
+    return _rank(_costs(results, cost).drop(columns=[without] if isinstance(without, str) else list(without)))
 
 
 def _steps(view: View, label: str, values: Iterable[float], start: int) -> Any:
@@ -105,26 +102,16 @@ def _paint_cell(ax: Axes, x: int, y: int, rank: Any, looks: dict[str, dict[str, 
     return [rank.winner, f"{rank.margin:.{int(rank.margin < 10)}f}×" if rank.runner_up else "alone"]
 
 
-def winner_map(
-    results: pd.DataFrame,
-    reference: pd.DataFrame | None = None,
-    *,
-    cost: str = "seconds",
-    without: Iterable[str] = (),
-    tie: float = TIE,
-) -> View:
+def winner_map(results: pd.DataFrame, reference: pd.DataFrame | None = None) -> View:
     """The winner and its margin over n and one more parameter. Beside it, the curves behind one row."""
-    tables = {name: _costs(results, name) for name in dict.fromkeys([cost, *COSTS])}
+    tables = {name: _costs(results, name) for name in COSTS}
     under = {} if reference is None else {name: _costs(reference, name) for name in COSTS}
-    looks = style.method_styles(tables[cost].columns)
-    left_out = {without} if isinstance(without, str) else set(without)
-    if unknown := left_out - set(looks):
-        raise ValueError(f"cannot leave out {', '.join(sorted(unknown))}; the methods are {', '.join(looks)}")
+    looks = style.method_styles(tables["seconds"].columns)
     keys: dict[str, style.Key] = {name: (look["color"], look["marker"]) for name, look in looks.items()}
     view = View(legend=keys | _reference_key(reference), panels="AAAAABBBB", charts="AB", height=540)
-    shown = view.choice("judge by", [(text, name) for name, text in COSTS.items()], cost, background=True)
+    shown = view.choice("judge by", [(text, name) for name, text in COSTS.items()], background=True)
     up = view.choice("rows", [(text, name) for name, text in SLICES.items()], background=True)
-    racing = {name: view.toggle(name, name not in left_out) for name in looks}
+    racing = {name: view.toggle(name, True) for name in looks}
     starts = dict.fromkeys(SLICES, 0) | {"moving_fraction": -1}
     sliders = {name: _steps(view, text, results[name], starts[name]) for name, text in SLICES.items()}
     sizes, (grid, chart) = sorted(set(results["n"])), view.axes
@@ -149,7 +136,7 @@ def winner_map(
         methods = [name for name, toggle in racing.items() if toggle.value]
         costs, place = tables[shown.value][methods], {name: slider.value for name, slider in sliders.items()}
         others = [name for name in SLICES if name != up.value]
-        ranks = _rank(costs.xs(tuple(place[name] for name in others), level=others), tie)
+        ranks = _rank(costs.xs(tuple(place[name] for name in others), level=others))
         cells = [(sizes.index(n), levels().index(level)) for level, n in ranks.index]
         texts = [_paint_cell(grid, *cell, rank, looks) for cell, rank in zip(cells, ranks.itertuples(), strict=True)]
         for line, shift in enumerate((9, -9)):
@@ -165,7 +152,7 @@ def winner_map(
         view.title = "No method is clearly ahead here" if methods else "Tick a method to enter it in the race"
         if len(wins):
             view.title = f"By {COSTS[shown.value]}: {wins.index[0]} wins {wins.iloc[0]} of these {len(ranks)} scenes"
-        view.counters = {f"ties (within {tie - 1:.0%})": int(ranks["tie"].sum())}
+        view.counters = {f"ties (within {TIE - 1:.0%})": int(ranks["tie"].sum())}
         view.counters |= {f"won by {name}": int(count) for name, count in wins.head(4).items()}
 
     return view.start(foreground, background)
@@ -186,10 +173,7 @@ def _tested(name: str, repaired: bool) -> tuple[Scene, Any]:
     made = case.scene(240 if case.method == "bands" else 80, **case.settings)  # a smaller knot does no harm
     scene = made if isinstance(made, Scene) else Scene(made)
     method, options = case.repair if repaired else (case.method, {})
-    index = scene.make_index(method, **options)
-    with recording(index) as log:
-        index.pairs()
-    return scene, log.of(Step.TEST)
+    return scene, tests_and_pairs(scene.make_index(method, **options), 200_000)[0]
 
 
 def worst_case_view(results: pd.DataFrame, reference: pd.DataFrame | None = None, *, case: str | None = None) -> View:

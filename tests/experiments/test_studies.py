@@ -6,7 +6,7 @@ import pytest
 
 import collisionlab as cl
 from collisionlab import reproduce
-from collisionlab.experiments import compare_counts, load_results, save_results, studies, trials
+from collisionlab.experiments import compare_counts, load_results, save_results, studies, trials, verify
 from collisionlab.experiments.study import plan
 from collisionlab.experiments.study_scenes import blend
 
@@ -110,7 +110,7 @@ def test_a_reference_with_other_rows_is_a_mismatch_and_not_a_crash(small, capsys
 
 def test_a_wrong_answer_never_becomes_the_reference(small, monkeypatch):
     before = small.read_bytes()
-    monkeypatch.setattr(trials, "as_pairs", lambda pairs, count: pairs[1:])
+    monkeypatch.setattr(verify, "as_pairs", lambda pairs, count: pairs[1:])
     assert reproduce.main(["memory", "--replace"]) == 1
     assert small.read_bytes() == before
 

@@ -7,7 +7,7 @@ import pytest
 from random_shapes import random_shape, random_turn
 
 from collisionlab.narrow import Circle, Compound, Mesh, Polygon, Polyline, distance, intersects
-from collisionlab.narrow.trace import part_corners
+from collisionlab.narrow.parts import RADIUS
 
 TRIANGLE = [(0, 0), (2, 0), (0, 1)]
 DISC, BALL = Circle((0, 0), 1), Circle((0, 0, 0), 1)
@@ -54,7 +54,8 @@ def test_the_box_is_the_smallest_that_encloses_the_placed_shape(dim):
     rng = np.random.default_rng(0)
     for _ in range(60):
         shape = random_shape(rng, dim).placed(rng.normal(size=dim), random_turn(rng, dim))
-        corners, radii = part_corners(shape)
+        parts = shape.placed_parts()
+        corners, radii = parts[:, :RADIUS].reshape(-1, dim, dim), parts[:, RADIUS]
         for column, bound in enumerate(shape.box.tolist()):
             sign = 1 if column >= dim else -1
             outermost = (sign * corners[..., column % dim]).max(axis=1)

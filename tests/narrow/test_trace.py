@@ -77,15 +77,10 @@ def test_descent_does_little_work_on_large_outlines():
     assert short.box_tests < whole.box_tests < 1000 and 2 <= whole.exact_tests < 20
     assert np.array_equal(short.nodes, whole.nodes[: short.box_tests])
     assert OUTCOMES[short.outcomes[-1]] == "parts touch"
-    assert (whole.depths[0].tolist(), whole.depths.max()) == ([0, 0], 12)
-    assert whole.box_tests == 1 + 2 * (whole.survived.sum() - len(whole.frontier))
+    assert whole.nodes[0].tolist() == [1, 1] and 2**12 <= whole.nodes.max() < 2**13
+    assert whole.box_tests == 1 + 2 * (whole.outcomes == OUTCOMES.index("split")).sum()
 
 
 def test_node_boxes_turn_with_the_shape():
     shape = Polyline([(0, 0), (2, 1)]).placed((5, 0), np.pi / 2)
     assert node_corners(shape, level(shape, 0)).tolist() == [[[5, 0], [5, 2], [4, 2], [4, 0]]]
-
-
-def test_a_part_that_does_not_exist_is_refused():
-    with pytest.raises(IndexError, match="row 1"):
-        touching_parts(Circle((0, 0), 1), Circle((0, 0), 1), [(0, 0), (0, 1)])

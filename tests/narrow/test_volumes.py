@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from collisionlab.narrow import volumes
-from collisionlab.narrow.volumes import Volume, overlap
+from collisionlab.narrow.convex import Volume, overlap
 from collisionlab.scenes.teapot import teapot
 
 FITS = [volumes.box, volumes.ball, volumes.oriented_box, volumes.ellipse, volumes.simplex, volumes.hull]
@@ -131,7 +131,7 @@ def test_placed_turns_before_it_shifts():
 def test_bad_points_are_named(fit):
     with pytest.raises(ValueError, match="row 1"):
         fit([(0, 0), (np.nan, 1)])
-    with pytest.raises(ValueError, match="shape"):
+    with pytest.raises(ValueError, match="at least 1 point"):
         fit([])
 
 

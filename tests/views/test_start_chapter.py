@@ -33,7 +33,8 @@ def test_one_step_of_the_first_slider_changes_the_picture_and_a_frame_always_loo
 
 @pytest.mark.parametrize(("method", "tests"), [("brute", 15), ("quadtree", 15), ("sweep", 5)])
 def test_the_last_step_has_found_every_pair(method, tests):
-    view = start.steps_view(BOXES, method)
+    view = start.steps_view(BOXES)
+    view.controls[1].value = method
     view.controls[0].value = 99
     assert view.counters == {"box tests": f"{tests} of {tests}", "pairs found": "2 of 2"}
 

@@ -6,6 +6,7 @@ from controls import exercise
 
 import collisionlab as cl
 from collisionlab.boxes import boxes_overlap
+from collisionlab.experiments.anatomy import regions_of
 from collisionlab.scenes.scene import Scene
 from collisionlab.views import structure
 
@@ -33,7 +34,7 @@ def test_cells_far_from_the_origin_are_drawn_where_their_boxes_are():
     boxes = np.array([[0.5, -0.5, 1.5, -0.25], [4.5, 4.5, 4.75, 4.75]]) + np.tile([1e9, -1e9], 2)
     index = cl.make_index(boxes, "grid", cell_size=1)
     index.pairs()
-    cells, _ = structure._regions(index)
+    cells, _ = regions_of(index)
     assert boxes_overlap(cells[:, None], boxes).sum(axis=0).tolist() == [2, 1]
 
 

@@ -69,7 +69,9 @@ def test_a_scan_is_shown_whole_wherever_the_window_of_the_log_falls():
 
 
 def test_a_level_with_no_mover_has_nothing_to_scan():
-    assert "nothing to scan" in sweep.level_view(Scene(CROSS, activity=1), naive=False).title
+    view = sweep.level_view(Scene(CROSS, activity=1))
+    view.controls[1].value = False
+    assert "nothing to scan" in view.title
 
 
 def test_the_drawn_bands_are_those_of_the_real_entries():

@@ -6,7 +6,7 @@ from collisionlab.views import billiards, bullets
 
 
 def test_bullets_tunnel_only_when_the_stride_exceeds_wall_and_bullet():
-    view = bullets.wall_view(speed=120, time_step_ms=20, thickness=0.5, radius=0.05)
+    view = bullets.wall_view(speed=120, time_step_ms=20, thickness=0.5)
     assert view.counters["misses, predicted"] == "75%"
     assert int(view.counters["step and test"][:-1]) == pytest.approx(75, abs=13)  # three standard errors
     assert view.counters["time of impact"] == "0%"
@@ -43,7 +43,7 @@ def test_a_walk_needs_neither_walls_nor_moves():
 
 
 def test_smaller_steps_buy_less_overlap_with_more_tests():
-    table = billiards.compare(break_shot(), Table(friction=0.3), rates=[120, 960], duration=0.5)
+    table = billiards.compare(break_shot(), Table(friction=0.3), rates=[120, 960])
     events, coarse, fine = table["deepest overlap (radii)"]
     assert events < 1e-9 < fine < coarse
     assert table["pair tests"].is_monotonic_increasing

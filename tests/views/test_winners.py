@@ -35,10 +35,8 @@ def test_the_map_counts_wins_and_ties_down_to_no_method(race):
 
 
 def test_bad_arguments_are_named(race):
-    with pytest.raises(ValueError, match="cannot leave out octree"):
-        winners.winner_map(race, without=["octree"])
     with pytest.raises(ValueError, match="not 'joules'"):
-        winners.winner_map(race, cost="joules")
+        winners.ranking(race, "joules")
 
 
 @pytest.mark.parametrize("case", WORST_CASES)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...boxes import Floats, Ints
 from ...broad.filters import Activity
 from ...narrow import Circle
-from ..frames import Change, Frame
+from ..frames import Change, Frame, numbered
 from ..limits import MAX_FRAMES, check_limit
 from ..scene import Scene
 from .cells import Table, whole
@@ -81,13 +81,6 @@ def _ids(table: Table) -> NDArray[Any]:
     return table.names("id")
 
 
-def _numbered(*keys: NDArray[Any]) -> Ints:
-    """Number the different combinations of keys in the order in which they first appear."""
-    numbers: dict[Any, int] = {}
-    combinations = zip(*(key.tolist() for key in keys), strict=True)
-    return np.array([numbers.setdefault(key, len(numbers)) for key in combinations], np.int64)
-
-
 def _identities(table: Table, frames: Ints, ids: NDArray[Any] | None) -> NDArray[Any]:
     """For each row, a value that it shares with the same object's rows in other frames."""
     if ids is None and ROW_COLUMN not in table:
@@ -98,8 +91,8 @@ def _identities(table: Table, frames: Ints, ids: NDArray[Any] | None) -> NDArray
     meaning = ROW_COLUMN if ROW_COLUMN in table else "id"
     identities = ids if ids is not None and meaning == "id" else table.names(ROW_COLUMN)
     named = np.array([identity != "" for identity in identities.tolist()], bool)
-    identities = np.where(named, _numbered(identities), -1 - np.arange(len(table)))
-    seen = _numbered(frames, identities)
+    identities = np.where(named, numbered(identities), -1 - np.arange(len(table)))
+    seen = numbered(frames, identities)
     cause = "appears twice in one frame"
     if "frame" not in table:
         cause = f"appears twice; pass columns={{'your header': 'frame'}} or {table.ignoring(meaning)}"
@@ -190,7 +183,7 @@ def table_scene(table: Table, name: str, layers: str | Sequence[str] | None) -> 
     first, changes = rows, []
     if len(numbers) > 1:
         # An index cannot change an object's category or mask, so other bits make a new object.
-        objects = _numbered(identities, rows.category, rows.mask)
+        objects = numbered(identities, rows.category, rows.mask)
         firsts = np.unique(objects, return_index=True)[1]
         for meaning, names in (("type", types), ("layer", layer_names)):
             for row in np.flatnonzero(names != names[firsts][objects])[:1]:
@@ -199,10 +192,7 @@ def table_scene(table: Table, name: str, layers: str | Sequence[str] | None) -> 
         opening, *changes = _changes(rows, objects, np.searchsorted(frames, np.arange(len(numbers) + 1)))
         first = opening.inserted
     return Scene(
-        first.boxes,
-        activity=first.activity,
-        category=first.category,
-        mask=first.mask,
+        **first._asdict(),
         name=name,
         ids=None if ids is None else ids[firsts],
         types=types[firsts],

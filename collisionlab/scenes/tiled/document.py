@@ -1,12 +1,11 @@
 """One Tiled file as nested dicts. XML is recast in the JSON layout, so that one reader serves both."""
 
-import json
 import unicodedata
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from ..limits import MAX_NESTING, MAX_OBJECTS, check_limit
+from ..limits import MAX_NESTING, MAX_OBJECTS, check_limit, parse_json
 
 Node = dict[str, Any]
 
@@ -23,24 +22,13 @@ def parse(content: bytes, kind: str) -> Node:
         element = _parse_xml(content)
         root = _recast(element, 0) | {"type": element.tag}
     elif start == b"{":
-        root = _parse_json(content)
+        check_limit(content.count(b"{"), MAX_OBJECTS, "JSON objects")
+        root = parse_json(content)
     else:
         raise ValueError("is neither XML nor a JSON object" if content.strip() else "is empty")
     if root.get("type", kind) != kind:
         raise ValueError(f"holds a {root['type']!r:.40}, not a Tiled {kind}")
     return root
-
-
-def _parse_json(content: bytes) -> Node:
-    check_limit(content.count(b"{"), MAX_OBJECTS, "JSON objects")
-    try:
-        return dict(json.loads(content))
-    except json.JSONDecodeError as error:
-        raise ValueError(f"line {error.lineno}, column {error.colno}: broken JSON: {error.msg}") from None
-    except UnicodeDecodeError as error:
-        raise ValueError(f"byte {error.start}: not {error.encoding} text; save the file as UTF-8") from None
-    except RecursionError:
-        raise ValueError(f"its nesting is past the limit of {MAX_NESTING}") from None
 
 
 def _refuse_declarations(name: str, system_id: str | None, public_id: str | None, has_subset: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...boxes import Floats
+from ...narrow import Compound, Polygon, Polyline
 from .cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
 from .document import Node, children, number
 
@@ -112,8 +113,6 @@ def flipped(outline: Outline, size: Pair, gid: int) -> Outline:
 
 def to_shape(outlines: Sequence[Outline]) -> Any:
     """The narrow phase's shape for these outlines."""
-    from ...narrow import Compound, Polygon, Polyline
-
     shapes: list[Any] = []
     for points, closed in outlines:
         points = points[np.r_[True, (points[1:] != points[:-1]).any(axis=1)]]

@@ -1,0 +1,41 @@
+"""Checks of single numbers and switches, with errors that name the argument."""
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .boxes import MAX_COORDINATE
+
+
+def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> int:
+    """A count. A float such as 1e6 will do."""
+    if isinstance(value, float | np.floating) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise TypeError(f"{name} must be an integer, not {value!r:.40}")
+    if not least <= value <= most:
+        limit = f"at least {least}" if value < least else f"at most {most}"
+        raise ValueError(f"{name} must be {limit}, not {value}")
+    return int(value)
+
+
+def between(name: str, value: Any, low: float, high: float = 1e12) -> float:
+    if isinstance(value, bool) or not isinstance(value, float | Real):
+        raise TypeError(f"{name} must be a number, not {value!r:.40}")
+    if not low <= (number := float(value)) <= high:
+        raise ValueError(f"{name} must be between {low:g} and {high:g}, not {value}")
+    return number
+
+
+def positive(name: str, value: Any) -> float:
+    if isinstance(value, Real) and not float(value) > 0:
+        raise ValueError(f"{name} must be a positive number, not {value}")
+    return between(name, value, 0, MAX_COORDINATE)
+
+
+def switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r:.40}")
+    return bool(value)
