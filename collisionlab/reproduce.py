@@ -51,7 +51,7 @@ def _reproduce(name: str, out: Path, *, replace: bool) -> bool:
     good = bool(comparison)
     if replace:
         if name == "peers" and reference is not None and _peers_in_one(results, reference) - set(results["method"]):
-            print("  Not replaced, since their rows would be lost. In a checkout: pip install '.[peers]'")
+            print("  Not replaced, since their rows would be lost. In a checkout: pip install -e '.[peers]'")
             good = False
         else:
             save_results(results, stored, overwrite=True)

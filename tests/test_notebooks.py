@@ -97,8 +97,12 @@ def test_the_book_needs_no_network_and_its_links_work(tmp_path):
         text = page.read_text(encoding="utf-8")
         assert not re.search(r'<script|<link|@import|@font-face|src="(https?:)?//', text), page.name
         for _, address in LINK.findall(text):
-            if not address.startswith(("data:", "http", "#")):
-                assert (page.parent / address.partition("#")[0]).exists(), (page.name, address)
+            if not address.startswith(("data:", "http")):
+                file, _, anchor = address.partition("#")
+                target = page.parent / file if file else page
+                assert target.exists(), (page.name, address)
+                assert not anchor or f'id="{anchor}"' in target.read_text("utf-8"), (page.name, address)
+    assert "Frame budget" in (tmp_path / "notebooks" / "11_your_scene.html").read_text("utf-8")
 
 
 def test_the_book_draws_formulas_and_keeps_printed_text_as_text(tmp_path):
@@ -109,5 +113,5 @@ def test_the_book_draws_formulas_and_keeps_printed_text_as_text(tmp_path):
     write_book(tmp_path, tmp_path / "book")
     page = (tmp_path / "book" / "notebooks" / "a.html").read_text(encoding="utf-8")
     assert re.search(r'<img src="data:image/svg\+xml;[^>]*alt="n\^2"', page)
-    assert 'href="a.html#One"' in page
+    assert 'href="a.html#one"' in page
     assert "&lt;b&gt;level" in page

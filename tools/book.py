@@ -18,21 +18,24 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 LINK = re.compile(r'(<(?:a|img)\b[^>]*?\b(?:href|src)=")([^"]*)"')
+# The manual's links are in lower case, as on code hosts, and Jupyter's keep the heading's capitals.
+_ANCHOR = re.compile(r'(<h\d id="|href="[^":#]*#)([^"]*)')
 FORMULA_POINTS = 12
 STYLE = """
 body { font: 17px/1.55 system-ui, sans-serif; color: #1a1a1a; background: white;
-       max-width: 62rem; margin: 0 auto; padding: 1rem 1.25rem; }
+       max-width: 66rem; margin: 0 auto; padding: 1rem 1.25rem; }
 p, li { max-width: 48rem; }
 h1, h2, h3 { line-height: 1.2; margin-top: 1.6em; }
 a { color: #0060a0; }
 img { max-width: 100%; height: auto; }
 code, pre { font: 0.86em/1.45 ui-monospace, monospace; }
-pre { margin: 0.7rem 0; padding: 0.6rem 0.8rem; overflow-x: auto; }
+pre { margin: 0.7rem 0; padding: 0.6rem 0.8rem; white-space: pre-wrap; }
 pre code { font: inherit; }
 .highlight { background: #f5f6f7; border-radius: 4px; }
 .output { overflow-x: auto; margin: 0.7rem 0; }
 table { border-collapse: collapse; border: 0; font-size: 0.9em; }
 th, td { border: 0; border-bottom: 1px solid #ddd; padding: 0.25rem 0.7rem; text-align: left; }
+.dataframe td, .dataframe thead th { text-align: right; }
 summary { cursor: pointer; color: #0060a0; }
 nav { display: flex; flex-wrap: wrap; gap: 0.5rem 2rem; padding: 0.8rem 0; }
 .anchor-link { display: none; }
@@ -63,19 +66,20 @@ class _Renderer(IPythonRenderer):
 
 
 def _markdown(text: str) -> str:
-    return MarkdownWithMath(renderer=_Renderer(escape=False)).render(text)
+    page = MarkdownWithMath(renderer=_Renderer(escape=False)).render(text)
+    return _ANCHOR.sub(lambda found: found[1] + found[2].lower(), page)
 
 
 def _output(output: nbformat.NotebookNode) -> str:
     data = output.get("data", {})
+    if "text/html" in data:  # first, as in Jupyter: it may hold words beside the picture
+        return data["text/html"]
     if "image/png" in data:
         size = output.metadata.get("image/png", {})
         width = f' width="{size["width"]}"' if "width" in size else ""
         return _picture("image/png", base64.b64decode(data["image/png"]), f'alt="figure"{width}')
     if "image/svg+xml" in data:
         return _picture("image/svg+xml", data["image/svg+xml"].encode(), 'alt="figure"')
-    if "text/html" in data:
-        return data["text/html"]
     if "text/markdown" in data:
         return _markdown(data["text/markdown"])
     return f"<pre>{html.escape(strip_ansi(output.get('text') or data.get('text/plain', '')))}</pre>"

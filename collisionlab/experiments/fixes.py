@@ -77,7 +77,8 @@ def _levels(scene: Scene, still: NDArray[np.bool_], in_time: Callable[[], bool])
         yield "passive", f"If the {idle:,} active objects that never move are walls, mark them as passive", resting
     if in_time() and (saved := len(scene) - len(merged := merge_tiles(resting))):
         first = "Mark the walls as passive and merge them" if idle else "Merge neighbouring tiles"
-        yield "merged tiles", f"{first}, which leaves {len(merged):,} boxes of {len(merged) + saved:,}", merged
+        name = "passive + merged tiles" if idle else "merged tiles"
+        yield name, f"{first}, which leaves {len(merged):,} boxes of {len(merged) + saved:,}", merged
     if in_time() and (masked := _masked(scene)):
         yield "masks", masked[1], masked[0]
 

@@ -25,7 +25,7 @@ def intersects(a: Shape, b: Shape, max_depth: int | None = None) -> bool:
     """Whether two shapes share a point, decided exactly. Touching counts, and so does lying inside.
 
     With `max_depth`, boxes that many levels down stand in for the parts in them (0 is one box a shape).
-    That coarse answer may be a false hit, but is never a miss.
+    That coarse answer may be a false positive, but is never a miss.
     """
     one, other = bodies(a, b)
     return bool(bodies_touch(one, other, as_depth(max_depth), np.empty(STACK_SIZE, np.int64)))

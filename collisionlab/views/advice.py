@@ -115,7 +115,8 @@ class AdviceView(View):
         _bars(times, "the median frame", timed["median_ms"], names + ": " + medians + " ms, worst " + worsts, timed)
         _bars(counts, "box tests a frame", timed["box_tests"].fillna(0), tests, timed)
         worst = timed["worst_ms"].to_numpy()
-        draw.dots(times, np.column_stack([worst, np.arange(len(timed))]), marker="D", size=6)
+        inside = np.flatnonzero(worst < 0.98 * times.get_xlim()[1])  # the label tells of the others
+        draw.dots(times, np.column_stack([worst[inside], inside]), marker="D", size=6)
         leaders = int(timed["leader"].sum())
         finding = "is the fastest" if leaders == 1 else f"leads, but the first {leaders} are within noise"
         self.title = f"{self.table.attrs['scene']['name'][:30]}: {best['method']} {finding}"

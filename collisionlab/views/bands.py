@@ -53,8 +53,9 @@ def bands_view(generator: Callable[[int], Scene] = uniform, n: int = 400) -> Vie
         entry.max = len(run.entries) - 1
         plain, banded = view.axes
         copied = np.bincount(run.entries) > 1
-        stripes = [run.band(k, k) for k in np.unique(run.spans) if k % 2]
-        draw.boxes(banded, stripes, style.NODE, fill=0.1, width=0.5)
+        for odd, tint in enumerate((0.07, 0.17)):
+            stripes = [run.band(k, k) for k in np.unique(run.spans) if k % 2 == odd]
+            draw.boxes(banded, stripes, style.NODE, fill=tint, width=0.5)
         draw.boxes(plain, run.boxes, style.PASSIVE, fill=0.5, width=0)
         draw.boxes(banded, run.boxes[~copied], style.PASSIVE, fill=0.5, width=0)
         draw.boxes(banded, run.boxes[copied], style.STRADDLER, fill=0.7, width=0)

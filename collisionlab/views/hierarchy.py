@@ -75,10 +75,10 @@ def _large_diagram(ax: Axes, tree: Tree, levels: list[Ints]) -> None:
     draw.labels(ax, [(1.23, row) for row in rows], [f"{len(nodes):,}" for nodes in levels], align="right")
 
 
-def levels_view(scene: Scene | ArrayLike, fanout: int = 2, leaf_size: int = 1, level: int = 1) -> View:
-    """The nodes of one level, in the scene and in the tree. Level 0 is the root."""
+def levels_view(scene: Scene | ArrayLike, fanout: int = 2, leaf_size: int = 1, depth: int = 1) -> View:
+    """The nodes at one depth, in the scene and in the tree. The root has depth 0."""
     subject = Subject(scene)
-    keys: dict[str, style.Key] = {"box": subject.color, "node of this level": style.NODE}
+    keys: dict[str, style.Key] = {"box": subject.color, "node at this depth": style.NODE}
     keys |= {"its parent": (style.MUTED, "dashed"), "Morton order": (style.QUERY, "line")}
     view = View(legend=keys, panels="AB", height=590)
     space, beside = view.axes
@@ -87,7 +87,7 @@ def levels_view(scene: Scene | ArrayLike, fanout: int = 2, leaf_size: int = 1, l
     curve = view.toggle("Morton order", background=True)
     built = lru_cache(8)(partial(_build, subject))
     step = view.stepper(
-        "level", len(_levels(built(fanout=fanout, leaf_size=leaf_size).source)) - 1, level, interval=900
+        "depth", len(_levels(built(fanout=fanout, leaf_size=leaf_size).source)) - 1, depth, interval=900
     )
     tree: Tree
     diagram: Diagram
@@ -103,7 +103,7 @@ def levels_view(scene: Scene | ArrayLike, fanout: int = 2, leaf_size: int = 1, l
             path = draw.centers(tree.boxes[: len(subject.boxes)])
             draw.segments(space, np.hstack([path[:-1], path[1:]]), style.QUERY, width=2 if subject.small else 0.5)
         style.caption(space, "The scene")
-        style.caption(beside, "The tree" if subject.small else "The tree: each level, and its number of nodes")
+        style.caption(beside, "The tree" if subject.small else "The tree: each depth, and its number of nodes")
         if subject.small:
             diagram = Diagram(beside, tree)
             diagram.show()
@@ -124,11 +124,11 @@ def levels_view(scene: Scene | ArrayLike, fanout: int = 2, leaf_size: int = 1, l
             _level_row(beside, step.value, len(nodes), style.NODE)
         areas = (tree.boxes[:, 2:] - tree.boxes[:, :2])[[tree.root, *nodes]].prod(axis=1)
         share = f"{areas[1:].sum() / areas[0]:.0%}" if areas[0] else "100%"
-        view.title = f"Level {step.value}: {len(nodes):,} nodes, whose areas add up to {share} of the root's"
+        view.title = f"Depth {step.value}: {len(nodes):,} nodes, whose areas add up to {share} of the root's"
         if not step.value:
-            view.title = "Level 0: the root is one box around everything"
-        view.counters = {"nodes on this level": len(nodes), "their areas, summed": f"{share} of the root"}
-        view.counters |= {"levels": len(levels), "nodes in all": sum(map(len, levels))}
+            view.title = "Depth 0: the root is one box around everything"
+        view.counters = {"nodes at this depth": len(nodes), "their areas, summed": f"{share} of the root"}
+        view.counters |= {"depth of the leaves": len(levels) - 1, "nodes in all": sum(map(len, levels))}
 
     return view.start(foreground, background)
 

@@ -305,9 +305,10 @@ def ranking(results: pd.DataFrame, *, title: str | None = None) -> style.Plot:
     if title is None:
         title = f"Only {order[0]} found the right pairs" if order else "No method found the right pairs"
         if len(order) > 1:
-            (best, _, slowest), (second, quickest, _) = times[order[0]], times[order[1]]
+            (best, _, slowest), second = times[order[0]], times[order[1]][0]
             lead = f"{order[0]} wins, {style.number(second / best)} times as fast as {order[1]}"
-            title = lead if slowest < quickest else f"{order[0]} and {order[1]} lead, within noise of each other"
+            *ahead, last = (label for label in order if times[label][1] <= slowest)
+            title = f"{', '.join(ahead)} and {last} lead, within noise of each other" if ahead else lead
     xlabel = "time (milliseconds): median, and 10th to 90th percentile"
     fig, (ax,) = style.figure(title, xlabel, height=130 + 36 * (len(order) + len(out)))
     colors = style.method_styles(results["method"])

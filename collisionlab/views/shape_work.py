@@ -1,4 +1,4 @@
-"""The counts of "Shape hierarchies": false hits and work against depth, gap and the number of parts."""
+"""The counts of "Shape hierarchies": false positives and work against depth, gap and the number of parts."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -57,7 +57,7 @@ def depth_table(a: Shape, b: Shape, trials: int = 300) -> pd.DataFrame:
         hit = np.array([descent.hit for descent in descents])
         rows.append(
             {
-                "false hits (% of poses)": 100 * (hit & ~touch).mean(),
+                "false positives (% of poses)": 100 * (hit & ~touch).mean(),
                 "missed hits": (touch & ~hit).sum(),
                 "box tests": np.mean([descent.box_tests for descent in descents]),
                 "exact tests": np.mean([descent.exact_tests for descent in descents]),
@@ -67,15 +67,14 @@ def depth_table(a: Shape, b: Shape, trials: int = 300) -> pd.DataFrame:
 
 
 def depth_plot(table: pd.DataFrame) -> style.Plot:
-    """False hits and work against depth, from `depth_table`."""
-    false, tests = table["false hits (% of poses)"], table["box tests"]
-    title = (
-        f"False hits fall from {false.iloc[0]:.0f}% to {false.iloc[-1]:.0f}% for {tests.iloc[-1]:.0f} box tests a query"
-    )
+    """False positives and work against depth, from `depth_table`."""
+    false, tests = table["false positives (% of poses)"], table["box tests"]
+    title = f"False positives fall from {false.iloc[0]:.0f}% to {false.iloc[-1]:.0f}%"
+    title += f" for {tests.iloc[-1]:.0f} box tests a query"
     fig, (errors, work) = style.figure(title, "depth (levels)", panels="AB", height=400)
     errors.plot(false, "o-", color=style.TOUCHING)
-    work.plot(tests, "s-", color=style.NODE, label="box tests")
-    work.plot(table["exact tests"], "^-", color=style.TESTED, label="exact tests")
+    work.plot(tests, "s-", color=style.TESTED, label="box tests")
+    work.plot(table["exact tests"], "^-", color=style.ACTIVE, label="exact tests")
     for ax, label in ((errors, false.name), (work, "tests per query (mean)")):
         style.chart(ax, "depth (levels)", str(label))
         ax.set_xticks(table.index)

@@ -57,7 +57,7 @@ def _verdict(descent: trace.Descent, touch: bool) -> str:
     if not descent.hit:
         return "no hit, for certain"
     if not touch:
-        return "a false hit, since boxes overlap where the shapes do not"
+        return "a false positive, for only the boxes overlap"
     if (descent.outcomes == _TOUCH).any():
         return "a hit, proved by an exact test"
     return "a hit, but only a guess so far" if len(descent.frontier) > descent.exact_tests else "one lies in the other"

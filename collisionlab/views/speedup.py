@@ -21,11 +21,12 @@ from .view import View
 REPORTED = 80_000 / 2_500
 _YOURS = {"your run": (style.INK, "x")}
 _LOOKS = style.method_styles(["brute", "sweep", "quadtree", "tile-aligned splits", "bands"])
-_RIVALS = dict(
-    zip(
-        ["naive sweep", "good sweep", "quadtree", "tile-aligned splits", "default method"], _LOOKS.values(), strict=True
-    )
-)
+_RIVALS = {
+    "naive sweep": {"color": style.SPARE[-1], "marker": "X"},  # a darker kin of the sweep's colour
+    "good sweep": _LOOKS["sweep"],
+    **{name: _LOOKS[name] for name in ("quadtree", "tile-aligned splits")},
+    "default method": _LOOKS["bands"],
+}
 _CASTS = {"player": "One player", "scattered": f"{CROWD} scattered movers", "flock": f"A flock of {CROWD}"}
 
 

@@ -300,7 +300,8 @@ def level_view(scene: Scene) -> View:
         draw.boxes(
             whole, middle + np.ravel([near.get_xlim(), sorted(near.get_ylim())], "F"), style.INK, fill=0, width=1
         )
-        view.title = f"Box {me:,} scans its strip on {'xy'[axis]}: {len(tested):,} tested, {len(hits)} reported"
+        view.title = f"{'Naive' if plain.value else 'Default'} sweep: box {me:,} scans its strip on {'xy'[axis]}"
+        view.title += f", tests {len(tested):,} and reports {len(hits)}"
         view.counters |= {"box tests in this scan": len(tested), "pairs in this scan": len(hits)}
 
     return view.start(foreground, background)

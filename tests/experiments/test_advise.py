@@ -143,7 +143,7 @@ def test_a_level_gets_movers_and_its_fixes_are_measured():
     assert "12 simulated movers" in table.attrs["sections"]["Scene"][1]
     assert table.attrs["scene"]["objects"] == 92
     fixes = pd.DataFrame(table.attrs["fixes"]).set_index("fix")
-    assert set(fixes.index) == {"passive", "merged tiles", "aligned root"}
+    assert set(fixes.index) == {"passive", "passive + merged tiles", "aligned root"}
     assert fixes["speedup"].is_monotonic_decreasing
     assert fixes.loc["passive", "pairs_before"] - fixes.loc["passive", "pairs_after"] == pytest.approx(2 * 39)
     assert "leaves 14 boxes of 92" in " ".join(table.attrs["sections"]["Fixes to the level"])

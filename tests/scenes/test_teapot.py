@@ -25,5 +25,5 @@ def test_it_stands_on_the_floor_with_its_spout_to_the_right():
 
 @pytest.mark.parametrize("resolution", [7, -1, 12.5, "20"])
 def test_a_bad_resolution_is_named(resolution):
-    with pytest.raises((TypeError, ValueError), match="resolution must be (an integer|at least 8)"):
+    with pytest.raises((TypeError, ValueError), match=r"resolution must be (an integer|at least 8)"):
         teapot(resolution)

@@ -1,6 +1,7 @@
 """The figures show the numbers that are in the table."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import collisionlab as cl
@@ -81,6 +82,8 @@ def test_the_ranking_claims_a_win_only_beyond_the_noise(results):
     assert fig.get_suptitle() == "sweep wins, 4 times as fast as brute"
     close = largest.assign(seconds=1 + largest.seed + 0.1 * (largest.method == "brute"))
     assert plots.ranking(close).get_suptitle() == "sweep and brute lead, within noise of each other"
+    three = pd.concat([close, close[close["method"] == "brute"].assign(method="grid")])
+    assert plots.ranking(three).get_suptitle() == "sweep, brute and grid lead, within noise of each other"
 
 
 @pytest.mark.parametrize("y", ["node_visits", "pairs"])

@@ -45,7 +45,7 @@ def test_a_view_survives_whatever_is_typed(make):
 def test_depth_removes_a_false_hit_and_proves_a_true_one():
     view = shapes.descent_view("C", "g", x=1.7, angle=25, depth=0)
     x, depth = view.controls[2], view.controls[-1]
-    assert "false hit" in view.title and view.counters["box tests"] == 1
+    assert "false positive" in view.title and view.counters["box tests"] == 1
     depth.value = depth.max
     assert "no hit" in view.title
     x.value = 0.5
@@ -70,13 +70,13 @@ def test_the_sweep_notices_a_shape_inside_another():
 
 def test_false_hits_fall_to_none_and_nothing_is_missed():
     table = shape_work.depth_table(letters.outline("L"), letters.outline("T"), trials=40)
-    false = table["false hits (% of poses)"]
+    false = table["false positives (% of poses)"]
     assert false.is_monotonic_decreasing and false.iloc[0] > 0 == false.iloc[-1]
     assert not table["missed hits"].any()
 
 
 def test_the_boxes_of_balls_meet_at_a_diagonal_gap_of_083_radii():
     view = shapes.balls_view(sides=64, gap=0.82, depth=0)
-    assert "false hit" in view.title
+    assert "false positive" in view.title
     view.controls[0].value = 0.83
     assert "no hit" in view.title

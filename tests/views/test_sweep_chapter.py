@@ -63,7 +63,7 @@ def test_a_scan_is_shown_whole_wherever_the_window_of_the_log_falls():
     n = 40
     view = sweep.level_view(Scene([[0, k, 1, k + 1] for k in range(n)]))
     for view.controls[0].value in (0, 3, 50, 99, 100):
-        box = int(view.title.split()[1])
+        box = int(view.title.split()[3])
         assert view.counters["box tests in this scan"] == n - 1 - box
         assert view.counters["pairs in this scan"] == (box < n - 1)
 

@@ -128,7 +128,7 @@ def test_awkward_boxes_can_be_drawn(boxes):
     assert grid.cells_view(boxes, 4).counters["pairs"] == hierarchy.pairs_view(boxes).counters["pairs"] == pairs
     assert quadtree.insertion_view(boxes, 1, 5).counters["boxes inserted"] == len(boxes)
     assert quadtree.cures_view(boxes, capacity=1).counters["straddlers: loose"] <= len(boxes)
-    assert hierarchy.levels_view(boxes, level=99).counters["nodes on this level"] == len(boxes)
+    assert hierarchy.levels_view(boxes, depth=99).counters["nodes at this depth"] == len(boxes)
     for chapter in (quadtree, hierarchy):
         assert chapter.query_view(boxes).counters["touching"] > 0
 
