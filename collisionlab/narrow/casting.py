@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import MAX_COORDINATE, Floats, Ints, corners
-from .impact import time_of_impact
+from .impact import is_thin, time_of_impact
 from .queries import intersects
 from .shapes import Circle, Compound, Shape
 from .vectors import ROUNDING
@@ -39,21 +39,30 @@ def _entry_times(box: Floats, motion: Floats, boxes: Floats) -> Floats:
     return np.where(enter <= leave, enter, np.inf)
 
 
-def _across_seam(shape: Shape, motion: Floats, ties: list[Hit], shape_of: Callable[[int], Shape]) -> Hit:
-    """The first tie. On a seam, its normal is that of the surface and not of one tile's corner."""
-    first = ties[0]
-    blocks = [hit.normal @ motion > 1e-9 * math.hypot(*motion) for hit in ties]
-    if len(ties) == 1 or shape.dim == 3 or (any(blocks) and not blocks[0]):
-        return first
-    spot = Circle(first.point, 8 * ROUNDING * np.abs([*first.point, *shape.box]).max())
-    tiles = [tile for hit in ties if intersects(spot, tile := shape_of(hit.id))]
+def _around(point: Floats, shape: Shape, near: dict[int, Shape]) -> dict[int, Shape]:
+    """The shapes that reach a point, but for rounding."""
+    spot = Circle(point, 8 * ROUNDING * np.abs([*point, *shape.box]).max())
+    return {i: other for i, other in near.items() if intersects(spot, other)}
+
+
+def _across_seam(shape: Shape, motion: Floats, hit: Hit, near: dict[int, Shape], until: float) -> Hit:
+    """On a seam, the normal is that of the surface and not of one tile's corner or buried side."""
+    tiles = _around(hit.point, shape, near) if len(near) > 1 and shape.dim == 2 else {}
     if len(tiles) < 2:
-        return first
-    surface = Compound(tiles)
-    if first.t == 0 and (back := time_of_impact(shape, surface, -motion)) and back.t == 0:
-        return first  # an overlap, whose normal is the way out
+        return hit
+    surface = Compound(tiles.values())
+    if hit.t == 0 and time_of_impact(shape, surface, 0 * motion):
+        return hit  # an overlap, whose normal is the way out
     whole = time_of_impact(shape, surface, motion)
-    return first._replace(normal=whole.normal) if whole else first
+    return hit._replace(normal=whole.normal) if whole and whole.t <= until else hit
+
+
+def _into_seam(shape: Shape, motion: Floats, near: dict[int, Shape]) -> Hit | None:
+    """A point or a line that starts into a seam only slides along each side, but enters the two together."""
+    if len(near) < 2 or shape.dim == 3 or not is_thin(shape):
+        return None
+    whole = time_of_impact(shape, Compound(near.values()), motion)
+    return Hit(min(_around(whole.point, shape, near) or near), *whole) if whole and whole.t == 0 else None
 
 
 def first_hit(shape: Shape, motion: Floats, ids: Ints, boxes: Floats, shape_of: Callable[[int], Shape]) -> Hit | None:
@@ -61,12 +70,19 @@ def first_hit(shape: Shape, motion: Floats, ids: Ints, boxes: Floats, shape_of: 
     entries = _entry_times(padded_box(shape, motion), motion, boxes)
     length, scale = math.hypot(*motion), float(np.abs(shape.box).max())
     hits, until = [], 1.0
+    near: dict[int, Shape] = {}
     for k in np.argsort(entries, kind="stable"):
         if entries[k] > until:
             break
-        if impact := time_of_impact(shape, shape_of(int(ids[k])), motion):
-            hits.append(Hit(int(ids[k]), *impact))
+        i = int(ids[k])
+        near[i] = shape_of(i)
+        if impact := time_of_impact(shape, near[i], motion):
+            hits.append(Hit(i, *impact))
             # Times that differ only by rounding are a tie.
             until = min(until, impact.t + ROUNDING * (impact.t + scale / length) / 2 if length else 0.0)
-    ties = sorted((hit for hit in hits if hit.t <= until), key=lambda hit: hit.id)
-    return _across_seam(shape, motion, ties, shape_of) if ties else None
+    first = min((hit for hit in hits if hit.t <= until), key=lambda hit: hit.id, default=None)
+    if first is None or first.t > 0:
+        at_start = {i: near[i] for i in ids[entries == 0].tolist()}
+        if wedged := _into_seam(shape, motion, at_start):
+            return wedged
+    return first and _across_seam(shape, motion, first, near, until)

@@ -1,7 +1,7 @@
 """When two shapes in straight motion first meet: the a priori method.
 
-Pairs of parts settle most cases (passing.py). Left for whole shapes is what no pair can see: that one
-shape lies in the other, that a touch leads inside, and that a slide goes on from part to part.
+Pairs of parts settle most cases (passing.py). Whole shapes tell whether a touch leads inside (inside.py).
+Left for this file is to follow a slide from part to part, and to choose the normal.
 """
 
 import math
@@ -10,17 +10,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..boxes import MAX_COORDINATE, Floats, as_boxes, boxes_overlap, corners
+from ..boxes import MAX_COORDINATE, Floats, as_boxes, corners
 from .contact import contact, convex_outline
 from .inputs import as_points
+from .inside import common_point, leads_inside, left_of, through_joint
 from .parts import RADIUS, SOLID
 from .passing import BLOCK, CORNER, FLUSH, GRAZE
 from .queries import intersects
 from .shapes import Circle, Shape, common_dim
-from .sweeping import ENDS_A, ENDS_B, ENTER, KIND, LEAVE, NORMAL, POINT, SIDE, contains, meetings
+from .sweeping import ENDS_A, ENDS_B, ENTER, KIND, LEAVE, NORMAL, POINT, SIDE, meetings
 from .vectors import ROUNDING, UNDERFLOW
 
-_COMPASS = np.array([(math.cos(k * math.pi / 16), math.sin(k * math.pi / 16)) for k in range(32)])
+_SUNK = 2.0**12  # in slacks: an overlap up to here is still a touch
+_SHORT = 2.0**16  # in slacks: the least motion that is tried as it is. One as far below the slack is none.
 
 
 class Impact(NamedTuple):
@@ -52,58 +54,20 @@ def swept_boxes(boxes: ArrayLike, motions: ArrayLike) -> Floats:
     return swept.clip(-MAX_COORDINATE, MAX_COORDINATE)
 
 
+def _least_size(a: Shape, b: Shape, length: float) -> float:
+    """Of the two shapes. A point has none, and counts as long as its motion."""
+    boxes = a.box.tolist(), b.box.tolist()
+    return float(min(box[a.dim] - box[0] + box[a.dim + 1] - box[1] or length for box in boxes))
+
+
 def _rounding(a: Shape, b: Shape, length: float) -> tuple[float, float]:
     """The slack, and the larger margin by which a hierarchy's boxes may be off.
 
     Whoever moves a shape to its impact lands a rounding error off, and must count as touching there.
     """
-    errors, sizes = [], []
-    for shape in (a, b):
-        box = shape.box.tolist()
-        errors.append(ROUNDING / 2 * max(map(abs, box + shape.pose[:, -1].tolist())))
-        sizes.append(box[shape.dim] - box[0] + box[shape.dim + 1] - box[1] or length)
+    errors = [ROUNDING / 2 * max(map(abs, shape.box.tolist() + shape.pose[:, -1].tolist())) for shape in (a, b)]
     # An endless floor must not blur what stands on it.
-    return max(min(errors), min(max(errors), 1e-6 * min(sizes)), UNDERFLOW), 8 * max(errors) + UNDERFLOW
-
-
-def _left(vectors: Floats) -> Floats:
-    return vectors[..., ::-1] * (-1.0, 1.0)
-
-
-def _both_sides(shape: Shape, points: Floats, across: Floats) -> NDArray[np.bool_]:
-    """Whether the shape holds each point shifted by +across (row 0) and by -across (row 1)."""
-    return contains(shape, np.concatenate([points + across, points - across])).reshape(2, -1)
-
-
-def _buried_point(a: Shape, b: Shape, touches: Floats, slack: float) -> Floats | None:
-    """A point where `a` lies inside `b`, given that no parts cross. `touches` holds touching parts."""
-    parts = a.placed_parts()
-    starts, ends = parts[:, :2], parts[:, 2:4]
-    parts = parts[boxes_overlap(np.hstack([np.minimum(starts, ends), np.maximum(starts, ends)]), b.box)]
-    is_point = (parts[:, :2] == parts[:, 2:4]).all(axis=1)
-    centres = parts[is_point, :2]
-    around = contains(b, (centres[:, None] + 3 * slack * _COMPASS).reshape(-1, 2)).reshape(-1, len(_COMPASS))
-    for centre in centres[around.all(axis=1)]:
-        return centre
-    # Between two places where b touches it, an edge is inside b or outside as a whole.
-    cuts: dict[tuple[float, ...], list[Floats]] = {}
-    for row in touches:
-        cuts.setdefault(tuple(row[:4]), []).extend((row[4:6], row[6:]))
-    edges = parts[~is_point, :4]
-    middles, alongs = [(edges[:, :2] + edges[:, 2:]) / 2], [edges[:, 2:] - edges[:, :2]]
-    for edge, points in cuts.items():
-        start, along = np.array(edge[:2]), np.subtract(edge[2:], edge[:2])
-        if along.any():
-            shares = np.unique(np.append(((points - start) @ along / (along @ along)).clip(0, 1), (0, 1)))
-            middles.append(start + (shares[1:] + shares[:-1])[:, None] / 2 * along)
-            alongs.append(np.diff(shares)[:, None] * along)
-    middle, along = np.concatenate(middles), np.concatenate(alongs)
-    lengths = np.hypot(*along.T)
-    long = lengths > 16 * slack
-    middle, across = middle[long], 3 * slack * _left(along[long] / lengths[long, None])
-    in_a, in_b = _both_sides(a, middle, across), _both_sides(b, middle, across)
-    buried = middle[in_b.all(axis=0) | (in_a & in_b).any(axis=0)]
-    return buried[0] if len(buried) else None
+    return max(min(errors), min(max(errors), 1e-6 * _least_size(a, b, length)), UNDERFLOW), 8 * max(errors) + UNDERFLOW
 
 
 def _overlap(a: Shape, b: Shape, rows: Floats, direction: Floats, slack: float) -> Impact | None:
@@ -112,10 +76,7 @@ def _overlap(a: Shape, b: Shape, rows: Floats, direction: Floats, slack: float) 
     crossings = touches[(touches[:, KIND] >= BLOCK) & (touches[:, ENTER] < 0)]
     normal, point = (crossings[0, NORMAL], crossings[0, POINT]) if len(crossings) else (direction, None)
     if point is None and intersects(a, b):
-        ends_a, ends_b = touches[:, ENDS_A], touches[:, ENDS_B]
-        point = _buried_point(a, b, np.hstack([ends_a, ends_b]), slack)
-        if point is None:
-            point = _buried_point(b, a, np.hstack([ends_b, ends_a]), slack)
+        point = common_point(a, b, touches, slack)
     if point is None:
         return None
     if convex_outline(a) is not None and convex_outline(b) is not None and (way_out := contact(a, b)):
@@ -123,38 +84,23 @@ def _overlap(a: Shape, b: Shape, rows: Floats, direction: Floats, slack: float) 
     return Impact(0.0, normal, point)
 
 
-def _leads_inside(
-    a: Shape, b: Shape, rows: Floats, motion: Floats, direction: Floats, slack: float
-) -> NDArray[np.bool_]:
-    """Whether a little way beyond each touch one shape is in the other, as for a ray aimed at a corner."""
-    ahead = np.where(rows[:, KIND, None] == FLUSH, rows[:, NORMAL], direction)
-    lengths = np.array([np.hypot(*(rows[:, ends][:, 2:] - rows[:, ends][:, :2]).T) for ends in (ENDS_A, ENDS_B)])
-    shorter = np.where(lengths.min(axis=0) > 0, lengths.min(axis=0), lengths.max(axis=0))
-    step = ahead * np.sqrt(slack * np.maximum(shorter, 256 * slack))[:, None]  # far above rounding, far below size
-    across, moved = 3 * slack * _left(ahead), rows[:, ENTER, None].clip(0) * motion
-    into_b = _both_sides(b, rows[:, POINT] + step, across).all(axis=0)
-    into_a = _both_sides(a, rows[:, POINT] - moved - step, across).all(axis=0)
-    return np.asarray(into_a | into_b)
-
-
-def _through_joint(rows: Floats, length: float, slack: float) -> NDArray[np.bool_]:
-    """Whether a part grazes two others at once and in one place, one on each side: it is in their joint."""
-    through = np.zeros(len(rows), bool)
-    lefts, rights = (np.flatnonzero((sign * rows[:, SIDE] > 2 * slack) & (rows[:, LEAVE] > 0)) for sign in (1, -1))
-    travels = rows[:, ENTER].clip(0) * length
-    for left in lefts if len(rights) else ():
-        same = np.abs(rows[rights] - rows[left]) <= 8 * slack
-        together = same[:, POINT].all(axis=1) & (np.abs(travels[rights] - travels[left]) <= 8 * slack)
-        partners = rights[together & (same[:, ENDS_A].all(axis=1) | same[:, ENDS_B].all(axis=1))]
-        through[partners] = True
-        through[left] = len(partners) > 0
-    return through
+def is_thin(shape: Shape) -> bool:
+    """Whether the shape has no inside."""
+    parts = shape.geometry.parts
+    return bool(parts[:, SOLID].max() < 0 and not parts[:, RADIUS].any())
 
 
 def _is_ray_on_chain(a: Shape, b: Shape) -> bool:
     tables = a.geometry.parts, b.geometry.parts
-    thin = all(parts[:, SOLID].max() < 0 and not parts[:, RADIUS].any() for parts in tables)
-    return thin and any((parts[:, :2] == parts[:, 2:4]).all() for parts in tables)
+    return is_thin(a) and is_thin(b) and any((parts[:, :2] == parts[:, 2:4]).all() for parts in tables)
+
+
+def _edge_normals(rows: Floats, direction: Floats, slack: float) -> Floats:
+    """Of the edges in these meetings, each turned toward the motion."""
+    edges = np.concatenate([rows[:, ends][:, 2:] - rows[:, ends][:, :2] for ends in (ENDS_A, ENDS_B)])
+    edges = edges[np.abs(left_of(edges) @ direction) > 2 * slack]  # one along the motion stops nothing
+    normals = left_of(edges) / np.hypot(*edges.T)[:, None]
+    return normals * np.sign(normals @ direction)[:, None]
 
 
 def _corner_normal(rows: Floats, shift: Floats, direction: Floats, slack: float) -> Floats:
@@ -162,30 +108,24 @@ def _corner_normal(rows: Floats, shift: Floats, direction: Floats, slack: float)
     point = rows[0, POINT]
     # Each part of a should lie behind the line through the point, and each part of b beyond it.
     arms = np.concatenate([point - shift - rows[:, ENDS_A].reshape(-1, 2), rows[:, ENDS_B].reshape(-1, 2) - point])
-    edges = np.concatenate([rows[:, ends][:, 2:] - rows[:, ends][:, :2] for ends in (ENDS_A, ENDS_B)])
-    edges = edges[np.abs(_left(edges) @ direction) > 2 * slack]  # one along the motion stops nothing
-    normals = _left(edges) / np.hypot(*edges.T)[:, None]
-    normals *= np.sign(normals @ direction)[:, None]
-    normals = np.concatenate([normals, direction[None]])
+    normals = np.concatenate([_edge_normals(rows, direction, slack), direction[None]])
     intrusion = (-arms @ normals.T).max(axis=0)
     fitting = normals[:-1][intrusion[:-1] <= 1e-6 * np.abs(arms).max()]
     return fitting[(fitting @ direction).argmax()] if len(fitting) else normals[intrusion.argmin()]
 
 
-def _planar_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: float) -> Impact | None:
+def _first_meeting(rows: Floats, a: Shape, b: Shape, motion: Floats, slack: float) -> Impact | None:
+    """The impact among the meetings of shapes that do not overlap at the start."""
     length = math.hypot(*motion)
-    direction = motion / length if length else np.array([1.0, 0.0])
-    rows = meetings(a, b, (float(direction[0]), float(direction[1]), length), slack, margin)
-    if overlap := _overlap(a, b, rows, direction, slack):
-        return overlap
-    if not len(rows) or length <= slack:
+    if not len(rows) or not length:
         return None
+    direction = motion / length
     instant, times = 2 * slack / length, rows[:, ENTER].clip(0)
     blocks = rows[:, KIND] >= BLOCK
     doubtful = (rows[:, KIND] == FLUSH) | (times < times[blocks].min(initial=np.inf) - instant)
     if doubtful.any():
-        inside = _leads_inside(a, b, rows[doubtful], motion, direction, slack)
-        blocks[doubtful] = inside | _through_joint(rows[doubtful], length, slack)
+        inside = leads_inside(a, b, rows[doubtful], motion, direction, slack)
+        blocks[doubtful] = inside | through_joint(rows[doubtful], length, slack)
     sliding_until = 0.0 if times[0] == 0 else -math.inf
     # A ray that slides along a chain is on neither side of it, so any bend may be a wall.
     bends = (times > 0) & (np.abs(rows[:, SIDE]) > 2 * slack) & (times[0] == 0 and _is_ray_on_chain(a, b))
@@ -201,7 +141,7 @@ def _planar_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: flo
     now = np.abs(times - t) <= instant
     if not (now & blocks).any():
         clearest = rows[now][np.abs(rows[now, SIDE]).argmax()]
-        return Impact(t, math.copysign(1.0, clearest[SIDE]) * _left(direction), clearest[POINT])
+        return Impact(t, math.copysign(1.0, clearest[SIDE]) * left_of(direction), clearest[POINT])
     hits = rows[now & blocks]
     faces = hits[(hits[:, KIND] != CORNER) & (hits[:, KIND] != GRAZE)]
     if len(faces):
@@ -209,6 +149,56 @@ def _planar_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: flo
         return Impact(t, best[NORMAL], best[POINT])
     there = now & (np.abs(rows[:, POINT] - hits[0, POINT]).max(axis=1) <= 8 * slack)
     return Impact(t, _corner_normal(rows[there], t * motion, direction, slack), hits[0, POINT])
+
+
+def _open_normal(hit: Impact, rows: Floats, a: Shape, b: Shape, motion: Floats, slack: float, margin: float) -> Impact:
+    """Where corners meet, an edge may be buried in a seam or face away. Prefer one along which `a` can slide on."""
+
+    def ends_at(ends: slice, point: Floats) -> NDArray[np.bool_]:
+        return np.asarray((np.abs(rows[:, ends].reshape(-1, 2, 2) - point).max(axis=2) <= 8 * slack).any(axis=1))
+
+    corner = rows[ends_at(ENDS_A, hit.point - hit.t * motion) & ends_at(ENDS_B, hit.point)]
+    length = math.hypot(*motion)
+    if not len(corner) or hit.normal @ motion < 1e-9 * length:
+        return hit
+    landed = a.placed(hit.t * motion)
+
+    def blocked(way: Floats) -> bool:
+        step = way / math.hypot(*way) * length
+        found = _first_meeting(_meetings(landed, b, step, slack, margin), landed, b, step, slack)
+        return found is not None and found.t == 0
+
+    normals = _edge_normals(corner, motion / length, slack)
+    for normal in (hit.normal, *normals[np.argsort(-normals @ motion, kind="stable")]):
+        onward = (way for way in (left_of(normal), -left_of(normal)) if way @ motion > -1e-9 * length)
+        if any(not blocked(way) and blocked(way + 0.01 * normal) for way in onward):
+            return hit._replace(normal=normal)
+    return hit
+
+
+def _meetings(a: Shape, b: Shape, motion: Floats, slack: float, margin: float) -> Floats:
+    length = math.hypot(*motion)
+    x, y = (motion / length).tolist() if length else (1.0, 0.0)
+    return meetings(a, b, (x, y, length), slack, margin)
+
+
+def _planar_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: float) -> Impact | None:
+    length, overlap = math.hypot(*motion), None
+    direction = motion / length if length else np.array([1.0, 0.0])
+    # Each step of a long slide may round the same way, and so sink a shape a little. That must not freeze it.
+    for tolerance in (slack, max(slack, min(_SUNK * slack, 1e-6 * _least_size(a, b, length)))):
+        # A motion near the size of the tolerance would slip through unseen, so it is tried at a greater length.
+        stretch = max(_SHORT * tolerance / length, 1.0) if length * _SHORT > slack else 0.0
+        reach = max(margin, 8 * tolerance)
+        rows = _meetings(a, b, stretch * motion, tolerance, reach)
+        if found := _overlap(a, b, rows, direction, tolerance):
+            overlap = overlap or found
+            continue
+        hit = _first_meeting(rows, a, b, stretch * motion, tolerance)
+        if hit is None or hit.t * stretch > 1:
+            return None
+        return _open_normal(hit, rows, a, b, stretch * motion, tolerance, reach)._replace(t=hit.t * stretch)
+    return overlap
 
 
 def _sphere_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: float) -> Impact | None:

@@ -1,0 +1,94 @@
+"""What no single pair of parts can see: that a shape lies in another, or that a touch leads inside it."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..boxes import Floats, boxes_overlap
+from .passing import FLUSH
+from .shapes import Shape
+from .sweeping import ENDS_A, ENDS_B, ENTER, KIND, LEAVE, NORMAL, POINT, SIDE, contains
+
+_COMPASS = np.array([(math.cos(k * math.pi / 16), math.sin(k * math.pi / 16)) for k in range(32)])
+
+
+def left_of(vectors: Floats) -> Floats:
+    return vectors[..., ::-1] * (-1.0, 1.0)
+
+
+def _both_sides(shape: Shape, points: Floats, across: Floats) -> NDArray[np.bool_]:
+    """Whether the shape holds each point shifted by +across (row 0) and by -across (row 1)."""
+    return contains(shape, np.concatenate([points + across, points - across])).reshape(2, -1)
+
+
+def _buried_point(a: Shape, b: Shape, touches: Floats, slack: float) -> Floats | None:
+    """A point where `a` lies inside `b`, given that no parts cross. `touches` holds touching parts."""
+    parts = a.placed_parts()
+    starts, ends = parts[:, :2], parts[:, 2:4]
+    parts = parts[boxes_overlap(np.hstack([np.minimum(starts, ends), np.maximum(starts, ends)]), b.box)]
+    is_point = (parts[:, :2] == parts[:, 2:4]).all(axis=1)
+    centres = parts[is_point, :2]
+    around = contains(b, (centres[:, None] + 3 * slack * _COMPASS).reshape(-1, 2)).reshape(-1, len(_COMPASS))
+    for centre in centres[around.all(axis=1)]:
+        return centre
+    # Between two places where b touches it, an edge is inside b or outside as a whole.
+    cuts: dict[tuple[float, ...], list[Floats]] = {}
+    for row in touches:
+        cuts.setdefault(tuple(row[:4]), []).extend((row[4:6], row[6:]))
+    edges = parts[~is_point, :4]
+    middles, alongs = [(edges[:, :2] + edges[:, 2:]) / 2], [edges[:, 2:] - edges[:, :2]]
+    for edge, points in cuts.items():
+        start, along = np.array(edge[:2]), np.subtract(edge[2:], edge[:2])
+        if along.any():
+            shares = np.unique(np.append(((points - start) @ along / (along @ along)).clip(0, 1), (0, 1)))
+            middles.append(start + (shares[1:] + shares[:-1])[:, None] / 2 * along)
+            alongs.append(np.diff(shares)[:, None] * along)
+    middle, along = np.concatenate(middles), np.concatenate(alongs)
+    lengths = np.hypot(*along.T)
+    long = lengths > 16 * slack
+    middle, across = middle[long], 3 * slack * left_of(along[long] / lengths[long, None])
+    in_a, in_b = _both_sides(a, middle, across), _both_sides(b, middle, across)
+    buried = middle[in_b.all(axis=0) | (in_a & in_b).any(axis=0)]
+    return buried[0] if len(buried) else None
+
+
+def leads_inside(
+    a: Shape, b: Shape, rows: Floats, motion: Floats, direction: Floats, slack: float
+) -> NDArray[np.bool_]:
+    """Whether a little way beyond each touch one shape is in the other, as for a ray aimed at a corner."""
+    ahead = np.where(rows[:, KIND, None] == FLUSH, rows[:, NORMAL], direction)
+    lengths = np.array([np.hypot(*(rows[:, ends][:, 2:] - rows[:, ends][:, :2]).T) for ends in (ENDS_A, ENDS_B)])
+    shorter = np.where(lengths.min(axis=0) > 0, lengths.min(axis=0), lengths.max(axis=0))
+    step = ahead * np.sqrt(slack * np.maximum(shorter, 256 * slack))[:, None]  # far above rounding, far below size
+    across, moved = 3 * slack * left_of(ahead), rows[:, ENTER, None].clip(0) * motion
+    into_b = _both_sides(b, rows[:, POINT] + step, across).all(axis=0)
+    into_a = _both_sides(a, rows[:, POINT] - moved - step, across).all(axis=0)
+    return np.asarray(into_a | into_b)
+
+
+def through_joint(rows: Floats, length: float, slack: float) -> NDArray[np.bool_]:
+    """Whether a part grazes two others at once and in one place, one on each side: it is in their joint."""
+    through = np.zeros(len(rows), bool)
+    lefts, rights = (np.flatnonzero((sign * rows[:, SIDE] > 2 * slack) & (rows[:, LEAVE] > 0)) for sign in (1, -1))
+    travels = rows[:, ENTER].clip(0) * length
+    for left in lefts if len(rights) else ():
+        same = np.abs(rows[rights] - rows[left]) <= 8 * slack
+        together = same[:, POINT].all(axis=1) & (np.abs(travels[rights] - travels[left]) <= 8 * slack)
+        partners = rights[together & (same[:, ENDS_A].all(axis=1) | same[:, ENDS_B].all(axis=1))]
+        through[partners] = True
+        through[left] = len(partners) > 0
+    return through
+
+
+def common_point(a: Shape, b: Shape, touches: Floats, slack: float) -> Floats | None:
+    """For shapes that intersect though no parts cross: a point inside both, or None if they only touch."""
+    ends_a, ends_b = touches[:, ENDS_A], touches[:, ENDS_B]
+    for one, other, ends in ((a, b, [ends_a, ends_b]), (b, a, [ends_b, ends_a])):
+        if (point := _buried_point(one, other, np.hstack(ends), slack)) is not None:
+            return point
+    if len(touches):
+        return None
+    # Too deep to touch an edge, yet too near one to count as buried.
+    corners_a, corners_b = a.placed_parts()[:, :2], b.placed_parts()[:, :2]
+    return np.concatenate([corners_a, corners_b])[np.append(contains(b, corners_a), contains(a, corners_b)).argmax()]
