@@ -72,6 +72,8 @@ def as_boxes(boxes: ArrayLike, dim: int | None = None) -> Floats:
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"boxes: {_unreadable(boxes)}") from None
     shape = array.shape
+    if len(shape) == 1 and dim and len(array) not in (0, 2 * dim):
+        raise ValueError(f"a {dim}D box is {2 * dim} numbers, a low corner and then a high one, not shape {shape}")
     if len(shape) == 1 and (dim or not len(array)):
         array = array[None] if len(array) else np.empty((0, 2 * (dim or 2)))
         shape = array.shape

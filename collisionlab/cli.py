@@ -3,6 +3,7 @@
 import argparse
 import ast
 import json
+import re
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -11,6 +12,10 @@ from typing import Any, NoReturn
 
 from .lab import open_lab
 from .scenes import load_scene
+from .scenes.tables.columns import Columns
+
+# For messages that name an argument of load_scene.
+_FLAGS = {"layers": "--layers NAME", "columns": "--columns HEADER=MEANING ...", "decimal": "--decimal MARK"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,6 +46,7 @@ def _declare_lab(parser: argparse.ArgumentParser) -> None:
 def _method(text: str) -> tuple[str, dict[str, Any]]:
     """A name, or name:option=value,option=value."""
     name, _, options = text.partition(":")
+    options = re.sub(r"(?<==)(true|false)\b", lambda word: word[0].title(), options)
     try:
         call: Any = ast.parse(f"method({options})", mode="eval").body
         if call.args:
@@ -48,6 +54,12 @@ def _method(text: str) -> tuple[str, dict[str, Any]]:
         return name, {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
     except (SyntaxError, ValueError, AttributeError):
         raise argparse.ArgumentTypeError(f"must look like quadtree:capacity=8,loose=True, not {text!r}") from None
+
+
+def _columns(words: list[str] | None) -> Columns:
+    if not (words and all("=" in word for word in words)):
+        return words
+    return {header: meaning or None for header, _, meaning in (word.rpartition("=") for word in words)}
 
 
 def _advise(args: argparse.Namespace) -> None:
@@ -58,7 +70,13 @@ def _advise(args: argparse.Namespace) -> None:
             raise FileExistsError(f"{path} exists and is left as it is; name a new file")
     if args.export and args.export.suffix.lower() not in (".tmx", ".tmj", ".json"):
         raise ValueError(f"--export takes a file that ends in .tmx, .tmj or .json, not {args.export}")
-    scene = load_scene(args.file, args.layers)
+    try:
+        scene = load_scene(
+            args.file, args.layers, columns=_columns(args.columns), decimal=args.decimal, encoding=args.encoding
+        )
+    except ValueError as error:
+        flags = [flag for name, flag in _FLAGS.items() if f"{name}=" in str(error)]
+        raise ValueError(f"{error} (here: {', '.join(flags)})" if flags else error) from None
     if args.export and scene.dim != 2:
         raise ValueError(f"--export writes a Tiled map, which is 2D, and {args.file} is {scene.dim}D")
     given = {name: value for name in ("frame_ms", "movers", "budget") if (value := getattr(args, name)) is not None}
@@ -82,6 +100,10 @@ def _declare_advise(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", type=Path, help="a Tiled map, a table of boxes, a GeoJSON file or a mesh")
     add("--layers", "--layer", metavar="NAME", nargs="+", action="extend", help="the layers that collide")
+    about = "what a table's columns mean: as px=xmin, with nothing after = to ignore one; or every column's meaning"
+    add("--columns", metavar="HEADER=MEANING", nargs="+", help=about)
+    add("--decimal", metavar="MARK", choices=[".", ","], help="a table's decimal mark, . or ,")
+    add("--encoding", metavar="NAME", help="that of a text that is not Unicode, such as shift_jis")
     add("--baseline", metavar="METHOD", type=_method, help="what you use now, as sweep or quadtree:capacity=8")
     add("--frame-ms", metavar="MS", type=float, help="the time that a frame may take (default: 16.7)")
     add("--movers", metavar="N", type=int, help="simulated movers for a level without motion (default: 1 per 100)")

@@ -167,6 +167,7 @@ def test_a_callback_that_raises_loses_nothing():
         (lambda w: w.remove(10**30), KeyError, "no object"),
         (lambda w: w.remove(0.0), TypeError, "integer"),
         (lambda w: w.remove(True), TypeError, "integer"),
+        (lambda w: w.remove([0, True]), TypeError, "integer"),
         (lambda w: w.set_activity([0, 1], [2, 3]), ValueError, "row 1"),
         (lambda w: w.cast(UNIT, (1, 2, 3)), ValueError, "motion"),
         (lambda w: w.query((0, 0, 1)), ValueError, "shape"),

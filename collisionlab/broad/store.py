@@ -13,6 +13,7 @@ from .filters import ALL_BITS, Bits, States, as_activity, as_category, as_mask
 NO_BITS = np.empty((0, 2), np.uint64)
 NO_IDS = np.empty(0, np.int64)
 _DEFAULT_BITS = np.array([1, ALL_BITS], np.uint64)
+_BOOLS = {bool, np.bool_}  # among integers, NumPy would take them for 0 and 1
 _CHANGED, _SEEN = 1, 2  # bits of Store._flags
 
 
@@ -73,7 +74,7 @@ def as_ids(ids: Any) -> Ints:
     array = np.asarray(ids)
     if array.ndim > 1:
         raise ValueError(f"ids must be one integer or a flat sequence, not shape {array.shape}")
-    if array.dtype.kind != "i":
+    if array.dtype.kind != "i" or (isinstance(ids, list | tuple) and not _BOOLS.isdisjoint(map(type, ids))):
         for item in np.asarray(ids, dtype=object).flat:
             if isinstance(item, bool) or not isinstance(item, int | np.integer):
                 raise TypeError(f"ids must be integers, not {type(item).__name__} ({item!r:.40})")

@@ -14,7 +14,7 @@ from ..boxes import Floats, Ints, corners
 from ..scenes import Frame, Scene
 from . import contenders
 from .contenders import Contender, Runner, as_contender, filters_of
-from .examples import Example, hard_cases, huge_boxes, random_example, shrink
+from .examples import Example, hard_cases, huge_boxes, large_cases, random_example, shrink
 from .verify import MalformedPairs, allowed, as_pairs
 
 SLOW_SECONDS = 0.25  # of processor time, for three boxes
@@ -148,6 +148,7 @@ def _examples(contender: Contender, dim: int, scenes: int, seed: int) -> Iterato
     frames = FRAMES if isinstance(contender.method, str | type) else 1
     for number in range(scenes):
         yield f"random scene {number} of seed {seed}", random_example(rng, dim, frames)
+    yield from large_cases(dim).items()
     for example in huge_boxes(dim):
         yield HUGE, example
 

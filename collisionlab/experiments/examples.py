@@ -61,6 +61,12 @@ def hard_cases(dim: int) -> dict[str, Example]:
     }
 
 
+def large_cases(dim: int) -> dict[str, Example]:
+    """For buffers of a fixed size, and ids in too few bits."""
+    row = [(x, 0, x + 1, 1) for x in range(1100)]
+    return {"a row of 1,100 boxes": _example(dim, row), "a pile with 79,800 pairs": _example(dim, [row[0]] * 400)}
+
+
 def huge_boxes(dim: int) -> Iterator[Example]:
     """A floor that grows step by step, so that a grid which walks its cells is caught before it hangs."""
     for power in range(4, 41, 2):
@@ -135,10 +141,9 @@ def _simpler(example: Example) -> Iterator[Example]:
 def shrink(example: Example, still_fails: Callable[[Example], bool]) -> Example:
     """Drop frames, boxes and filters, and simplify coordinates, for as long as the failure stays."""
     candidates = itertools.chain(_smaller(example), _simpler(example))
-    for _ in range(SHRINK_ATTEMPTS):
-        candidate = next(candidates, None)
-        if candidate is None:
-            break
+    budget = SHRINK_ATTEMPTS
+    while budget > 0 and (candidate := next(candidates, None)) is not None:
+        budget -= 1 + candidate.frames.shape[1] ** 2 // 2000  # a fault of size alone keeps every attempt dear
         if still_fails(candidate):
             example = candidate
             candidates = itertools.chain(_smaller(example), _simpler(example))

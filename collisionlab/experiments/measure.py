@@ -12,9 +12,10 @@ from typing import Any
 import pandas as pd
 
 from ..arguments import whole_number
+from .fingerprint import study_id
 from .progress import Progress, progress_bar
 from .results import Journal, Row, columns_for
-from .study import PHASES, axis, plan, study_id
+from .study import PHASES, axis, plan
 from .trials import Job, series_of
 
 Batches = Generator[tuple[list[Row], int], None, None]  # new rows, and how many trials they finish

@@ -1,7 +1,5 @@
 """From the arguments of `measure` to the list of everything that it has to run."""
 
-import hashlib
-import inspect
 import itertools
 import math
 import os
@@ -9,9 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -142,6 +138,10 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
     """Every case of a study, smallest first. A parameter goes to each scene and method that takes it."""
     if methods is None or methods is METHODS:
         methods = list(METHODS)
+    if isinstance(scenes, list | tuple) and all(
+        isinstance(row, list | tuple) and not has_settings(row) for row in scenes
+    ):
+        scenes = [Scene(scenes)] if scenes else []  # rows of boxes, not several scenes
     contenders = [as_contender(*item) for item in labelled(methods)]
     sources = [_source(*item) for item in labelled(scenes)]
     if not (contenders and sources):
@@ -183,28 +183,3 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
                     cases.append(Case(source, settings, size, seed, variants))
     _refuse_twins("scenes", [(c.source.name, describe(c.settings), c.n, c.seed) for c in cases])
     return sorted(cases, key=lambda case: case.n)
-
-
-def _code(thing: Any) -> Any:
-    """What a user's function or class does, so that an edited one makes a different study."""
-    thing = getattr(thing, "py_func", thing)  # inside a numba function
-    if isinstance(thing, partial):
-        return _code(thing.func), [plain(value) for value in thing.args], describe(thing.keywords)
-    if isinstance(thing, type):
-        return [_code(member) for member in vars(thing).values() if inspect.isfunction(member)]
-    if inspect.isfunction(thing):
-        return _code(thing.__code__), plain(thing.__defaults__), describe(thing.__kwdefaults__ or {})
-    if isinstance(thing, CodeType):
-        return thing.co_code, thing.co_names, [_code(constant) for constant in thing.co_consts]
-    return sorted(map(repr, thing)) if isinstance(thing, frozenset) else plain(thing)
-
-
-def study_id(cases: list[Case], *settings: Any) -> str:
-    """A hash that tells whether a results file belongs to this study."""
-    parts: list[Any] = list(settings)
-    for case in cases:
-        origin = case.source.origin
-        scene = origin.digest() if isinstance(origin, Scene) else _code(origin)
-        methods = [(c.name, describe(c.options), _code(c.method)) for c in case.contenders]
-        parts.append((case.source.name, scene, describe(case.settings), case.n, case.seed, methods))
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -126,7 +126,7 @@ class Polygon(Shape):
         if not isinstance(holes, Iterable):
             raise TypeError(f"holes must be a sequence of rings, not {type(holes).__name__}")
         rings = [as_points("vertices", vertices, (2,), least=3)]
-        rings += [as_points(f"holes[{k}]", hole, (2,), least=3) for k, hole in enumerate(holes)]
+        rings += [as_points(f"holes (a list of rings): ring {k}", hole, (2,), least=3) for k, hole in enumerate(holes)]
         self._closed_rings = [
             ring if len(ring) > 3 and ring[0].tolist() == ring[-1].tolist() else np.concatenate([ring, ring[:1]])
             for ring in rings

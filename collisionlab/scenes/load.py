@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ _BY_CONTENT = {
     rb"ply\s+format": "ply",
     rb"OFF\s+\d": "off",
     rb"solid\b.*\s+facet\s": "stl",
-    rb"\s*<(\?xml|map\b|!)": "tiled",
+    rb"\s*<(\?xml|(map|tileset|template)\b|!)": "tiled",
     rb"\s*(\{\s*[\"}]|\[\s*[\[{])": "json",
     rb"((#|mtllib |[og] ).*\n|\r?\n)*v +[-+.\d]": "obj",
 }
@@ -74,6 +74,8 @@ def load_scene(
     """
     if isinstance(columns, str):
         raise TypeError("columns takes a list of meanings or a dict from header to meaning, not one string")
+    if not isinstance(layers, Iterable | None):
+        raise TypeError(f"layers takes a name or several, not {layers!r:.40}")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
     if hasattr(path, "iloc") and hasattr(path, "columns"):

@@ -25,6 +25,7 @@ _MARKS = {
     "repeated": (_FAULTS["repeated"], "D"),
     "broke": (style.CURRENT, "s"),
 }
+_MOST_DRAWN = 50  # numbers and wrong pairs; a fault of size leaves hundreds
 _LINES, _LETTERS = 13, 38  # room in the panel of text
 _FIXED, _HALF, _STEP = np.array([0.0, 0.0, 4.0, 3.0]), 1.0, 0.5
 
@@ -82,8 +83,8 @@ def report_view(report: Report) -> View:
         draw.boxes(stage, boxes)
         draw.boxes(stage, before[(before != boxes).any(axis=1)], style.CURRENT, fill=0, width=2.5, dashed=True)
         for kind, pairs in faults.items() if k == last else ():
-            draw.segments(stage, places[pairs], _FAULTS[kind], width=4)
-        draw.badges(stage, places, range(len(boxes)))
+            draw.segments(stage, places[pairs[:_MOST_DRAWN]], _FAULTS[kind], width=4)
+        draw.badges(stage, places[:_MOST_DRAWN], range(min(len(boxes), _MOST_DRAWN)))
         lines = _facts(report, boxes, before)
         draw.labels(page, [(0.04, row) for row in range(len(lines))], lines, align="left", size=style.SMALL_SIZE)
         view.counters = {"scenes tried": report.scenes_run, "boxes after shrinking": len(boxes)}

@@ -206,7 +206,7 @@ def test_the_export_holds_the_walls_alone_and_overwrites_nothing(tmp_path):
 def test_the_command_prints_saves_and_exports(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Scene(FLOOR).save("floor.csv")
-    line = "advise floor.csv --baseline quadtree:capacity=3,loose=True --budget 0.2 --csv out.csv --export out.tmj"
+    line = "advise floor.csv --baseline quadtree:capacity=3,loose=true --budget 0.2 --csv out.csv --export out.tmj"
     assert cli.main(line.split()) == 0
     assert "quadtree (yours)" in capsys.readouterr().out
     table = load_results("out.csv")
@@ -234,6 +234,17 @@ def test_the_command_refuses_in_one_line(line, words, tmp_path, monkeypatch, cap
     (said,) = capsys.readouterr().err.splitlines()
     assert stop.value.code
     assert words in said
+
+
+def test_the_command_can_settle_what_its_messages_ask(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("odd.csv").write_bytes('x,y,w,h,active,type\n0,0,"1,500",1,0,壁\n1,0,2,1,1,人\n'.encode("shift_jis"))
+    line = "advise odd.csv --budget 0.1 --encoding shift_jis"
+    for hint, cure in (("--decimal MARK", " --decimal ,"), ("--columns HEADER", " --columns active=moving")):
+        assert cli.main(line.split()) == 1
+        assert hint in capsys.readouterr().err
+        line += cure
+    assert cli.main(line.split()) == 0
 
 
 def test_the_trial_reports_a_ratio():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from user_methods import Keeper, all_pairs
 
+import collisionlab as cl
 from collisionlab import METHODS
 from collisionlab.experiments import check
 
@@ -169,3 +170,16 @@ def test_bad_arguments():
         check(7)
     with pytest.raises(TypeError, match="needs the methods move"):
         check(dict)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda pairs, boxes: pairs.astype(np.uint8),
+        lambda pairs, boxes: pairs[:65_536],
+        lambda pairs, boxes: pairs[: 0 if len(boxes) > 1024 else None],
+    ],
+    ids=["ids in a byte", "a fixed buffer", "a limit on the boxes"],
+)
+def test_a_fault_that_needs_a_large_scene_is_found(spoil):
+    assert cl.check(lambda boxes: spoil(cl.find_pairs(boxes), boxes), scenes=0).problem == "missed"

@@ -305,3 +305,7 @@ print(json.dumps([shown, notebook.cells[0].outputs]))
     shown, outputs = json.loads(run.stdout)
     assert any("0/3" in text for text in shown)
     assert [output.get("data") for output in outputs] == [{"text/plain": ""}]
+
+
+def test_a_plain_list_of_boxes_is_one_scene():
+    assert cl.measure("grid", [[0, 0, 1, 1], [1, 1, 2, 2]], repeats=1)[["n", "pairs"]].to_numpy().tolist() == [[2, 1]]

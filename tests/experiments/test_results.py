@@ -15,6 +15,7 @@ import user_methods
 from pandas.testing import assert_frame_equal
 from user_methods import all_pairs, stalls_once
 
+import collisionlab as cl
 from collisionlab.experiments import compare_counts, fit_exponents, load_results, measure, save_results
 from collisionlab.scenes import uniform
 
@@ -244,3 +245,14 @@ def test_a_killed_dask_worker_loses_no_row(path, tmp_path, importable):
     assert_frame_equal(load_results(path), results)
     assert not results[results.n == 150].worker.str.endswith(f"-{victim}").any()
     assert set(results.worker).isdisjoint(serial.worker)
+
+
+def test_an_edited_helper_makes_another_study_but_a_counter_does_not(tmp_path):
+    cell = {"__name__": "notebook", "cl": cl, "calls": 0}
+    exec("def mine(boxes):\n global calls; calls += 1\n return [pair for pair in helper(boxes)]", cell)
+    exec("def helper(boxes): return cl.find_pairs(boxes)", cell)
+    study = {"n": 50, "seeds": 1, "repeats": 1, "save": tmp_path / "study.csv"}
+    assert cl.measure(cell["mine"], **study).equals(cl.measure(cell["mine"], **study))
+    exec("def helper(boxes): return cl.find_pairs(boxes)[1:]", cell)
+    with pytest.raises(FileExistsError, match="different study"):
+        cl.measure(cell["mine"], **study)

@@ -75,7 +75,7 @@ def test_the_box_is_the_smallest_that_encloses_the_placed_shape(dim):
         (lambda: Polygon(np.eye(3)), ValueError, "2 numbers a point"),
         (lambda: Polygon([(0, 0), (1,), (1, 1)]), ValueError, "equal length"),
         (lambda: Polygon([(0, 0), (math.nan, 0), (1, 1)]), ValueError, "row 1 holds NaN"),
-        (lambda: Polygon(TRIANGLE, TRIANGLE), ValueError, r"holes\[0\]"),
+        (lambda: Polygon(TRIANGLE, TRIANGLE), ValueError, "holes.*list of rings.*ring 0"),
         (lambda: Polyline([]), ValueError, "at least 1 point"),
         (lambda: Polyline([(0, 0), (1e151, 0)]), ValueError, "row 1 has a coordinate beyond"),
         (lambda: Polyline([(0, 10**400)]), ValueError, "beyond"),

@@ -10,6 +10,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from samples.files import write_samples
 from scene_checks import everything, load, refusal
@@ -157,3 +158,21 @@ def test_a_damaged_file_gives_a_sound_scene_or_a_value_error(tmp_path, name):
         as_boxes(scene.frame(scene.n_frames - 1).boxes)
         assert scene.dim == 1 or [shape.dim for shape in scene.shapes] == [scene.dim] * len(scene)
     assert 0 < loaded < rounds
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("tiles.tsx", '<tileset name="a" x="1" y="2"/>', "holds a 'tileset', not a Tiled map"),
+        ("map.tmx", '<?xml version="1.0" encoding="Shift_JIS"?><map/>', "save the file as UTF-8"),
+    ],
+)
+def test_a_refusal_says_what_the_file_is(tmp_path, name, content, words):
+    assert words in refusal(tmp_path, content, name)
+
+
+def test_a_layer_number_and_a_table_without_names_are_explained():
+    with pytest.raises(TypeError, match="layers takes a name"):
+        load_scene(data_path("room.tmj"), 0)
+    with pytest.raises(ValueError, match="none of the columns 0, 1, 2, 3 names a coordinate"):
+        load_scene(pd.DataFrame(np.zeros((2, 4))))

@@ -118,6 +118,11 @@ def find_columns(header: Sequence[Any], columns: Columns) -> dict[str, int]:
     units = {_plain(header[found[meaning]])[1] for meaning in coordinates} - {""}
     if len(units) > 1:
         raise ValueError(f"the header mixes the units {listed(sorted(units))}; convert to one")
+    if not coordinates:
+        raise ValueError(
+            f"none of the columns {listed(header)} names a coordinate; "
+            f"give all their meanings, as in columns=['xmin', 'ymin', 'xmax', 'ymax']"
+        )
     # A table with no y is 1D only if no column is left that could be y under another name.
     described = zip(header, written, meanings, strict=True)
     unknown = [cell for cell, name, meaning in described if name and name not in chosen and not meaning]

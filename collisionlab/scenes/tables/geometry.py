@@ -72,7 +72,7 @@ def _interval(table: Table, start: str, extent: str) -> tuple[Floats, Floats]:
     if extent.endswith("max"):
         high = table.numbers(extent)
         cause = (
-            f"is above {table.headers[extent]!r}; if that column is a size, say so with "
+            f"is greater than {table.headers[extent]!r}; if that column is a size, say so with "
             f"{table.reading(extent, SIZES[AXES.index(extent[0])])}"
         )
         table.refuse(at > high, start, cause)

@@ -97,6 +97,13 @@ def _find_header(file: io.StringIO, columns: Columns) -> Header:
     return _given_header(lines, columns)
 
 
+def _hides_a_row(row: list[str], separator: str, found: dict[str, int]) -> bool:
+    """Whether a later line of a cell has a number in the place of every coordinate."""
+    places = [found[meaning] for meaning in coordinate_columns(found)]
+    inside = (line.split(separator) for cell in row for line in cell.splitlines()[1:])
+    return any(all(place < len(cells) and is_number(cells[place]) for place in places) for cells in inside)
+
+
 def _rows(
     file: io.StringIO, start: int, separator: str, header: list[str], found: dict[str, int]
 ) -> Iterator[tuple[int, list[str]]]:
@@ -118,6 +125,8 @@ def _rows(
             if len(row) < needed or "".join(row[width:]).strip():
                 cause = "is it cut short?" if len(row) < needed else f"is there a {separator!r} in an unquoted cell?"
                 raise ValueError(f"line {line}: has {len(row)} cells, but the header has {width}; {cause}")
+            if following_line > line + 1 and FORMAT_COLUMN not in found and _hides_a_row(row, separator, found):
+                raise ValueError(f"line {line}: a quoted cell runs over rows of data; is a quote left open?")
             yield line, row
         line, row = following_line, following
     if row != ["end"]:

@@ -55,8 +55,10 @@ def _parse_xml(content: bytes) -> Element:
     except expat.ExpatError as error:
         cause = expat.ErrorString(error.code)
         raise ValueError(f"line {error.lineno}, column {error.offset + 1}: broken XML: {cause}") from None
-    except LookupError as error:
-        raise ValueError(f"line 1: {error}") from None
+    except (LookupError, ValueError) as error:
+        if "encoding" not in str(error):  # one of the refusals above
+            raise
+        raise ValueError(f"line 1: {error}; save the file as UTF-8") from None
     return builder.close()
 
 

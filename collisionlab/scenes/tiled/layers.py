@@ -15,8 +15,10 @@ from .files import Files, MapObject, object_place
 from .geometry import Pair
 from .tilesets import Numbered
 
-_COLLISION_WORD = r"(colli(sions?|ders?|des?|dables?)|solids?)"
-_MARKED_NAME = re.compile(rf"\b(no |non |not )?{_COLLISION_WORD}\b")
+_COLLISION_WORD = r"(?:colli(?:sions?|ders?|des?|dables?)|solids?)"
+_MARKED_NAME = re.compile(
+    rf"\b((?:no|non|not|without|ignored?|disabled?) )?{_COLLISION_WORD}\b( (?:off|disabled|ignored)\b)?"
+)
 _MARKING_PROPERTY = re.compile(rf"(is|has)?[ _-]?{_COLLISION_WORD}")
 
 
@@ -52,7 +54,7 @@ def _is_marked(node: Node, inherited: bool) -> bool:
     for label in (text(node, "name"), text(node, "class")):
         words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", label).lower()
         if match := _MARKED_NAME.search(words):
-            return not match[1]
+            return not any(match.groups())
     return inherited
 
 

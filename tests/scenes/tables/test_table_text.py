@@ -67,7 +67,7 @@ def test_numpys_own_text_form_is_read_to_the_last_bit(tmp_path):
         ("0,,1,1", "line 4, column 'ymin': an empty cell"),
         ("0,0,1,NaN", "line 4, column 'ymax': 'NaN'"),
         ("0,0,1,1e999", "line 4, column 'ymax': '1e999' is beyond"),
-        ("5,0,1,1", "line 4, column 'xmin': '5' is above 'xmax'"),
+        ("5,0,1,1", "line 4, column 'xmin': '5' is greater than 'xmax'"),
         ('0,0,"1,5",2', "line 4, column 'xmax': '1,5' does not use this table's decimal mark"),
         ("0,0,1", "line 4: has 3 cells, but the header has 4; is it cut short?"),
         ("0,0,1,5,2", "line 4: has 5 cells"),
@@ -102,3 +102,9 @@ def test_a_broken_table(tmp_path, text, message):
 
 def test_a_short_first_row_is_not_taken_for_a_title(tmp_path):
     assert refusal(tmp_path, "0,0,1\n0,0,1,1", columns=["x", "y", "w", "h"]).startswith("line 1: looks like data")
+
+
+def test_a_stray_quote_does_not_swallow_rows_but_a_note_may_have_two_lines(tmp_path):
+    table = 'xmin,ymin,xmax,ymax,type\n0,0,1,1,"big\n{}"c"\n'
+    assert "line 2: a quoted cell runs over rows" in refusal(tmp_path, table.format("0,0,2,2,b\n0,0,3,3,"))
+    assert load(tmp_path, 'xmin,ymin,xmax,ymax,type\n0,0,1,1,"big\n1, 2"\n').types.tolist() == ["big\n1, 2"]

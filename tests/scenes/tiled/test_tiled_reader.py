@@ -99,6 +99,8 @@ def test_text_is_left_out_with_a_warning(tmp_path):
     [
         *[(objects(BOX, name), True) for name in ("Collision", "wall_colliders2", "SolidTiles", "COLLISIONS")],
         *[(objects(BOX, name), False) for name in ("NoCollision", "non-solid", "consolidated", "trees")],
+        *[(objects(BOX, name), False) for name in ("without collision", "CollisionOff", "solid (disabled)")],
+        (objects(BOX, "collision office"), True),
         (objects(prop("collidable", "true") + BOX), True),
         (objects(prop("isSolid", "1") + BOX), True),
         (objects(prop(" \uff23ollision? ", "Yes") + BOX), True),
