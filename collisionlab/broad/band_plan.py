@@ -15,6 +15,7 @@ from .sampling import OUTLIER, middle, sample_row, typical
 from .sorting import digit_bits
 
 SIDES_PER_BAND = 4.0  # lower bands copy a box more often, taller ones test more strangers
+MOST_FOR_GIANTS = 6.0  # times that height
 KEY_BITS = 62
 
 
@@ -88,10 +89,12 @@ def _survey(boxes: Floats, ids: Ints, axis: int, scratch: Floats) -> tuple[float
     for draw in range(len(lows)):
         box = boxes[ids[sample_row(draw, len(ids))]]
         lows[draw], values[draw] = box[axis], box[dim + axis] - box[axis]
-    side, least, centre = typical(values), np.inf, middle(lows)
+    side, least, total, centre = typical(values), np.inf, 0.0, middle(lows)
     for draw in range(len(lows)):
-        least = min(least, values[draw])
+        least, total = min(least, values[draw]), total + values[draw]
         values[draw] = abs(lows[draw] - centre)
+    # A few giants are copied into so many bands that taller ones pay, up to a point.
+    side = min(2 * (total / len(lows)) - side, MOST_FOR_GIANTS * side)
     radius, start, stop = OUTLIER * typical(values), centre, centre
     for draw in range(len(lows)):
         if values[draw] <= radius:

@@ -203,3 +203,11 @@ def test_bvh_refits_small_moves_and_rebuilds_when_it_pays():
     assert max(stats.box_tests for stats in frames) < 1.5 * fresh.box_tests
     index.move(np.random.default_rng(0).permutation(2000), scene.boxes)
     assert work(index).rebuilds == 1
+
+
+def test_bands_grow_taller_for_a_few_giants():
+    low = np.random.default_rng(0).uniform(0, 3000, (4000, 2))
+    boxes = np.hstack([low, low + np.where(np.arange(4000) % 100, 1, 200)[:, None]])
+    index = cl.make_index(boxes, "bands")
+    assert listed(index.pairs()) == true_pairs(boxes)
+    assert len(index._active.keys) < 1.3 * len(boxes)  # bands four small boxes tall would need 1.75 entries a box
