@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import overload, register_jitable
 
@@ -37,7 +38,10 @@ class _FolderCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         self._select_file(sig)
-        return super().load_overload(sig, target_context)
+        # numba would first load its whole compiler, for half a second. Finished code needs only the runtime.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         self._select_file(sig)

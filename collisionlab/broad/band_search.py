@@ -139,11 +139,16 @@ def search_bands(
                     record(log, Step.VISIT, i, band >> band_shift(plan))
                     noted += 1
         found.tally[NODE_VISITS] += noted
+        occupied = 0
         for place in range(noted):
+            i, begin, end = stretches[place, 0], stretches[place, 1], stretches[place, 2]
+            first, last = _entries_between(begin, end, keys, lookup)
+            kept = stretches[unsigned(occupied)]  # written always, and kept only if it holds an entry
+            kept[0], kept[1], kept[3], kept[4] = i, begin, first, last
+            occupied += first <= last
+        for place in range(occupied):
             stretch = stretches[place]
-            stretch[3], stretch[4] = _entries_between(stretch[1], stretch[2], keys, lookup)
-        for place in range(noted):
-            stretch = stretches[place]
-            if stretch[3] <= stretch[4] and not too_many(found):
-                band = stretch[1] & -1 << band_shift(plan)
-                _walk_back(stretch[0], band, stretch[3], stretch[4], plan, keys, ids, lookup, objects, found, log)
+            band = stretch[1] & -1 << band_shift(plan)
+            _walk_back(stretch[0], band, stretch[3], stretch[4], plan, keys, ids, lookup, objects, found, log)
+            if too_many(found):
+                return

@@ -102,6 +102,60 @@ def _mark_neighbours(size: int, ahead: int, columns: Floats, scratch: Ints) -> t
     return tests, unfinished
 
 
+@inline
+def _meet_here(plan: Plan, columns: Floats, key: int, a: int, b: int) -> bool:
+    """Whether the overlap of two entries begins in the band of `key`."""
+    ys, zs, a, b = columns[unsigned(plan.y)], columns[unsigned(plan.z)], unsigned(a), unsigned(b)
+    return band_at(plan, max(ys[a], ys[b]), max(zs[a], zs[b])) == key & -1 << band_shift(plan)
+
+
+@inline
+def _report_marked(size: int, plan: Plan, columns: Floats, scratch: Ints, objects: Objects, found: Found) -> None:
+    """Take one bit from every mark, round after round. A loop over one mark's bits would end unpredictably."""
+    keys, marks, waiting, owners = scratch[0], scratch[2], scratch[3], scratch[4]
+    count, left = found.tally[PAIRS], 0
+    for a in range(size):
+        waiting[unsigned(left)] = a
+        left += marks[a] != 0
+    while left:
+        turns, left = left, 0
+        for turn in range(turns):
+            a = waiting[turn]
+            mark = marks[unsigned(a)]
+            b, marks[unsigned(a)] = a + 1 + lowest_bit(mark), mark & (mark - 1)
+            i, j, here = owners[unsigned(a)], owners[unsigned(b)], _meet_here(plan, columns, keys[unsigned(a)], a, b)
+            count = keep_if(found, count, i, j, here & masks_agree(objects.bits, i, j))
+            waiting[unsigned(left)] = a
+            left += mark & (mark - 1) != 0
+    found.tally[PAIRS] = count
+
+
+@inline
+def _finish_long_scans(
+    size: int, ahead: int, plan: Plan, columns: Floats, scratch: Ints, objects: Objects, found: Found
+) -> None:
+    """The few scans that go beyond the windows take one entry at a time."""
+    keys, ends, owners = scratch[0], scratch[1], scratch[4]
+    count, band, band_pairs = found.tally[PAIRS], NONE, 0
+    for a in range(size):
+        b, i = a + ahead, owners[a]
+        if keys[unsigned(b)] > ends[a]:
+            continue
+        if keys[a] >> band_shift(plan) != band:
+            band, band_pairs = keys[a] >> band_shift(plan), 0
+        while keys[unsigned(b)] <= ends[a]:
+            if _columns_touch(columns, a, b) and masks_agree(objects.bits, i, owners[unsigned(b)]):
+                count = keep_if(found, count, i, owners[unsigned(b)], _meet_here(plan, columns, keys[a], a, b))
+                band_pairs += 1
+            b += 1
+        found.tally[BOX_TESTS] += b - a - ahead
+        # Pairs that another band will report are pairs too: a pile must not be scanned to its end first.
+        if max(count, band_pairs) > found.tally[LIMIT]:
+            count = max(count, band_pairs)
+            break
+    found.tally[PAIRS] = count
+
+
 @direct_kernel
 def sweep_bands(
     plan: Plan, keys: Ints, ids: Ints, columns: Floats, scratch: Ints, objects: Objects, found: Found, log: Ints | None
@@ -109,7 +163,7 @@ def sweep_bands(
     """Sweep a batch of whole bands at a time, copied into `columns` (one row a coordinate) and `scratch`."""
     row_mask, band_mask, dim = (1 << plan.row_bits) - 1, -1 << band_shift(plan), len(columns) // 2
     batch, ends, marks, owners = scratch[0], scratch[1], scratch[2], scratch[4]
-    ys, zs, x_ends, stop = columns[plan.y], columns[plan.z], columns[dim + plan.x], 0
+    x_ends, stop = columns[dim + plan.x], 0
     while stop < len(keys):
         start, stop = stop, min(stop + BATCH, len(keys))
         while stop < len(keys) and keys[unsigned(stop)] & band_mask == keys[unsigned(stop - 1)] & band_mask:
@@ -132,32 +186,14 @@ def sweep_bands(
             found.tally[BOX_TESTS] += tests
             ahead += WINDOW
 
-        count, band, band_pairs = found.tally[PAIRS], NONE, 0
-        for a in range(size):
-            if log is not None:
+        if log is not None:
+            for a in range(size):
                 for b in range(a + 1, size):
                     if batch[b] <= ends[a]:
                         record(log, Step.TEST, owners[a], owners[b])
-            mark, next_b, far_pairs = marks[a], a + ahead, 0
-            while mark or batch[unsigned(next_b)] <= ends[a]:
-                if mark:
-                    b, mark = a + 1 + lowest_bit(mark), mark & (mark - 1)
-                else:  # the few long scans finish one entry at a time
-                    b, next_b = next_b, next_b + 1
-                    if not _columns_touch(columns, a, b):
-                        continue
-                    far_pairs += masks_agree(objects.bits, owners[a], owners[unsigned(b)])
-                i, j = owners[a], owners[unsigned(b)]
-                here = band_at(plan, max(ys[a], ys[unsigned(b)]), max(zs[a], zs[unsigned(b)])) == batch[a] & band_mask
-                count = keep_if(found, count, i, j, here & masks_agree(objects.bits, i, j))
-            if next_b > a + ahead:
-                found.tally[BOX_TESTS] += next_b - a - ahead
-                # Pairs that another band will report are pairs too: a pile must not be scanned to its end first.
-                band, band_pairs = batch[a] & band_mask, far_pairs + band_pairs * (batch[a] & band_mask == band)
-                if max(count, band_pairs) > found.tally[LIMIT]:
-                    count = max(count, band_pairs)
-                    break
-        found.tally[PAIRS] = count
+        _report_marked(size, plan, columns, scratch, objects, found)
+        if unfinished:
+            _finish_long_scans(size, ahead, plan, columns, scratch, objects, found)
         if too_many(found):
             return
 

@@ -69,6 +69,7 @@ class Index(ABC):
         self._max_pairs = whole_number("max_pairs", max_pairs, 0, 2**63 - 1)
         self._store = Store(boxes, activity, category, mask, between("margin", margin, 0, MAX_COORDINATE))
         self._configure(**options)
+        self._single_use = _single_use  # then neither the boxes nor the pairs need a copy
         if not _single_use:
             self._store.reserve(self._store.size)
         self._tally = np.zeros(TALLY_SIZE, np.int64)
@@ -159,8 +160,9 @@ class Index(ABC):
 
     def _collect(self, search: Search, objects: Objects, seekers: int, limit: int) -> Ints:
         if len(self._found.pairs) <= 3 * seekers:
-            # Room for 32 pairs a box is rarely too little, and pages that stay untouched cost nothing.
-            room = max(min(32 * seekers, 8_000_000), 3 * seekers) + 1024
+            # Room for 20 pairs a box is rarely too little. Pages that stay untouched cost nothing, but a block
+            # over 32 MiB comes fresh from the operating system every time, and touching its pages is slow.
+            room = max(min(20 * seekers, 8_000_000), 3 * seekers) + 1024
             self._found = Found(np.empty((room, 2), np.int64), self._tally)
         self._tally[LIMIT] = limit
         search(objects, self._found, self._log)
@@ -176,9 +178,10 @@ class Index(ABC):
             search(objects, again, None)
             self._found = Found(again.pairs, self._tally)
         pairs = self._found.pairs
-        if count < _LARGE_RESULT:
-            return pairs[:count].copy()
-        self._found = Found(np.empty_like(pairs), self._tally)
+        if not self._single_use:
+            if count < _LARGE_RESULT:
+                return pairs[:count].copy()
+            self._found = Found(np.empty_like(pairs), self._tally)
         pairs.resize((count, 2), refcheck=False)
         return pairs
 
