@@ -11,6 +11,8 @@ from .boxes import MAX_COORDINATE
 
 def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> int:
     """A count. A float such as 1e6 will do."""
+    if type(value) is int and least <= value <= most:  # the usual case, on the path of every call
+        return value
     if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
@@ -22,7 +24,7 @@ def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> i
 
 
 def between(name: str, value: Any, low: float, high: float = 1e12) -> float:
-    if isinstance(value, bool) or not isinstance(value, float | Real):
+    if type(value) is not float and (isinstance(value, bool) or not isinstance(value, Real)):
         raise TypeError(f"{name} must be a number, not {value!r:.40}")
     if not low <= (number := float(value)) <= high:
         raise ValueError(f"{name} must be between {low:g} and {high:g}, not {value}")

@@ -92,7 +92,8 @@ def allocating_kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Mark a small helper to be compiled into the kernels that call it. From Python it runs as plain Python."""
-    return cast(Function, register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function))
+    register = register_jitable(forceinline=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+    return cast(Function, register(function))
 
 
 def lowest_bit(bits: int) -> int:
@@ -100,6 +101,6 @@ def lowest_bit(bits: int) -> int:
     return int(bits & -bits).bit_length() - 1
 
 
-@overload(lowest_bit, jit_options={"forceinline": True}, strict=False)
+@overload(lowest_bit, jit_options={"forceinline": True, "no_cfunc_wrapper": True}, strict=False)
 def _compiled_lowest_bit(bits: Any) -> Callable[[int], int]:
     return lambda bits: trailing_zeros(bits)

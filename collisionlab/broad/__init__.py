@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ..boxes import Ints
-from .bands import Bands
+from .bands import Bands, few_pairs
 from .base import MAX_PAIRS, Index
 from .brute import BruteForce
 from .bvh import Hierarchy
@@ -68,7 +68,11 @@ def find_pairs(
     margin: boxes this near to each other on every axis count as touching.
     max_pairs: more pairs than this raise MemoryError.
     """
-    return _method(method, options)(
+    chosen, unfiltered = _method(method, options), activity is None and category is None and mask is None
+    defaults = type(margin) is float and not margin and max_pairs is MAX_PAIRS and not options
+    if chosen is Bands and unfiltered and defaults and (pairs := few_pairs(boxes)) is not None:
+        return pairs
+    return chosen(
         boxes,
         activity=activity,
         category=category,

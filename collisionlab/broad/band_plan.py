@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import inline, kernel
+from ..jit import direct_kernel, inline
 from .common import cell_of, unsigned
 from .sampling import OUTLIER, middle, sample_row, typical
 from .sorting import digit_bits
@@ -82,7 +82,7 @@ def _bits_for(count: float) -> int:
     return bits
 
 
-@kernel
+@inline
 def _survey(boxes: Floats, ids: Ints, axis: int, scratch: Floats) -> tuple[float, float, float, float]:
     """The start and length of the stretch where boxes begin (outliers aside), and their typical and least side."""
     lows, values, dim = scratch[0], scratch[1], boxes.shape[1] // 2
@@ -110,9 +110,9 @@ def _cut(extent: float, side: float, most_bits: int, coarsening: int) -> tuple[f
     return 1 / (height * (1 << coarsening)), max(bits - coarsening, 0)
 
 
-@kernel
+@direct_kernel
 def _plan(boxes: Floats, ids: Ints, coarsening: int, scratch: Floats) -> Plan:
-    dim, row_bits = boxes.shape[1] // 2, _bits_for(len(ids))
+    dim, row_bits = boxes.shape[1] // 2, _bits_for(float(len(ids)))
     extents, sides = scratch[2], scratch[3]
     x, start, finest, most_room = 0, 0.0, 0.0, -1.0
     for axis in range(dim):

@@ -6,8 +6,9 @@ A pair may share several bands, and is reported in the one where their overlap b
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..boxes import Floats, Ints
+from ..boxes import Floats, Ints, as_boxes
 from ..jit import direct_kernel, inline, kernel, lowest_bit
 from .band_plan import KEY_BITS, Plan, band_at, band_key, band_shift, band_span, key_bits, plan_bands, position_key
 from .band_search import Lookup, make_lookup, search_bands
@@ -16,6 +17,7 @@ from .common import (
     LIMIT,
     NONE,
     PAIRS,
+    TALLY_SIZE,
     Found,
     Objects,
     keep_if,
@@ -25,11 +27,13 @@ from .common import (
 )
 from .log import Step, record
 from .parts import Part, PartedIndex
-from .sorting import sorted_keys
+from .sorting import radix_sort
+from .store import NO_BITS, NO_FLAGS
 
 BATCH = 256  # entries handled together, so that they stay in the processor's nearest cache
 WINDOW = 8  # neighbours tested in one go
 PADDING = 64  # a mark has this many bits, so no window looks further ahead
+SMALL_SCENE = 4096  # boxes
 _END = np.iinfo(np.int64).max  # a key after all others, which ends a scan
 
 
@@ -44,13 +48,13 @@ def _columns_touch(columns: Floats, a: int, b: int) -> bool:
 
 @direct_kernel
 def enter(plan: Plan, boxes: Floats, ids: Ints, keys: Ints) -> int:
-    """Write a key for every box in every band it touches. Returns their number, or NONE if they do not fit."""
+    """Write a key for every box in every band it touches. Returns their number, or NONE if half is too little."""
     count = 0
     for row in range(len(ids)):
         box = boxes[unsigned(ids[row])]
         y, y_count = band_span(box, plan.y, plan.y_per_unit, plan.y_bits)
         z, z_count = band_span(box, plan.z, plan.z_per_unit, plan.z_bits)
-        if count + y_count * z_count + 4 > len(keys):
+        if count + y_count * z_count + 4 > len(keys) // 2:
             return NONE
         low_part = position_key(plan, box[unsigned(plan.x)]) | row
         for z_band in range(z, z + z_count):
@@ -204,12 +208,14 @@ class BandsPart(Part):
     def __init__(self, boxes: Floats, ids: Ints) -> None:
         self.ids = ids
         self._lookup: Lookup | None = None
-        keys = np.empty((boxes.shape[1] // 2 + 1) * len(ids) + 64, np.int64)
+        room = (boxes.shape[1] // 2 + 1) * len(ids) + 64
+        keys = np.empty(2 * room, np.int64)  # the sort needs as much again
         for coarsening in range(KEY_BITS):  # large boxes that the sample missed can need more entries than fit
             self.plan = plan_bands(boxes, ids, coarsening)
             if (count := enter(self.plan, boxes, ids, keys)) != NONE:
                 break
-        self.keys = sorted_keys(keys[:count], self.plan.row_bits, key_bits(self.plan))
+        start = radix_sort(keys, count, self.plan.row_bits, key_bits(self.plan), np.empty(2048, np.int64))
+        self.keys = keys[start : start + count]
 
     def join(self, objects: Objects, found: Found, log: Ints | None) -> None:
         room = len(self.keys) if len(self.keys) < 16 * BATCH else BATCH + _longest_band(self.plan, self.keys)
@@ -229,3 +235,18 @@ class Bands(PartedIndex):
 
     def _new_part(self, boxes: Floats, ids: Ints) -> Part:
         return BandsPart(boxes, ids)
+
+
+def few_pairs(given: ArrayLike) -> Ints | None:
+    """The pairs of a small scene without filters, for which an index's bookkeeping would be a third of the time.
+
+    None leaves a scene that is large or crowded to the index.
+    """
+    if not (isinstance(given, np.ndarray) and given.ndim == 2 and 2 <= len(given) <= SMALL_SCENE):
+        return None
+    boxes = as_boxes(given)
+    found = Found(np.empty((20 * len(boxes), 2), np.int64), np.zeros(TALLY_SIZE, np.int64))
+    found.tally[LIMIT] = limit = len(found.pairs) - 1
+    BandsPart(boxes, np.arange(len(boxes))).join(Objects(boxes, NO_FLAGS, NO_BITS), found, None)
+    count = found.tally.item(PAIRS)
+    return found.pairs[:count].copy() if count <= limit else None

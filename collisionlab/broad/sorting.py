@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import inline, kernel
+from ..jit import direct_kernel, inline, kernel
 from .common import SWAPS, unsigned
 from .log import Step, record
 
@@ -16,34 +16,30 @@ def digit_bits(count: int) -> int:
     return 11 if count > 4096 else 8
 
 
-@kernel
-def _radix_pass(keys: Ints, shift: int, places: Ints, target: Ints) -> None:
-    """Copy the keys in the order of one digit, and otherwise in the order they had."""
-    mask, total = len(places) - 1, 0
-    for digit in range(len(places)):
-        places[digit] = 0
-    for key in keys:
-        places[unsigned(key >> shift & mask)] += 1
-    for digit in range(len(places)):
-        places[digit], total = total, total + places[digit]
-    for key in keys:
-        digit = unsigned(key >> shift & mask)
-        target[unsigned(places[digit])] = key
-        places[digit] += 1
+@direct_kernel
+def radix_sort(keys: Ints, count: int, low_bit: int, high_bit: int, places: Ints) -> int:
+    """Sort the first `count` keys by a range of their bits, ties as they came. Returns where they start now.
 
-
-def sorted_keys(keys: Ints, low_bit: int, high_bit: int) -> Ints:
-    """Keys in the order of a range of their bits, ties as they came. The array passed in is used up.
-
-    A radix sort, because NumPy's vectorised sort is as fast on some processors but six times slower on others.
+    Each pass copies them to the other half of `keys` in the order of one digit. `places` has room for a digit's
+    values. NumPy's vectorised sort is as fast on some processors, but six times slower on others.
     """
-    passes = max(-(-(high_bit - low_bit) // digit_bits(len(keys))), 1)
-    width = -(-(high_bit - low_bit) // passes)
-    spare, places = np.empty_like(keys), np.empty(1 << width, np.int64)
+    passes = max(-(-(high_bit - low_bit) // digit_bits(count)), 1)
+    width, start = -(-(high_bit - low_bit) // passes), 0
     for turn in range(passes):
-        _radix_pass(keys, low_bit + turn * width, places, spare)
-        keys, spare = spare, keys
-    return keys
+        source, target = keys[start : start + count], len(keys) // 2 - start
+        shift, mask = low_bit + turn * width, (1 << width) - 1
+        for digit in range(mask + 1):
+            places[digit] = 0
+        for key in source:
+            places[unsigned(key >> shift & mask)] += 1
+        start = target
+        for digit in range(mask + 1):
+            places[digit], target = target, target + places[digit]
+        for key in source:
+            digit = unsigned(key >> shift & mask)
+            keys[unsigned(places[digit])] = key
+            places[digit] += 1
+    return start
 
 
 def sorted_order(values: Floats) -> Ints:

@@ -12,6 +12,7 @@ from .filters import ALL_BITS, Bits, States, as_activity, as_category, as_mask
 
 NO_BITS = np.empty((0, 2), np.uint64)
 NO_IDS = np.empty(0, np.int64)
+NO_FLAGS = np.empty(0, np.uint8)
 _DEFAULT_BITS = np.array([1, ALL_BITS], np.uint64)
 _BOOLS = {bool, np.bool_}  # among integers, NumPy would take them for 0 and 1
 _CHANGED, _SEEN = 1, 2  # bits of Store._flags
@@ -97,7 +98,7 @@ class Store:
         self.free: list[int] = []
         self.change_count = 0
         self.regrouped = False  # whether an object came, went or changed its activity
-        self._changed, self._flags = NO_IDS, np.empty(0, np.uint8)
+        self._changed, self._flags = NO_IDS, NO_FLAGS
 
     def _with_margin(self, boxes: Floats) -> Floats:
         if not self.margin:

@@ -211,3 +211,9 @@ def test_bands_grow_taller_for_a_few_giants():
     index = cl.make_index(boxes, "bands")
     assert listed(index.pairs()) == true_pairs(boxes)
     assert len(index._active.keys) < 1.3 * len(boxes)  # bands four small boxes tall would need 1.75 entries a box
+
+
+@pytest.mark.parametrize("count", [2, 40, 41, 42, 300])
+def test_a_small_pile_is_whole_whether_or_not_it_fits_the_first_buffer(count):
+    boxes = np.tile([0.0, 0, 1, 1], (count, 1))  # 41 boxes have 20 pairs each
+    assert listed(cl.find_pairs(boxes)) == true_pairs(boxes)
