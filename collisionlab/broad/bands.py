@@ -27,7 +27,7 @@ from .common import (
 )
 from .log import Step, record
 from .parts import Part, PartedIndex
-from .sorting import radix_sort
+from .sorting import sorted_keys
 from .store import NO_BITS, NO_FLAGS
 
 BATCH = 256  # entries handled together, so that they stay in the processor's nearest cache
@@ -48,13 +48,13 @@ def _columns_touch(columns: Floats, a: int, b: int) -> bool:
 
 @direct_kernel
 def enter(plan: Plan, boxes: Floats, ids: Ints, keys: Ints) -> int:
-    """Write a key for every box in every band it touches. Returns their number, or NONE if half is too little."""
+    """Write a key for every box in every band it touches. Returns their number, or NONE if they do not fit."""
     count = 0
     for row in range(len(ids)):
         box = boxes[unsigned(ids[row])]
         y, y_count = band_span(box, plan.y, plan.y_per_unit, plan.y_bits)
         z, z_count = band_span(box, plan.z, plan.z_per_unit, plan.z_bits)
-        if count + y_count * z_count + 4 > len(keys) // 2:
+        if count + y_count * z_count + 4 > len(keys):
             return NONE
         low_part = position_key(plan, box[unsigned(plan.x)]) | row
         for z_band in range(z, z + z_count):
@@ -208,14 +208,12 @@ class BandsPart(Part):
     def __init__(self, boxes: Floats, ids: Ints) -> None:
         self.ids = ids
         self._lookup: Lookup | None = None
-        room = (boxes.shape[1] // 2 + 1) * len(ids) + 64
-        keys = np.empty(2 * room, np.int64)  # the sort needs as much again
+        keys = np.empty((boxes.shape[1] // 2 + 1) * len(ids) + 64, np.int64)
         for coarsening in range(KEY_BITS):  # large boxes that the sample missed can need more entries than fit
             self.plan = plan_bands(boxes, ids, coarsening)
             if (count := enter(self.plan, boxes, ids, keys)) != NONE:
                 break
-        start = radix_sort(keys, count, self.plan.row_bits, key_bits(self.plan), np.empty(2048, np.int64))
-        self.keys = keys[start : start + count]
+        self.keys = sorted_keys(keys[:count], self.plan.row_bits, key_bits(self.plan))
 
     def join(self, objects: Objects, found: Found, log: Ints | None) -> None:
         room = len(self.keys) if len(self.keys) < 16 * BATCH else BATCH + _longest_band(self.plan, self.keys)

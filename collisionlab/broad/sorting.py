@@ -7,39 +7,44 @@ from ..jit import direct_kernel, inline, kernel
 from .common import SWAPS, unsigned
 from .log import Step, record
 
+WIDEST_DIGIT = 11  # bits
 SWAPS_PER_ITEM = 8  # about what a full sort costs
 
 
 @inline
 def digit_bits(count: int) -> int:
     """The widest digit of a radix sort whose counters stay few beside the keys, and fit the nearest cache."""
-    return 11 if count > 4096 else 8
+    return WIDEST_DIGIT if count > 4096 else 8
 
 
 @direct_kernel
-def radix_sort(keys: Ints, count: int, low_bit: int, high_bit: int, places: Ints) -> int:
-    """Sort the first `count` keys by a range of their bits, ties as they came. Returns where they start now.
-
-    Each pass copies them to the other half of `keys` in the order of one digit. `places` has room for a digit's
-    values. NumPy's vectorised sort is as fast on some processors, but six times slower on others.
-    """
-    passes = max(-(-(high_bit - low_bit) // digit_bits(count)), 1)
-    width, start = -(-(high_bit - low_bit) // passes), 0
+def _radix_sort(keys: Ints, spare: Ints, low_bit: int, high_bit: int, places: Ints) -> int:
+    """Each pass copies the keys to the other array in the order of one digit. Returns the number of passes."""
+    passes = max(-(-(high_bit - low_bit) // digit_bits(len(keys))), 1)
+    width = -(-(high_bit - low_bit) // passes)
     for turn in range(passes):
-        source, target = keys[start : start + count], len(keys) // 2 - start
-        shift, mask = low_bit + turn * width, (1 << width) - 1
+        shift, mask, total = low_bit + turn * width, (1 << width) - 1, 0
         for digit in range(mask + 1):
             places[digit] = 0
-        for key in source:
+        for key in keys:
             places[unsigned(key >> shift & mask)] += 1
-        start = target
         for digit in range(mask + 1):
-            places[digit], target = target, target + places[digit]
-        for key in source:
+            places[digit], total = total, total + places[digit]
+        for key in keys:
             digit = unsigned(key >> shift & mask)
-            keys[unsigned(places[digit])] = key
+            spare[unsigned(places[digit])] = key
             places[digit] += 1
-    return start
+        keys, spare = spare, keys
+    return passes
+
+
+def sorted_keys(keys: Ints, low_bit: int, high_bit: int) -> Ints:
+    """Keys in the order of a range of their bits, ties as they came. The array passed in is used up.
+
+    A radix sort, because NumPy's vectorised sort is as fast on some processors but six times slower on others.
+    """
+    spare, places = np.empty(len(keys), np.int64), np.empty(1 << WIDEST_DIGIT, np.int64)
+    return spare if _radix_sort(keys, spare, low_bit, high_bit, places) % 2 else keys
 
 
 def sorted_order(values: Floats) -> Ints:
