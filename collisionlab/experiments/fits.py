@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ SERIES = ["method", "options", "scene", "scene_options", "phase"]
 _FIT = ["exponent", "low", "high", "theory", "coefficient", "points"]
 
 
+@cache
 def student_t(confidence: float, freedom: int) -> float:
     """The t for which Student's distribution has the share `confidence` of its mass within ±t."""
     # With t = sqrt(freedom) * tan(angle), the density is proportional to cos(angle) ** (freedom - 1).
@@ -64,15 +66,19 @@ def fit_exponents(
             raise ValueError(f"{name!r} is not a column of numbers; choose from {numeric}")
     over_size = x in ("n", "boxes")
     keys = [key for key in [*SERIES, "dim", *([] if over_size else ["n"])] if key != x]
-    fits = []
-    for labels, rows in without_option(results, x).groupby(keys, sort=False, dropna=False):
-        rows = rows[rows["verified"] != ""]
-        points = rows.groupby([x, "seed"], dropna=False)[y].median()
-        xs, ys = points.index.get_level_values(x).to_numpy(float), points.to_numpy(float)
-        usable = (xs > 0) & (ys > 0) & np.isfinite(xs * ys)
-        fit = dict(zip(keys, labels, strict=True)) | {"points": int(usable.sum())}
-        fit |= _line(np.log(xs[usable]), np.log(ys[usable]), confidence)
+    table = without_option(results, x)
+    series = table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
+    xs, ys, seeds = (table[name].to_numpy(float, na_value=np.nan) for name in (x, y, "seed"))
+    verified, algorithms = (table["verified"] != "").to_numpy(), table["algorithm"].to_numpy()
+    points = (
+        pd.Series(ys[verified]).groupby([column[verified] for column in (series, xs, seeds)], dropna=False).median()
+    )
+    owner, at, value = *(points.index.get_level_values(k).to_numpy(float) for k in (0, 1)), points.to_numpy(float)
+    usable = (at > 0) & (value > 0) & np.isfinite(at * value)
+    fits = table[keys].iloc[np.unique(series, return_index=True)[1]].to_dict("records")
+    for number, fit in enumerate(fits):
+        own, rows = usable & (owner == number), np.flatnonzero(verified & (series == number))
+        fit |= {"points": int(own.sum()), **_line(np.log(at[own]), np.log(value[own]), confidence)}
         if over_size and y in ("box_tests", "seconds") and len(rows):
-            fit["theory"] = theory_exponent(rows["algorithm"].iloc[rows[x].argmax()], fit["dim"])
-        fits.append(fit)
+            fit["theory"] = theory_exponent(algorithms[rows[xs[rows].argmax()]], fit["dim"])
     return pd.DataFrame(fits, columns=keys + _FIT)

@@ -80,7 +80,7 @@ class _Boxes(PathCollection):
         if len(self.rows) > _MANY and isinstance(renderer, RendererAgg):
             return self._draw_pixels(renderer)
         rings = self.rows[:, [0, 1, 2, 1, 2, 3, 0, 3, 0, 1]].reshape(-1, 2)
-        self.set_paths([Path(rings, np.tile(_RING, len(self.rows)))] if len(rings) else [])
+        self.set_paths([Path(rings, np.tile(_RING, len(self.rows)))])
         super().draw(renderer)
 
     def _draw_pixels(self, renderer: RendererAgg) -> None:
@@ -108,7 +108,8 @@ def boxes(
     dashed: bool = False,
 ) -> None:
     """One box or many. `fill` is the opacity of the inside, `width` that of the outline in points."""
-    ax.add_collection(_Boxes(flat(boxes), **_look(color, fill, width, dashed)), autolim=False)
+    if len(rows := flat(boxes)):
+        ax.add_collection(_Boxes(rows, **_look(color, fill, width, dashed)), autolim=False)
 
 
 def numbered_boxes(ax: Axes, rows: ArrayLike, color: str = style.ACTIVE, ids: ArrayLike | None = None) -> None:

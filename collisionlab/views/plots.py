@@ -13,6 +13,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from matplotlib.transforms import offset_copy
 
@@ -117,7 +118,9 @@ def draw_curve(ax: Axes, curve: Curve, look: dict[str, Any], *, faint: bool = Fa
     if faint:
         ax.plot(curve.x, curve.y, color=look["color"], linewidth=6, alpha=0.25, solid_capstyle="round")
     else:
-        ax.fill_between(curve.x, curve.low, curve.high, color=look["color"], alpha=0.2, linewidth=0)
+        edge = np.column_stack([np.append(curve.x, curve.x[::-1]), np.append(curve.low, curve.high[::-1])])
+        if len(edge := edge[np.isfinite(edge[:, 0])]):
+            ax.add_patch(Polygon(edge, color=look["color"], alpha=0.2, linewidth=0))
         ax.plot(curve.x, curve.y, linewidth=1.8, markersize=7, **look)
     if curve.over_budget.any():
         ring: dict[str, Any] = {"markersize": 15, "fillstyle": "none", "color": style.INK, "alpha": 0.3 if faint else 1}

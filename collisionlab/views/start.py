@@ -54,7 +54,7 @@ def methods_view(scene: Scene) -> View:
     chosen = view.choice("method", METHODS, "sweep", background=True)
     ends = np.vstack([scene.frame(k).boxes for k in (0, scene.n_frames // 2, scene.n_frames - 1)])
     playing = _play(scene)
-    history: list[_Work] = []
+    history = list(islice(playing, 2))  # the second frame loads the kernels that follow a move
 
     def background() -> None:
         for ax, name in zip(stages, ("brute", chosen.value), strict=True):

@@ -199,8 +199,12 @@ def search_view(
             outline(beside, tree)
         for ax in [whole] if subject.small else view.axes:
             draw.boxes(ax, tree.boxes[visited[~enters]], style.MUTED, fill=0, width=1.2, dashed=True)
-            for node in visited[enters][:24]:  # one by one, so that the tint deepens with the depth
-                draw.boxes(ax, tree.boxes[node], style.NODE, fill=0.04 if subject.small else 0.015, width=0)
+            if subject.small:
+                for node in visited[enters]:  # one by one, so that the tint deepens with the depth
+                    draw.boxes(ax, tree.boxes[node], style.NODE, fill=0.04, width=0)
+            else:  # only where the search has ended so far
+                ends = np.setdiff1d(visited[enters], tree.parent[visited[enters]])
+                draw.boxes(ax, tree.boxes[ends], style.NODE, fill=0.12, width=0)
             draw.boxes(ax, tree.boxes[visited[enters]], style.NODE, fill=0, width=1.8)
             subject.show(ax, tested[~hits], style.TESTED, 0.7)
             subject.show(ax, tested[hits], style.TOUCHING, 0.7)
