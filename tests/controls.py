@@ -72,6 +72,7 @@ def matters_in_another_setting(view, slider):
 
 def exercise(view):
     for control in view.controls:
+        assert getattr(control, "index", 0) is not None, f"{control.description!r} shows no choice"
         if not changes_picture(view, control) and is_slider(control):
             idle = f"in the view {view.title!r}, the slider {control.description!r} never changes the picture"
             assert matters_in_another_setting(view, control), idle

@@ -58,7 +58,8 @@ class AdviceView(View):
         super().__init__(legend=_LEGEND, panels="AAABB", height=520)
         self.table: pd.DataFrame | None = None
         self._picker, self._arguments = picker, arguments
-        methods: list[tuple[str, Any]] = [("none", None), *((name, name) for name in METHODS)]
+        methods: list[tuple[str, Any]] = [("none", ""), *((name, name) for name in METHODS)]
+        baseline = baseline or ""  # a dropdown shows None as blank
         if baseline not in [value for _, value in methods]:
             methods.append(("as in the cell", baseline))
         look = {"style": {"description_width": "initial"}, "layout": {"width": "auto", "margin": "2px 10px 2px 4px"}}
@@ -88,7 +89,7 @@ class AdviceView(View):
         try:
             self.table = advise(
                 self._picker.scene,
-                baseline=self.baseline.value,
+                baseline=self.baseline.value or None,
                 frame_ms=self.frame_ms.value,
                 budget=self.budget.value,
                 show=False,

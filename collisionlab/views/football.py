@@ -29,7 +29,7 @@ def match_view(match: Match) -> View:
     legend |= {"zone, group, radius": (style.NODE, "dashed"), "caught": (style.NODE, "o")}
     view = View(legend=legend | {"missed": (style.TOUCHING, "X")}, panels="AAABB", height=600)
     static, group, zones = (view.toggle(label) for label in ("static objects", "crowd as a group", "zones"))
-    near = view.choice("near radius", [("off", None), *((f"{radius} m", radius) for radius in (30, 15, 5, 1))])
+    near = view.choice("near radius", [("off", 0), *((f"{radius} m", radius) for radius in (30, 15, 5, 1))])
     step = view.stepper("frame", len(match.positions) - 1, 104, interval=100)
     run = cache(partial(referee, match))
     truth = run(static=False, group=False, zones=False, near=None)
@@ -47,7 +47,7 @@ def match_view(match: Match) -> View:
         draw.segments(timeline, [(0, y, step.max, y) for y in range(len(kinds))], style.GRID)
 
     def foreground() -> None:
-        k, record = step.value, run(static=static.value, group=group.value, zones=zones.value, near=near.value)
+        k, record = step.value, run(static=static.value, group=group.value, zones=zones.value, near=near.value or None)
         ball, players = match.positions[k, BALL], match.positions[k, 1:]
         resting = style.PASSIVE if static.value else style.ACTIVE
         draw.boxes(pitch, sensors, resting, fill=0.15, width=1)

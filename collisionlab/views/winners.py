@@ -151,7 +151,9 @@ def winner_map(results: pd.DataFrame, reference: pd.DataFrame | None = None) -> 
         wins = ranks["winner"][~ranks["tie"]].value_counts()
         view.title = "No method is clearly ahead here" if methods else "Tick a method to enter it in the race"
         if len(wins):
-            view.title = f"By {COSTS[shown.value]}: {wins.index[0]} wins {wins.iloc[0]} of these {len(ranks)} scenes"
+            *level, last = wins.index[wins == wins.iloc[0]]
+            leaders = f"{', '.join(level)} and {last} each win" if level else f"{last} wins"
+            view.title = f"By {COSTS[shown.value]}: {leaders} {wins.iloc[0]} of these {len(ranks)} scenes"
         view.counters = {f"ties (within {TIE - 1:.0%})": int(ranks["tie"].sum())}
         view.counters |= {f"won by {name}": int(count) for name, count in wins.head(4).items()}
 
