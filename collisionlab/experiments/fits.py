@@ -32,7 +32,9 @@ def theory_exponent(algorithm: str, dim: int) -> float:
     return 1.0 if algorithm else math.nan
 
 
-def _line(x: Floats, y: Floats, confidence: float) -> dict[str, float]:
+def power_law(at: Floats, values: Floats, confidence: float = 0.95) -> dict[str, float]:
+    """The cells of one row of `fit_exponents`, from positive points; none if they are too few."""
+    x, y = np.log(at), np.log(values)
     if len(np.unique(x)) < 2:
         return {}
     slope, intercept = np.polyfit(x, y, 1)
@@ -78,7 +80,7 @@ def fit_exponents(
     fits = table[keys].iloc[np.unique(series, return_index=True)[1]].to_dict("records")
     for number, fit in enumerate(fits):
         own, rows = usable & (owner == number), np.flatnonzero(verified & (series == number))
-        fit |= {"points": int(own.sum()), **_line(np.log(at[own]), np.log(value[own]), confidence)}
+        fit |= {"points": int(own.sum()), **power_law(at[own], value[own], confidence)}
         if over_size and y in ("box_tests", "seconds") and len(rows):
             fit["theory"] = theory_exponent(algorithms[rows[xs[rows].argmax()]], fit["dim"])
     return pd.DataFrame(fits, columns=keys + _FIT)

@@ -1,6 +1,7 @@
 """Views for the chapter on scaling: where an exponent comes from, and stored curves that a reader can rerun."""
 
 import math
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from matplotlib.axes import Axes
 from ..boxes import Floats, Ints
 from ..broad import METHODS
 from ..experiments import compare_counts, measure
+from ..experiments.fits import power_law
 from ..scenes import GENERATORS
 from . import draw, plots, style
 from .pairs import tests_and_pairs
@@ -89,6 +91,25 @@ def doubling_view(method: str = "sweep", density: float = 0.2) -> View:
     return view.start(foreground, background)
 
 
+class _Chart:
+    """One column's curves over all sizes of a table, from which any range of sizes is quickly cut and fitted."""
+
+    def __init__(self, rows: pd.DataFrame, column: str) -> None:
+        self._curves = plots.curves(rows, column)
+        points = rows[rows["verified"] != ""].groupby(["method", "n", "seed"])[column].median().reset_index()
+        self._method, self._n, self._value = (points[name].to_numpy() for name in ("method", "n", column))
+
+    def between(self, low: int, high: int) -> list[plots.Curve]:
+        cut = []
+        for curve in self._curves:
+            if (shown := (low <= curve.x) & (curve.x <= high)).any():
+                own = (self._method == curve.method) & (low <= self._n) & (self._n <= high) & (self._value > 0)
+                fit = power_law(self._n[own], self._value[own]) | {"theory": curve.fit["theory"]}
+                arrays = {name: getattr(curve, name)[shown] for name in ("x", "y", "low", "high", "over_budget")}
+                cut.append(replace(curve, fit=fit, **arrays))
+        return cut
+
+
 class Explorer(View):
     """Stored curves by scene, density and size. A button measures the same here, and `results` keeps those rows."""
 
@@ -98,7 +119,9 @@ class Explorer(View):
         self._reruns: dict[tuple[str, float], pd.DataFrame] = {}
         self._sizes = sorted(reference["n"].unique().tolist())
         self._looks = style.method_styles(reference["method"])
-        self._curves = cache(self._fit)
+        # For each scene and density, the charts of the stored rows, and then those of a rerun if there is one.
+        groups = reference.groupby(["scene", "density"])
+        self._layers = {key: [[_Chart(rows, column) for column in _COLUMNS]] for key, rows in groups}
         densities = sorted(reference["density"].unique().tolist())
         nearest = min(densities, key=lambda stored: abs(stored - density))
         self.scene = self.choice("scene", reference["scene"].unique(), scene)
@@ -126,12 +149,6 @@ class Explorer(View):
         rows = self._reference
         return rows[(rows["scene"] == scene) & (rows["density"] == density) & rows["n"].between(low, high)]
 
-    def _fit(self, scene: str, density: float, low: int, high: int) -> list[list[list[plots.Curve]]]:
-        """For the stored rows, and then for a rerun if there is one, the curves of each chart."""
-        tables = [self._stored(scene, density, low, high), self._reruns.get((scene, density))]
-        chosen = [table[table["n"].between(low, high)] for table in tables if table is not None]
-        return [[plots.curves(rows, column) for column in _COLUMNS] for rows in chosen if len(rows)]
-
     def rerun(self) -> None:
         """Measure the chosen scene, density and sizes on this machine."""
         scene, density, low, high = self._setting()
@@ -157,7 +174,7 @@ class Explorer(View):
         verdict = "equal" if comparison.differences.empty else "differ from"
         self._status.value = f"Your counts {verdict} the reference's ({comparison.compared} measurements compared)."
         self._reruns[scene, density] = rows
-        self._curves.cache_clear()
+        self._layers[scene, density][1:] = [[_Chart(rows, column) for column in _COLUMNS]]
         self.refresh(background=True)
 
     def _draw_axes(self) -> None:
@@ -170,7 +187,8 @@ class Explorer(View):
 
     def _draw_curves(self) -> None:
         scene, density, low, high = self._setting()
-        layers = self._curves(scene, density, low, high)
+        layers = [[chart.between(low, high) for chart in charts] for charts in self._layers[scene, density]]
+        layers = [layer for layer in layers if layer[0]]
         for layer in layers:
             for ax, curves in zip(self.axes, layer, strict=False):
                 for curve in curves:

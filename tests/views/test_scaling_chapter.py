@@ -5,7 +5,7 @@ import pytest
 import collisionlab as cl
 from collisionlab.experiments import compare_counts, fit_exponents
 from collisionlab.experiments.studies import load_reference
-from collisionlab.views import scaling
+from collisionlab.views import plots, scaling
 
 
 @pytest.fixture
@@ -66,3 +66,10 @@ def test_the_stored_counts_bear_out_the_text():
     fits = fit_exponents(stored).set_index(["scene", "method"]).sort_index()
     assert (fits.exponent - fits.theory)["uniform"].abs().max() < 0.2
     assert (fits.low - fits.theory)["slivers", "quadtree"].min() > 0.1
+
+
+def test_a_range_of_sizes_gets_the_fit_of_just_those_rows():
+    rows = load_reference("scaling").query("scene == 'slivers' and density == 0.2")
+    cut = scaling._Chart(rows, "box_tests").between(1000, 30_000)
+    direct = plots.curves(rows.query("1000 <= n <= 30_000"), "box_tests")
+    assert [(c.label, c.slope, c.y.tolist()) for c in cut] == [(c.label, c.slope, c.y.tolist()) for c in direct]
