@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from .boxes import MAX_COORDINATE, Floats, Ints, as_boxes
 from .broad import make_index
+from .broad.common import grown
 from .broad.filters import as_activity, as_category, as_mask
 from .broad.store import as_ids
 from .narrow.casting import Hit, first_hit, padded_box
@@ -64,7 +65,7 @@ def _among(keys: Ints, ascending: Ints) -> Any:
 
 
 def _with_room(array: Any, count: int) -> Any:
-    return array if count <= len(array) else np.concatenate([array, np.zeros(count, array.dtype)])
+    return array if count <= len(array) else grown(array, len(array) + count)
 
 
 class World:

@@ -17,6 +17,7 @@ from .common import (
     LIMIT,
     NONE,
     PAIRS,
+    ROOM_PER_BOX,
     TALLY_SIZE,
     Found,
     Objects,
@@ -243,7 +244,7 @@ def few_pairs(given: ArrayLike) -> Ints | None:
     if not (isinstance(given, np.ndarray) and given.ndim == 2 and 2 <= len(given) <= SMALL_SCENE):
         return None
     boxes = as_boxes(given)
-    found = Found(np.empty((20 * len(boxes), 2), np.int64), np.zeros(TALLY_SIZE, np.int64))
+    found = Found(np.empty((ROOM_PER_BOX * len(boxes), 2), np.int64), np.zeros(TALLY_SIZE, np.int64))
     found.tally[LIMIT] = limit = len(found.pairs) - 1
     BandsPart(boxes, np.arange(len(boxes))).join(Objects(boxes, NO_FLAGS, NO_BITS), found, None)
     count = found.tally.item(PAIRS)

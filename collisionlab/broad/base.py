@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..arguments import between, whole_number
 from ..boxes import MAX_COORDINATE, Ints, as_boxes, boxes_overlap
-from .common import BOX_TESTS, LIMIT, PAIRS, TALLY_SIZE, Found, Objects
+from .common import BOX_TESTS, LIMIT, PAIRS, ROOM_PER_BOX, TALLY_SIZE, Found, Objects
 from .log import Log
 from .store import NO_BITS, Store
 
@@ -160,9 +160,9 @@ class Index(ABC):
 
     def _collect(self, search: Search, objects: Objects, seekers: int, limit: int) -> Ints:
         if len(self._found.pairs) <= 3 * seekers:
-            # Room for 20 pairs a box is rarely too little. Pages that stay untouched cost nothing, but a block
-            # over 32 MiB comes fresh from the operating system every time, and touching its pages is slow.
-            room = max(min(20 * seekers, 8_000_000), 3 * seekers) + 1024
+            # Pages that stay untouched cost nothing, but a block over 32 MiB comes fresh from the operating
+            # system every time, and touching its pages is slow.
+            room = max(min(ROOM_PER_BOX * seekers, 8_000_000), 3 * seekers) + 1024
             self._found = Found(np.empty((room, 2), np.int64), self._tally)
         self._tally[LIMIT] = limit
         search(objects, self._found, self._log)

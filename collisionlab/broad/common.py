@@ -11,6 +11,7 @@ from .filters import Activity, Bits, States
 ACTIVE, PASSIVE, INACTIVE = (int(state) for state in Activity)
 FREE = 3  # the activity of a row that holds no object
 NONE = -1  # no object, no node
+ROOM_PER_BOX = 20  # pairs in a fresh result buffer: rarely too little
 
 # Places in Found.tally.
 PAIRS, LIMIT, BOX_TESTS, NODE_VISITS, SWAPS, SPLITS, REFITS, REBUILDS = range(8)

@@ -5,6 +5,7 @@ Left for this file is to follow a slide from part to part, and to choose the nor
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -182,11 +183,17 @@ def _meetings(a: Shape, b: Shape, motion: Floats, slack: float, margin: float) -
     return meetings(a, b, (x, y, length), slack, margin)
 
 
+def _tolerances(a: Shape, b: Shape, length: float, slack: float) -> Iterator[float]:
+    """The slack, then a wider tolerance for shapes that overlap by more than it."""
+    yield slack
+    # Each step of a long slide may round the same way, and so sink a shape a little. That must not freeze it.
+    yield max(slack, min(_SUNK * slack, 1e-6 * _least_size(a, b, length)))
+
+
 def _planar_impact(a: Shape, b: Shape, motion: Floats, slack: float, margin: float) -> Impact | None:
     length, overlap = math.hypot(*motion), None
     direction = motion / length if length else np.array([1.0, 0.0])
-    # Each step of a long slide may round the same way, and so sink a shape a little. That must not freeze it.
-    for tolerance in (slack, max(slack, min(_SUNK * slack, 1e-6 * _least_size(a, b, length)))):
+    for tolerance in _tolerances(a, b, length, slack):
         # A motion near the size of the tolerance would slip through unseen, so it is tried at a greater length.
         stretch = max(_SHORT * tolerance / length, 1.0) if length * _SHORT > slack else 0.0
         reach = max(margin, 8 * tolerance)

@@ -105,9 +105,7 @@ def levels_view(scene: Scene | ArrayLike, fanout: int = 2, leaf_size: int = 1, d
         style.caption(space, "The scene")
         style.caption(beside, "The tree" if subject.small else "The tree: each depth, and its number of nodes")
         if subject.small:
-            diagram = Diagram(beside, tree)
-            diagram.show()
-            diagram.objects()
+            diagram = Diagram.drawn(beside, tree)
         else:
             _large_diagram(beside, tree, levels)
 
@@ -157,9 +155,7 @@ def pairs_view(boxes: ArrayLike, fanout: int = 2, leaf_size: int = 1, step: int 
     def background() -> None:
         nonlocal diagram
         subject.look_at(space, subject.bounds)
-        diagram = Diagram(beside, tree)
-        diagram.show()
-        diagram.objects()
+        diagram = Diagram.drawn(beside, tree)
         style.caption(space, "The scene")
         style.caption(beside, "The tree")
 

@@ -110,6 +110,14 @@ class Diagram:
         self._drop = min(1.0, (self._height + 1.6) * 28 / ax.bbox.height)  # 28 pixels hold a badge
         ax.set(xlim=(-0.3, width + 0.3), ylim=(self._height + 0.8, -0.8))
 
+    @classmethod
+    def drawn(cls, ax: Axes, tree: Tree) -> "Diagram":
+        """The whole tree with its objects, ready to be marked."""
+        diagram = cls(ax, tree)
+        diagram.show()
+        diagram.objects()
+        return diagram
+
     def places(self, home: Ints) -> Floats:
         rank = np.tril(home[:, None] == home).sum(axis=1)
         return self.at[home] + np.outer(rank, (0, self._drop))
@@ -179,9 +187,7 @@ def search_view(
         style.caption(whole, "The scene")
         style.caption(beside, "The tree" if subject.small else "Close up")
         if subject.small:
-            diagram = Diagram(beside, tree)
-            diagram.show()
-            diagram.objects()
+            diagram = Diagram.drawn(beside, tree)
 
     def foreground() -> None:
         tree, middle = current(), np.array([slider.value for slider in position])
