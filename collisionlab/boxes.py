@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .floats import EXACT_INTEGERS, ROUNDED, harmfully_rounded, to_floats
-from .jit import inline, kernel
+from .kernels import inline, kernel
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .broad.filters import Bits
+from .broad.core.filters import Bits
 
 
 class Rules:

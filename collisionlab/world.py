@@ -19,9 +19,10 @@ from numpy.typing import ArrayLike
 
 from .boxes import MAX_COORDINATE, Floats, Ints, as_boxes
 from .broad import make_index
-from .broad.common import grown
-from .broad.filters import as_activity, as_category, as_mask
-from .broad.store import as_ids
+from .broad.core.common import grown
+from .broad.core.filters import as_activity, as_category, as_mask
+from .broad.core.store import as_ids
+from .interrupts import uninterruptible
 from .narrow.inputs import Turn, as_box_rows, as_motion
 from .narrow.pool import ShapePool, contacts_of
 from .narrow.rays.ray_cast import RayHits, Scenery, as_rays, first_hits
@@ -45,7 +46,7 @@ _OBJECT = np.dtype(
     align=True,
 )
 _ROW_BITS = 32  # a pair of rows is one integer, i above j, so that sets of pairs are sorted arrays
-_NOT_COPIED = {"_lock", "_stepping", "_index", "_row_at_slot", "_moved", "_switched", "_removed"}
+_NOT_COPIED = {"_lock", "_under_way", "_index", "_row_at_slot", "_moved", "_switched", "_removed"}
 _FEW_DEAD = 256  # so many rows of removed objects cost less than a new index does
 
 
@@ -127,7 +128,8 @@ class World:
         self.events = Events(*[_pairs(self._contacts)] * 3)
         self._hits = self.events.began, self._pool.snapshot(self.events.began)
         self.funnel = Funnel()
-        self._lock, self._stepping = threading.RLock(), threading.Lock()
+        self._lock = threading.RLock()
+        self._under_way: dict[str, object] = {}
         self._reset_index()  # a bad method or option fails here
 
     def _reset_index(self) -> None:
@@ -151,7 +153,7 @@ class World:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._lock, self._stepping = threading.RLock(), threading.Lock()
+        self._lock, self._under_way = threading.RLock(), {}
         self._reset_index()
 
     def __len__(self) -> int:
@@ -203,6 +205,7 @@ class World:
         runs = [[shapes[row] for row in range(a, b)] if shaped[a] else boxes[a:b] for a, b in pairwise(edges)]
         return self._add(runs, dim, activity, category, mask)
 
+    @uninterruptible
     def _add(self, runs: list[Any], dim: int, activity: Any, category: Any, mask: Any) -> Ints:
         count = sum(map(len, runs))
         filters = as_activity(activity, count), as_category(category, count), as_mask(mask, count)
@@ -249,6 +252,7 @@ class World:
             raise ValueError(f"ids holds {self._ids[np.bincount(rows).argmax()]} more than once")
         return rows
 
+    @uninterruptible
     def place(self, ids: Any, offset: ArrayLike, rotation: Turn | None = None) -> None:
         """Put one object or many where `shape.placed(offset, rotation)` puts the shape as it was added."""
         with self._lock:
@@ -257,6 +261,7 @@ class World:
                 self._objects["changed"][rows] = True
                 self._moved.update(rows.tolist())
 
+    @uninterruptible
     def set_activity(self, ids: Any, activity: Any) -> None:
         """Make one object or many active, passive or inactive."""
         if activity is None:
@@ -267,6 +272,7 @@ class World:
             self._objects["changed"][rows] = True
             self._switched.update(rows.tolist())
 
+    @uninterruptible
     def remove(self, ids: Any) -> None:
         """Remove one object or many. The next step reports their contacts as ended."""
         with self._lock:
@@ -301,6 +307,7 @@ class World:
         # Placing can carry a shape past the index's limit. Boxes that overlap still do once clipped.
         return self._pool.boxes(rows).clip(-MAX_COORDINATE, MAX_COORDINATE)
 
+    @uninterruptible
     def _update_index(self) -> None:
         objects, slots = self._objects, self._objects["slot"]
         # An index takes its settings from its first boxes, so one that mostly holds newcomers is made anew.
@@ -335,18 +342,22 @@ class World:
         What a callback changes shows in the next step. If one raises, the step still counts and `events`
         holds its result; the calls that were still due are made first in the next step.
         """
-        if not self._stepping.acquire(blocking=False):
-            raise RuntimeError(
-                "step was called from a callback or another thread while a step was under way; "
-                "changes made there show in the next step"
-            )
-        try:  # callbacks run outside the lock, so that they may wait for a thread that uses the world
+        this_step = object()
+        try:
+            # One atomic call both tests and claims, so Ctrl-C cannot leave a claim that is never released.
+            if self._under_way.setdefault("step", this_step) is not this_step:
+                raise RuntimeError(
+                    "step was called from a callback or another thread while a step was under way; "
+                    "changes made there show in the next step"
+                )
+            # Callbacks run outside the lock, so that they may wait for a thread that uses the world.
             self._run_callbacks()
             with self._lock:
                 events = self._advance()
             self._run_callbacks()
         finally:
-            self._stepping.release()
+            if "step" in self._under_way and self._under_way["step"] is this_step:
+                del self._under_way["step"]
         return events
 
     def _advance(self) -> Events:
@@ -358,15 +369,20 @@ class World:
         touching = known.copy()
         if stale.any():
             touching[stale] = self._pool.intersects(rows[stale])
-        contacts = keys[touching]
+        return self._commit(keys, known, touching, int(stale.sum()))
+
+    @uninterruptible
+    def _commit(self, keys: Ints, known: Any, touching: Any, exact_tests: int) -> Events:
+        """Make the pairs that proved to be `touching` the world's contacts. Only now has the step happened."""
+        rows, contacts = _pairs(keys), keys[touching]
         ended = self._contacts[~_among(self._contacts, contacts)]
         pairs = self._ids[rows]
         events = Events(pairs[touching & ~known], pairs[touching & known], self._ids[_pairs(ended)])
         self.events, self._contacts = events, contacts
         self._hits = pairs[touching], self._pool.snapshot(rows[touching])
-        changed[:] = False
+        self._objects["changed"] = False
         all_pairs = self._living * (self._living - 1) // 2
-        self.funnel = Funnel(all_pairs, self._index.stats.box_tests, len(pairs), int(stale.sum()), len(contacts))
+        self.funnel = Funnel(all_pairs, self._index.stats.box_tests, len(pairs), exact_tests, len(contacts))
         due = (self.on_ended, events.ended), (self.on_began, events.began), (self.on_stayed, events.stayed)
         self._calls.extend((callback, iter(found.tolist())) for callback, found in due if callback is not None)
         self._dead = self._rows_used - self._living  # no contact holds on to a removed object now

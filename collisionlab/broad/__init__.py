@@ -7,21 +7,21 @@ from numpy.typing import ArrayLike
 
 from ..arguments import place
 from ..boxes import Ints, as_boxes
-from ..jit import kernel
+from ..kernels import kernel
 from .aabb import dimension
 from .auto import Auto, best_partition
 from .bands import Bands
-from .base import Index
 from .brute import BruteForce
 from .bvh import Hierarchy
+from .core.filters import FOR_QUERIES, NO_SHARED, UNFILTERED, Activity, as_shared
+from .core.index import Index
+from .core.store import with_margin
+from .core.tasks import MAX_PAIRS, as_workers, collect
 from .dynamic_tree import DynamicTree
-from .filters import FOR_QUERIES, NO_SHARED, UNFILTERED, Activity, as_shared
 from .grid import Grid
 from .neighbors import find_neighbors
 from .quadtree import Quadtree
-from .store import with_margin
 from .sweep import Sweep
-from .tasks import MAX_PAIRS, as_workers, collect
 
 __all__ = ["METHODS", "Activity", "find_neighbors", "find_pairs", "find_pairs_between", "make_index"]
 

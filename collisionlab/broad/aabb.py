@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import inline, kernel
-from .common import unsigned
+from ..kernels import inline, kernel
+from ..kernels.stack import unsigned
 
 
 class AABB(NamedTuple):

@@ -12,14 +12,14 @@ from .band_plan import plan_bands
 from .bands import BandPartition, fill_bands
 from .bvh import TreePartition
 from .bvh_build import build_tree
-from .common import ACTIVE, NONE, PASSIVE
-from .filters import FOR_QUERIES, UNFILTERED, Filters
-from .partitions import Partition, PartitionedIndex
-from .sampling import sample
-from .store import NO_IDS
-from .structure import Layout, ListLayout
+from .core.common import ACTIVE, NONE, PASSIVE
+from .core.filters import FOR_QUERIES, UNFILTERED, Filters
+from .core.partitions import Partition, PartitionedIndex
+from .core.sampling import sample
+from .core.store import NO_IDS
+from .core.structure import Layout, ListLayout
+from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, Task, new_workspace
 from .sweep_list import SortedList, best_axis, pairs_within, sorted_list
-from .workspace import BOX_TESTS, NODE_VISITS, PAIRS, Task, new_workspace
 
 FEW_BOXES = 1024  # so few cost the bands no more than a tree, however they lie
 TRIED_QUERIES, QUERIES_BETWEEN_TRIALS = 32, 32_768

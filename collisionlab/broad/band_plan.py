@@ -4,15 +4,15 @@ Any plan gives the right pairs; a good one gives them with few tests. Here x is 
 the others, whichever they are in the scene.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline
+from ..kernels import direct_kernel, inline
 from .aabb import dimension, high, low
-from .common import cell_of
-from .sampling import OUTLIER, middle, sample_row, typical
+from .core.common import cell_of
+from .core.sampling import OUTLIER, middle, sample_row, typical
 from .sorting import digit_bits
 
 SIDES_PER_BAND = 4.0  # lower bands copy a box more often, taller ones test more strangers
@@ -136,7 +136,8 @@ def _cut(extent: float, side: float, most_bits: int, coarsening: int) -> tuple[f
 
 
 @direct_kernel
-def _plan(boxes: Floats, ids: Ints, coarsening: int, scratch: Floats) -> Plan:
+def _plan(boxes: Floats, ids: Ints, coarsening: int, scratch: Floats) -> tuple[Any, ...]:
+    """The fields of a Plan."""
     dim, row_bits = dimension(boxes), _bits_for(float(len(ids)))
     extents, sides = scratch[2], scratch[3]
     x, start, finest, most_room = 0, 0.0, 0.0, -1.0
@@ -156,10 +157,10 @@ def _plan(boxes: Floats, ids: Ints, coarsening: int, scratch: Floats) -> Plan:
     x_bits = min(-(-(band_bits + x_bits) // digit) * digit - band_bits, KEY_BITS - band_bits - row_bits)
     # The sample misses the outermost boxes, so the keys cover an eighth more on each side.
     origin, per_unit = start - extent / 8, (1 << x_bits) / (1.25 * extent)
-    return Plan(x, y, z, y_per_unit, z_per_unit, y_bits, z_bits, origin, per_unit, x_bits, row_bits)
+    return x, y, z, y_per_unit, z_per_unit, y_bits, z_bits, origin, per_unit, x_bits, row_bits
 
 
 def plan_bands(boxes: Floats, ids: Ints, coarsening: int) -> Plan:
     """Each step of `coarsening` halves the number of bands."""
     draws = min(max(len(ids) // 32, 32), 1024)
-    return _plan(boxes, ids, coarsening, np.empty((4, draws)))
+    return Plan(*_plan(boxes, ids, coarsening, np.empty((4, draws))))

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline
+from ..kernels import direct_kernel, inline
+from ..kernels.log import record
+from ..kernels.stack import pack, push_if, unpack, unsigned
 from .aabb import AABB, EMPTY, aabb, high, low, overlaps, overlaps_row, set_aabb, union
 from .band_plan import (
     Plan,
@@ -19,11 +21,11 @@ from .band_plan import (
     position_key,
     row_of,
 )
-from .common import NONE, unsigned
-from .filters import allowed
-from .log import Step, record
+from .core.common import NONE
+from .core.filters import allowed
+from .core.steps import Step
+from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, Workspace, keep_if, too_many
 from .simd import LANES, prefetch
-from .workspace import BOX_TESTS, NODE_VISITS, PAIRS, Workspace, keep_if, pack, push_if, too_many, unpack
 
 BATCH = 256  # stretches looked up together, so that their waits for memory overlap
 FEW = 8  # this many entries are quicker tested than skipped
@@ -115,7 +117,7 @@ def _note_stretches(
             if noted == BATCH:
                 return done, z_step * y_count + y_step, noted
             band, row = band_key(plan, y + y_step, z + z_step), unsigned(noted)
-            record(work.log, Step.VISIT, i, band >> band_shift(plan))
+            record(work.log, Step.VISIT, (i, band >> band_shift(plan)))
             stretches.query[row], stretches.begin[row], stretches.end[row] = i, band | begin, band | end
             noted += 1
             y_step, z_step = (y_step + 1, z_step) if y_step + 1 < y_count else (0, z_step + 1)
@@ -181,7 +183,7 @@ def search_bands(
                     if entry - first > FEW and high(lookup.boxes, entry, plan.x) < begin:
                         entry = lookup.longer[unsigned(entry)]
                         continue
-                    record(work.log, Step.TEST, i, ids[row_of(plan, keys[entry])])
+                    record(work.log, Step.TEST, (i, ids[row_of(plan, keys[entry])]))
                     tests += 1
                     top = push_if(hits, top, pack(row, entry), overlaps_row(box, lookup.boxes, entry))
                     entry -= 1

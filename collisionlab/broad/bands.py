@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline
+from ..kernels import direct_kernel, inline
+from ..kernels.stack import pack, push_if, unpack, unsigned
 from .aabb import aabb, dimension, low, set_aabb
 from .band_plan import (
     Plan,
@@ -27,15 +28,15 @@ from .band_plan import (
     row_of,
 )
 from .band_search import Lookup, make_lookup, search_bands
-from .common import NONE, unsigned
-from .filters import allowed
-from .log import record_tests
-from .partitions import Partition, PartitionedIndex
+from .core.common import NONE
+from .core.filters import allowed
+from .core.partitions import Partition, PartitionedIndex
+from .core.steps import record_tests
+from .core.structure import BandLayout, Layout
+from .core.tasks import over_range, over_rows, side_by_side
+from .core.workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, keep_if, too_many
 from .simd import ALL_LANES, LANES, at_most, empty_columns, lane_count, overlap_lanes, push_lanes
 from .sorting import KEYS_PER_WORKER, sorted_keys
-from .structure import BandLayout, Layout
-from .tasks import over_range, over_rows, side_by_side
-from .workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, keep_if, pack, push_if, too_many, unpack
 
 BATCH = 256  # entries handled together, so that they stay in the nearest cache. The stack holds eight hits for each
 _END = np.iinfo(np.int64).max  # a key after all others, which ends a scan

@@ -1,12 +1,12 @@
 """Brute force: test each of the n(n-1)/2 pairs. The reference for every other method."""
 
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel
+from ..kernels import direct_kernel
 from .aabb import aabb
-from .base import Index
-from .structure import Layout
-from .tasks import over_range, over_rows
-from .workspace import BOX_TESTS, Task, Workspace, test_pair, too_many
+from .core.index import Index
+from .core.structure import Layout
+from .core.tasks import over_range, over_rows
+from .core.workspace import BOX_TESTS, Task, Workspace, test_pair, too_many
 
 
 @direct_kernel

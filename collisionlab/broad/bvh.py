@@ -13,32 +13,20 @@ import numpy as np
 
 from ..arguments import whole_number
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline, kernel
+from ..kernels import direct_kernel, inline, kernel
+from ..kernels.log import record
+from ..kernels.stack import pack, pop, push, push_if, unpack, unsigned
 from .aabb import aabb, overlaps, sides
 from .bvh_build import BUILDS, Tree, build_tree, children, is_leaf, objects, refit
-from .common import NONE, ROOT, unsigned
-from .filters import allowed
-from .log import Step, record, record_each, record_tests
-from .partitions import Partition, PartitionedIndex
-from .sampling import typical
+from .core.common import NONE, ROOT
+from .core.filters import allowed
+from .core.partitions import Partition, PartitionedIndex
+from .core.sampling import typical
+from .core.steps import Step, record_each, record_tests
+from .core.structure import Layout, TreeLayout
+from .core.tasks import over_range, over_rows
+from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, REFITS, Task, Workspace, keep_if, too_many
 from .simd import LANES, push_overlapping, push_overlapping_pairs
-from .structure import Layout, TreeLayout
-from .tasks import over_range, over_rows
-from .workspace import (
-    BOX_TESTS,
-    NODE_VISITS,
-    PAIRS,
-    REFITS,
-    Task,
-    Workspace,
-    keep_if,
-    pack,
-    pop,
-    push,
-    push_if,
-    too_many,
-    unpack,
-)
 
 HITS_AT_ONCE = 128  # a loop over the few hits of one leaf would end unpredictably
 REBUILD_COST = 0.5  # a new tree, in units of one frame's search of a fresh tree
@@ -50,7 +38,7 @@ def descend(rows: Ints, queries: Floats, tree: Tree, work: Workspace) -> None:
     stack, hits = work.stack[: tree.stack_size], work.stack[tree.stack_size :]
     for i in rows:
         box = aabb(queries, i)
-        record(work.log, Step.VISIT, i, ROOT)
+        record(work.log, Step.VISIT, (i, ROOT))
         tests, visits, hit_count = 0, 1, 0
         top = push_if(stack, 0, ROOT, overlaps(box, aabb(tree.boxes, ROOT)))
         while top:
@@ -149,9 +137,9 @@ def _members_near(tree: Tree, boxes: Floats, first: int, stop: int, a: int, b: i
         work.tally[NODE_VISITS] += stop - first
         for row in range(first, stop):
             if is_leaf(tree, a) and is_leaf(tree, b):
-                record(work.log, Step.VISIT, tree.ids[row], b)
+                record(work.log, Step.VISIT, (tree.ids[row], b))
             else:
-                record(work.log, Step.VISIT_PAIR, row, b)
+                record(work.log, Step.VISIT_PAIR, (row, b))
     near = len(work.stack) - (stop - first) - LANES
     return near, push_overlapping(work.stack, near, aabb(tree.boxes, b), boxes, first, stop)
 

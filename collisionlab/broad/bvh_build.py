@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline, kernel
+from ..kernels import direct_kernel, inline, kernel
+from ..kernels.stack import unsigned
 from .aabb import EMPTY, aabb, set_aabb, union
 from .bvh_splits import empty_bins, split_at_median, split_by_sah
-from .common import ROOT, unsigned
+from .core.common import ROOT
 from .morton import morton_order
 from .simd import empty_columns
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import inline
+from ..kernels import inline
 from .aabb import EMPTY, aabb, dimension, high, low, set_aabb, sides, surface, union
 from .morton import around_centres
 

@@ -7,11 +7,13 @@ the way back up, rotations (Kopta et al. 2012) mend what an unlucky order of ins
 from typing import NamedTuple
 
 from ..boxes import Floats, Ints
-from ..jit import inline
+from ..kernels import inline
+from ..kernels.log import record
+from ..kernels.stack import unsigned
 from .aabb import AABB, aabb, dimension, set_aabb, surface, union
-from .common import NONE, unsigned
-from .log import Step, record
-from .workspace import NODE_VISITS, REFITS, ROTATIONS, Workspace
+from .core.common import NONE
+from .core.steps import Step
+from .core.workspace import NODE_VISITS, REFITS, ROTATIONS, Workspace
 
 FREE_LIST = 2  # in `heads`, after the roots
 
@@ -88,7 +90,7 @@ def best_sibling(forest: Forest, node: int, i: int, box: AABB, work: Workspace) 
     best, least = node, _surface_with(forest, node, box)
     inherited = 0.0  # how much the nodes above must grow
     while not is_leaf(node):
-        record(work.log, Step.VISIT, i, node)
+        record(work.log, Step.VISIT, (i, node))
         work.tally[NODE_VISITS] += 1
         inherited += _surface_with(forest, node, box) - _surface(forest, node)
         left, right = children(forest, node)
@@ -126,7 +128,7 @@ def rotate(forest: Forest, tree: int, node: int, work: Workspace) -> None:
                 if saving > saved:
                     saved, down, up = saving, child, grandchild
     if down != NONE:
-        record(work.log, Step.ROTATE, down, up)
+        record(work.log, Step.ROTATE, (down, up))
         work.tally[ROTATIONS] += 1
         sibling = forest.parent[up]
         _hang(forest, tree, sibling, up, down)
@@ -150,11 +152,11 @@ def insert_leaf(forest: Forest, tree: int, i: int, fat: AABB, rotations: bool, w
     set_aabb(forest.boxes, leaf, fat)
     forest.tree_of[i] = tree
     if root == NONE:
-        record(work.log, Step.PLACE, i, NONE)
+        record(work.log, Step.PLACE, (i, NONE))
         _hang(forest, tree, NONE, NONE, leaf)
         return
     sibling = best_sibling(forest, root, i, fat, work)
-    record(work.log, Step.PLACE, i, sibling)
+    record(work.log, Step.PLACE, (i, sibling))
     parent = forest.heads[FREE_LIST]
     forest.heads[FREE_LIST] = forest.parent[parent]
     _hang(forest, tree, forest.parent[sibling], sibling, parent)

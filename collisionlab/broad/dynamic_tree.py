@@ -8,16 +8,18 @@ import numpy as np
 
 from ..arguments import between, switch
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline
+from ..kernels import direct_kernel, inline
+from ..kernels.log import record
+from ..kernels.stack import pop, push_if
 from .aabb import AABB, aabb, contains, overlaps, sides
-from .base import Index
-from .common import ACTIVE, INACTIVE, NONE, PASSIVE, grown
+from .core.common import ACTIVE, INACTIVE, NONE, PASSIVE, grown
+from .core.filters import States
+from .core.index import Index
+from .core.steps import Step
+from .core.structure import Layout, TreeLayout
+from .core.tasks import over_rows
+from .core.workspace import BOX_TESTS, INSERTIONS, NODE_VISITS, REBUILDS, Task, Workspace, test_pair, too_many
 from .dynamic_nodes import FREE_LIST, Forest, children, insert_leaf, is_leaf, leaf_of, object_in, remove_leaf
-from .filters import States
-from .log import Step, record
-from .structure import Layout, TreeLayout
-from .tasks import over_rows
-from .workspace import BOX_TESTS, INSERTIONS, NODE_VISITS, REBUILDS, Task, Workspace, pop, push_if, test_pair, too_many
 
 
 @inline
@@ -51,14 +53,14 @@ def search(rows: Ints, queries: Floats, forest: Forest, tree: int, boxes: Floats
     root, own_tree = forest.heads[tree], work.filters.one_set and tree == ACTIVE
     for i in rows:
         box = aabb(queries, i)
-        record(work.log, Step.VISIT, i, root)
+        record(work.log, Step.VISIT, (i, root))
         tests, visits = 0, 1
         top = push_if(work.stack, 0, root, overlaps(box, aabb(forest.boxes, root)))
         while top:
             top, node = pop(work.stack, top)
             if not is_leaf(node):
                 for child in children(forest, node):
-                    record(work.log, Step.VISIT, i, child)
+                    record(work.log, Step.VISIT, (i, child))
                     top = push_if(work.stack, top, child, overlaps(box, aabb(forest.boxes, child)))
                 visits += 2
             elif not own_tree or i < object_in(node):

@@ -9,14 +9,16 @@ from functools import reduce
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline, kernel
-from .base import Index
-from .log import Step, record
+from ..kernels import direct_kernel, inline, kernel
+from ..kernels.log import record
+from ..kernels.stack import pack, pop, push, unpack
+from .core.index import Index
+from .core.steps import Step
+from .core.structure import EndpointLayout, Layout, endpoint_positions
+from .core.tasks import MAX_PAIRS
+from .core.workspace import BOX_TESTS, REBUILDS, Task, Workspace, report, too_many
 from .sorting import insertion_sort, sorted_order
-from .structure import EndpointLayout, Layout, endpoint_positions
 from .sweep_list import pairs_between, sorted_list
-from .tasks import MAX_PAIRS
-from .workspace import BOX_TESTS, REBUILDS, Task, Workspace, pack, pop, push, report, too_many, unpack
 
 
 @inline
@@ -32,15 +34,15 @@ def sweep_endpoints(ends: Ints, axis: int, open_ids: Ints, place_of: Ints, candi
     for end in ends:
         if is_low_end(end):
             i = end
-            record(log, Step.OPEN, i, axis)
+            record(log, Step.OPEN, (i, axis))
             for j in open_ids[:open_count]:
-                record(log, Step.TEST, i, j)
+                record(log, Step.TEST, (i, j))
                 found = push(candidates, found, pack(min(i, j), max(i, j)))
             place_of[i] = open_count
             open_count = push(open_ids, open_count, i)
         else:
             i = ~end
-            record(log, Step.CLOSE, i, axis)
+            record(log, Step.CLOSE, (i, axis))
             open_count, last = pop(open_ids, open_count)  # the last open box takes the place of box i
             open_ids[place_of[i]] = last
             place_of[last] = place_of[i]

@@ -11,16 +11,18 @@ import numpy as np
 
 from ..arguments import positive
 from ..boxes import Floats, Ints, corners
-from ..jit import direct_kernel, inline, kernel
+from ..kernels import direct_kernel, inline, kernel
+from ..kernels.log import record
+from ..kernels.stack import unsigned
 from .aabb import AABB, aabb, dimension, overlaps
-from .common import NONE, cell_of, unsigned
-from .filters import allowed
-from .log import Step, record
-from .partitions import Partition, PartitionedIndex
-from .sampling import sample, typical
-from .structure import GridLayout, Layout
-from .tasks import over_range, over_rows
-from .workspace import BOX_TESTS, LIMIT, NODE_VISITS, PAIRS, Task, Workspace, report, test_pair, too_many
+from .core.common import NONE, cell_of
+from .core.filters import allowed
+from .core.partitions import Partition, PartitionedIndex
+from .core.sampling import sample, typical
+from .core.steps import Step
+from .core.structure import GridLayout, Layout
+from .core.tasks import over_range, over_rows
+from .core.workspace import BOX_TESTS, LIMIT, NODE_VISITS, PAIRS, Task, Workspace, report, test_pair, too_many
 
 MOST_CELLS = 100  # for one box in one grid
 SIDES_PER_CELL = 2.0  # smaller cells list a box more often, larger ones test more strangers
@@ -110,7 +112,7 @@ def _test_cell_mates(
     i: int, box: AABB, code: int, start: int, stop: int, cells: Cells, ids: Ints, boxes: Floats, work: Workspace
 ) -> int:
     """Test box i against the entries of one cell. Returns how many pairs are left for another cell to report."""
-    record(work.log, Step.VISIT, i, code)
+    record(work.log, Step.VISIT, (i, code))
     tests = left = 0
     for entry in range(start, stop):
         if cells.code[unsigned(entry)] != code:  # another cell with the same hash
@@ -118,7 +120,7 @@ def _test_cell_mates(
         j = ids[unsigned(cells.row[unsigned(entry)])]
         if j == NONE:
             continue
-        record(work.log, Step.TEST, i, j)
+        record(work.log, Step.TEST, (i, j))
         tests += 1
         other = aabb(boxes, j)
         if overlaps(box, other):

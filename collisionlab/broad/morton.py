@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .aabb import AABB, EMPTY, aabb, centre, dimension, sides, union
 from .sorting import sorted_keys
 

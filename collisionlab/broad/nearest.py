@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline
+from ..kernels import direct_kernel, inline
+from ..kernels.stack import pop, push, unsigned
 from .aabb import AABB, aabb, centre, overlaps
 from .bvh_build import Tree, build_tree, children, is_leaf, objects
-from .common import NONE, ROOT, unsigned
-from .log import Step, record_each, record_tests
+from .core.common import NONE, ROOT
+from .core.steps import Step, record_each, record_tests
+from .core.tasks import over_rows
+from .core.workspace import BOX_TESTS, NODE_VISITS, REBUILDS, Task, Workspace
 from .morton import morton_order
 from .simd import push_overlapping
-from .tasks import over_rows
-from .workspace import BOX_TESTS, NODE_VISITS, REBUILDS, Task, Workspace, pop, push
 
 TINY = 1e-140  # the square of anything shorter may vanish
 MAGNIFIER = 2.0**600  # a power of two, so that it rounds nothing

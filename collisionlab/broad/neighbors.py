@@ -11,18 +11,19 @@ import numpy as np
 
 from ..arguments import between, whole_number
 from ..boxes import MAX_COORDINATE, Floats, Ints
-from ..jit import direct_kernel, inline
-from .common import NONE, unsigned
-from .filters import UNFILTERED
+from ..kernels import direct_kernel, inline
+from ..kernels.stack import pack, unpack, unsigned
+from .core.common import NONE
+from .core.filters import UNFILTERED
+from .core.points import as_points
+from .core.sampling import sample
+from .core.store import with_margin
+from .core.tasks import MAX_PAIRS, as_workers, collect, over_range
+from .core.workspace import PAIRS, Workspace, keep_if, too_many
 from .nearest import MAGNIFIER, TINY
-from .points import as_points
-from .sampling import sample
 from .simd import ALL_LANES, LANES, at_least, at_most, in_ball, lane_count, lanes_before, push_lanes
 from .sorting import sorted_keys, sorted_order
-from .store import with_margin
 from .sweep_list import best_axis
-from .tasks import MAX_PAIRS, as_workers, collect, over_range
-from .workspace import PAIRS, Workspace, keep_if, pack, too_many, unpack
 
 SLACK = 1.02  # a band is this much wider than the radius, so that rounding never parts neighbours by two bands
 FARTHEST_BAND = 2.0**43  # up to here that slack is enough; all beyond is one band

@@ -10,16 +10,18 @@ import numpy as np
 
 from ..arguments import positive, switch, whole_number
 from ..boxes import Floats, Ints, bounds, corners
-from ..jit import direct_kernel, inline
+from ..kernels import direct_kernel, inline
+from ..kernels.log import record
+from ..kernels.stack import pop, push_if
 from .aabb import AABB, aabb, contains, overlaps
-from .base import Index
-from .common import ACTIVE, INACTIVE, NONE, PASSIVE, ROOT, grown
-from .filters import States
-from .log import Step, record
+from .core.common import ACTIVE, INACTIVE, NONE, PASSIVE, ROOT, grown
+from .core.filters import States
+from .core.index import Index
+from .core.steps import Step
+from .core.structure import Layout, TreeLayout
+from .core.tasks import over_rows
+from .core.workspace import BOX_TESTS, NODE_VISITS, REBUILDS, Task, Workspace, test_pair, too_many
 from .quadtree_nodes import Links, Nodes, Settings, child_count, insert, is_leaf
-from .structure import Layout, TreeLayout
-from .tasks import over_rows
-from .workspace import BOX_TESTS, NODE_VISITS, REBUILDS, Task, Workspace, pop, push_if, test_pair, too_many
 
 DEEPEST = 64  # a float64 cannot be halved usefully much more often
 
@@ -49,7 +51,7 @@ def search(rows: Ints, queries: Floats, nodes: Nodes, links: Links, boxes: Float
         top = push_if(work.stack, 0, ROOT, overlaps(box, aabb(nodes.reach, ROOT)))
         while top:
             top, node = pop(work.stack, top)
-            record(work.log, Step.VISIT, i, node)
+            record(work.log, Step.VISIT, (i, node))
             visits += 1
             if node >= home:
                 first = links.next[i] if node == home else nodes.head[node, ACTIVE]

@@ -8,12 +8,13 @@ their cells, and fewer objects straddle.
 from typing import NamedTuple
 
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline
+from ..kernels import direct_kernel, inline
+from ..kernels.log import record
 from .aabb import AABB, aabb, centre, contains, dimension, high, low
-from .common import ACTIVE, INACTIVE, NONE, PASSIVE, ROOT
-from .filters import States
-from .log import Step, record
-from .workspace import NODE_VISITS, SPLITS, Workspace
+from .core.common import ACTIVE, INACTIVE, NONE, PASSIVE, ROOT
+from .core.filters import States
+from .core.steps import Step
+from .core.workspace import NODE_VISITS, SPLITS, Workspace
 
 
 class Nodes(NamedTuple):
@@ -118,7 +119,7 @@ def make_child(nodes: Nodes, node: int, corner: int, slack: float) -> None:
 @inline
 def split(node: int, first: int, nodes: Nodes, links: Links, slack: float, boxes: Floats, work: Workspace) -> None:
     """Give a leaf children, numbered from `first`, and hand down every object that fits one."""
-    record(work.log, Step.SPLIT, node, first)
+    record(work.log, Step.SPLIT, (node, first))
     work.tally[SPLITS] += 1
     nodes.first_child[node] = first
     for corner in range(child_count(nodes)):
@@ -131,7 +132,7 @@ def split(node: int, first: int, nodes: Nodes, links: Links, slack: float, boxes
             if child != NONE:  # otherwise it straddles a split line, and stays
                 unlink(i, nodes, links)
                 link(i, state, nodes, links, child)
-                record(work.log, Step.PLACE, i, child)
+                record(work.log, Step.PLACE, (i, child))
             i = following
 
 
@@ -152,7 +153,7 @@ def home_for(i: int, box: AABB, nodes: Nodes, node: int, work: Workspace) -> int
 @inline
 def _visit(i: int, node: int, work: Workspace) -> None:
     work.tally[NODE_VISITS] += 1
-    record(work.log, Step.VISIT, i, node)
+    record(work.log, Step.VISIT, (i, node))
 
 
 @inline
@@ -184,7 +185,7 @@ def insert(
             continue
         node = home_for(i, aabb(boxes, i), nodes, start, work)
         link(i, int(activity[i]), nodes, links, node)
-        record(work.log, Step.PLACE, i, node)
+        record(work.log, Step.PLACE, (i, node))
         while must_split(nodes, links.node[i], settings):
             split(links.node[i], used, nodes, links, settings.slack, boxes, work)
             used += child_count(nodes)

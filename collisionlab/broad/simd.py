@@ -15,10 +15,9 @@ from llvmlite import ir
 from numba.extending import lower_builtin, type_callable
 
 from ..boxes import Floats, Ints
-from ..jit import Function, inline
+from ..kernels import Function, inline
+from ..kernels.stack import pack, unsigned
 from .aabb import AABB, dimension
-from .common import unsigned
-from .workspace import pack
 
 LANES = 8
 ALL_LANES = (1 << LANES) - 1

@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import direct_kernel, inline, kernel
-from .common import unsigned
-from .log import Step, record
-from .tasks import side_by_side
-from .workspace import SWAPS, Workspace
+from ..kernels import direct_kernel, inline, kernel
+from ..kernels.log import record
+from ..kernels.stack import unsigned
+from .core.steps import Step
+from .core.tasks import side_by_side
+from .core.workspace import SWAPS, Workspace
 
 WIDEST_DIGIT = 11  # bits
 KEYS_PER_WORKER = 100_000  # fewer are sorted before a thread has started
@@ -119,7 +120,7 @@ def insertion_sort(values: Floats, items: Ints, work: Workspace) -> bool:
             here, before = unsigned(place), unsigned(place - 1)
             if not _belongs_before(value, item, values[before], items[before]):
                 break
-            record(work.log, Step.SWAP, item, items[before])
+            record(work.log, Step.SWAP, (item, items[before]))
             values[here], items[here] = values[before], items[before]
             place -= 1
         values[place], items[place] = value, item

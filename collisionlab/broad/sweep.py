@@ -4,12 +4,12 @@ from typing import Any
 
 from ..arguments import switch, whole_number
 from ..boxes import Floats, Ints
-from .base import Index
-from .common import PASSIVE
+from .core.common import PASSIVE
+from .core.index import Index
+from .core.structure import Layout, ListLayout
+from .core.workspace import BOX_TESTS, REBUILDS, Task
 from .endpoints import TextbookSweep
-from .structure import Layout, ListLayout
 from .sweep_list import best_axis, pairs_between, pairs_within, repaired, sorted_list
-from .workspace import BOX_TESTS, REBUILDS, Task
 
 
 class NaiveSweep(Index):

@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints, corners
-from ..jit import direct_kernel, inline
+from ..kernels import direct_kernel, inline
+from ..kernels.log import record
+from ..kernels.stack import unsigned
 from .aabb import aabb, gather, high, low
-from .common import unsigned
-from .log import Step, record
-from .sampling import sample
+from .core.sampling import sample
+from .core.steps import Step
+from .core.store import NO_IDS
+from .core.tasks import over_range
+from .core.workspace import BOX_TESTS, Task, Workspace, test_pair, too_many
 from .sorting import insertion_sort, sorted_order
-from .store import NO_IDS
-from .tasks import over_range
-from .workspace import BOX_TESTS, Task, Workspace, test_pair, too_many
 
 
 class SortedList(NamedTuple):
@@ -34,7 +35,7 @@ def sweep_within(start: int, stop: int, order: SortedList, work: Workspace) -> N
     for place in range(start, stop):
         i, box = ids[place], aabb(boxes, place)
         end = high(boxes, place, axis)
-        record(work.log, Step.OPEN, i, axis)
+        record(work.log, Step.OPEN, (i, axis))
         other = place + 1
         while other < len(ids) and low(boxes, other, axis) <= end:
             test_pair(work, i, box, ids[unsigned(other)], boxes, other)
@@ -71,7 +72,7 @@ def sweep_across(start: int, stop: int, order: SortedList, others: SortedList, b
         if next_begin > end:
             continue
         i, box = ids[unsigned(place)], aabb(boxes, place)
-        record(work.log, Step.OPEN, i, axis)
+        record(work.log, Step.OPEN, (i, axis))
         other = first
         while other < len(others.ids) and low(others.boxes, other, axis) <= end:
             j = others.ids[unsigned(other)]

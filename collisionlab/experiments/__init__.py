@@ -1,6 +1,5 @@
 """Experiments: verified counts and timings as tidy tables, their fits, and a check of your own algorithm."""
 
-from ..old_names import old_attributes
 from .advice.advise import advise
 from .advice.explain import explain
 from .advice.fixes import export_merged
@@ -26,5 +25,3 @@ __all__ = [
     "save_results",
     "speedups",
 ]
-
-__getattr__ = old_attributes(__name__)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..broad import METHODS, Activity
-from ..broad.filters import ALL_BITS
+from ..broad.core.filters import ALL_BITS
 from ..scenes import Frame
 
 FILTERS = ("activity", "category", "mask")

@@ -6,7 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from ..broad import METHODS, find_pairs, make_index
-from ..broad.base import Index, Stats
+from ..broad.core.index import Index, Stats
 from ..scenes import Frame, Scene
 from .contenders import Contender, filters_of, has_settings
 from .oracle import allowed

@@ -6,10 +6,8 @@ and shape_cast.py. The folders hold their workings.
 Every call allocates its own stack and buffers, so threads may share shapes.
 """
 
-from ..old_names import old_attributes
 from .intersection import intersects
 from .separation import distance
 from .shapes import Circle, Compound, Convex, Mesh, Polygon, Polyline, Shape
 
 __all__ = ["Circle", "Compound", "Convex", "Mesh", "Polygon", "Polyline", "Shape", "distance", "intersects"]
-__getattr__ = old_attributes(__name__)

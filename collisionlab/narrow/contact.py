@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats
-from ..jit import kernel
+from ..kernels import kernel
 from .convex.clipping import middle_of_overlap
 from .convex.epa import epa
 from .convex.gjk import LOG_COLUMNS, Difference, gjk

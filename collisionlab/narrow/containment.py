@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..boxes import Floats
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .hierarchy import HAS_SOLID, ROOT, children, is_leaf, leftmost_leaf, magnitude, next_subtree, node_box, part_of
 from .node_pairs import NODES, PARTS, POSE, Body, body_part
 from .parts import RUN, SOLID, is_2d, place, placed_part, read_pose

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..boxes import Ints
-from ..jit import allocating_kernel
+from ..kernels import allocating_kernel
 from .vectors import Vector, cross, dot, minus
 
 BITS = 26  # of a digit; thousands of products of two digits add up within 64 bits

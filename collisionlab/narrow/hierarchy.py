@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .parts import RADIUS, SOLID, is_2d
 from .vectors import Vector, minus, plus, scaled, taxicab
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arguments import whole_number
 from ..boxes import Ints
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .containment import contains_run
 from .hierarchy import ROOT, leftmost_leaf, node_box, part_of
 from .node_pairs import NODES, PARTS, STACK_SIZE, Body, body_part, boxes_apart, pop, push, relative_pose, split

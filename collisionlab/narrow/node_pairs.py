@@ -7,7 +7,7 @@ exceeds all that rounding could explain: the boxes save work, and never change a
 from typing import Final, NamedTuple
 
 from ..boxes import Floats, Ints
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .hierarchy import OBB, children, magnitude, node_box
 from .parts import RADIUS, Pose, distortion, place, placed_part, read_pose
 from .tolerances import ROUNDING, UNDERFLOW

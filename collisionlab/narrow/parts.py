@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .tolerances import ROTATION_ERROR
 from .vectors import Triangle, Vector, apply, cross, dot, minus, plus, taxicab, transposed
 

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..boxes import Floats, Ints
-from ..broad.common import grown
-from ..jit import inline, kernel
+from ..broad.core.common import grown
+from ..kernels import inline, kernel
 from .contact import contact_of
 from .convex.convexity import is_convex
 from .hierarchy import HAS_RADIUS, ROOT, build

@@ -7,7 +7,7 @@ Such floating-point filters follow Shewchuk, "Adaptive Precision Floating-Point 
 Predicates", 1997. `side_of_line` and `side_of_plane` are the orientation tests, his orient2d and orient3d up to sign.
 """
 
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .exact_arithmetic import (
     AREA,
     BEYOND_CORNER,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .containment import contained_run
 from .convex.gjk import LOG_COLUMNS, ZERO, Difference, gjk
 from .convex.support import whole

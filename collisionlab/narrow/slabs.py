@@ -11,7 +11,7 @@ slabs, float64 (2m, 11)
 import math
 
 from ..boxes import Floats
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .hierarchy import OBB, ROOT, children, is_leaf, leftmost_leaf, node_box, part_of
 from .parts import RADIUS, is_2d, own_part
 from .vectors import Vector, absolute, cross, dot, minus, perpendicular, plus, scaled, unit

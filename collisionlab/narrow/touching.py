@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..boxes import Ints
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .containment import solid_around
 from .hierarchy import HAS_SOLID, ROOT, children, is_leaf, leftmost_leaf, node_box, part_of
 from .intersection import bodies, rows_touch

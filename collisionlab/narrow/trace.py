@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..boxes import Floats, Ints
-from ..jit import kernel
+from ..kernels import kernel
 from .contact import contact_of, require_convex
 from .containment import contains_run
 from .convex.gjk import GJK, LOG_COLUMNS

@@ -3,7 +3,7 @@
 Directions are scaled to unit length first, so no step multiplies more than two lengths and none overflows.
 """
 
-from ..jit import inline, kernel
+from ..kernels import inline, kernel
 from .vectors import Triangle, Vector, cross, dot, length, minus, plus, scaled, unit
 
 

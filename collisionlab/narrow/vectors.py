@@ -2,7 +2,7 @@
 
 import math
 
-from ..jit import inline
+from ..kernels import inline
 from .tolerances import LEAST_SQUARE
 
 Vector = tuple[float, float, float]

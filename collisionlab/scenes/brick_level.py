@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..arguments import between, whole_number
 from ..boxes import Ints
-from ..broad.filters import Activity
+from ..broad.core.filters import Activity
 from .scene import Scene
 
 Cells = NDArray[np.bool_]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arguments import between, whole_number
 from ..boxes import Floats, Ints
-from ..broad.filters import Activity
+from ..broad.core.filters import Activity
 from .motion import snap
 from .scene import Scene
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..boxes import Floats, Ints, as_boxes
-from ..broad.filters import Bits, States, as_activity, as_category, as_mask
+from ..broad.core.filters import Bits, States, as_activity, as_category, as_mask
 
 
 class Frame(NamedTuple):

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arguments import between, whole_number
 from ..boxes import Floats, Ints
-from ..broad.filters import Activity
+from ..broad.core.filters import Activity
 from .brick_level import brick_level
 from .cloth import deforming_mesh
 from .motion import Bouncing, snap, velocities

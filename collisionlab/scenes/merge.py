@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..boxes import Floats, Ints
-from ..broad.filters import Activity
+from ..broad.core.filters import Activity
 from .frames import numbered
 from .scene import Scene
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import broad
 from ..arguments import between, place, whole_number
 from ..boxes import as_boxes, bounds, corners
-from ..broad.filters import Activity
+from ..broad.core.filters import Activity
 from ..narrow.shapes import Mesh, box_shape
 from ..world import World
 from .frames import Change, Frame

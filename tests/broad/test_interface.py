@@ -5,7 +5,7 @@ import pytest
 from broad_oracle import VARIANT_IDS, VARIANTS, awkward_boxes, listed, true_pairs
 
 import collisionlab as cl
-from collisionlab.broad.log import Step
+from collisionlab.broad.core.steps import Step
 
 CHAIN = [(0, 0, 2, 2), (1, 1, 3, 3), (3, 3, 4, 4)]
 CHAIN_PAIRS = [[0, 1], [1, 2]]

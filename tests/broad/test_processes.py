@@ -61,7 +61,7 @@ def test_kernels_run_as_plain_python():
 
 def test_editing_a_helper_in_another_file_recompiles_its_callers(tmp_path):
     (tmp_path / "caller.py").write_text(
-        "from collisionlab.jit import kernel\nfrom helper import VALUE\n@kernel\ndef get():\n    return VALUE\n"
+        "from collisionlab.kernels import kernel\nfrom helper import VALUE\n@kernel\ndef get():\n    return VALUE\n"
     )
     for value in (1, 22):
         (tmp_path / "helper.py").write_text(f"VALUE = {value}\n")

@@ -69,7 +69,7 @@ def test_threads_that_share_an_index_get_right_answers(method):
 def small_tasks(monkeypatch):
     monkeypatch.setattr(tasks, "SMALLEST_CHUNK", 7)
     monkeypatch.setattr(tasks, "room_for", lambda boxes: 3)
-    monkeypatch.setattr("collisionlab.broad.base.room_for", tasks.room_for)
+    monkeypatch.setattr("collisionlab.broad.core.index.room_for", tasks.room_for)
 
 
 @every_variant
@@ -99,7 +99,7 @@ def test_a_large_result_is_not_searched_for_twice(method, monkeypatch):
         runs.append(len(given))
         return real([lambda work, task=task: (runs.append(task), task(work)) for task in given], work, *more)
 
-    monkeypatch.setattr("collisionlab.broad.base.run", counted)
+    monkeypatch.setattr("collisionlab.broad.core.index.run", counted)
     assert len(cl.find_pairs(uniform(40_000, density=40).boxes, method)) > 60 * 40_000
     assert len(runs[1:]) <= runs[0] + 1 and runs[0] >= 5
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gestures import drag
 
-from collisionlab.broad.log import Step
+from collisionlab.broad.core.steps import Step
 from collisionlab.chapters.sweep_lists import bands, sweep
 from collisionlab.scenes import Scene, uniform
 from collisionlab.views import quiz

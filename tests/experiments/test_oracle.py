@@ -8,7 +8,7 @@ import pytest
 from user_methods import all_pairs
 
 import collisionlab as cl
-from collisionlab.broad.store import Store
+from collisionlab.broad.core.store import Store
 from collisionlab.experiments import oracle
 from collisionlab.experiments.checker.examples import hard_cases, random_example
 from collisionlab.experiments.oracle import kdtree

@@ -7,7 +7,7 @@ import numpy as np
 
 from collisionlab.boxes import Floats, Ints, corners
 from collisionlab.broad import Activity
-from collisionlab.broad.filters import States
+from collisionlab.broad.core.filters import States
 from collisionlab.experiments.timing.peers import as_columns, as_geometries, flat_only, geoindex_tree, once_each
 from collisionlab.extras import require
 

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from ...boxes import Floats, Ints, bounds
 from ...broad import make_index
-from ...broad.base import Index
 from ...broad.bvh_build import BUILDS
-from ...broad.log import Step
-from ...broad.structure import TreeLayout
+from ...broad.core.index import Index
+from ...broad.core.steps import Step
+from ...broad.core.structure import TreeLayout
 from ...scenes import Scene
 from ...views import draw, style
 from ...views.controls import resize

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from ...boxes import Floats, Ints, bounds, boxes_overlap
 from ...broad.bvh import REBUILD_COST, Hierarchy
 from ...broad.bvh_build import BUILDS
-from ...broad.log import Step
-from ...broad.structure import TreeLayout
+from ...broad.core.steps import Step
+from ...broad.core.structure import TreeLayout
 from ...experiments.verify import Oracle
 from ...scenes import Scene
 from ...views import draw, handles, style

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from ...boxes import Floats, Ints, as_boxes
-from ...broad.base import Index
-from ...broad.log import Step
+from ...broad.core.index import Index
+from ...broad.core.steps import Step
 from ...views import draw, style
 
 MOST_BOXES = 300  # a table of all pairs then has squares of about a pixel

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ...boxes import Floats, Ints, bounds
-from ...broad.base import Index
-from ...broad.common import NONE
-from ...broad.structure import TreeLayout
+from ...broad.core.common import NONE
+from ...broad.core.index import Index
+from ...broad.core.structure import TreeLayout
 from ...scenes import Scene
 from ...views import draw, handles, style
 from ...views.view import View

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ...boxes import Floats, as_boxes, bounds, boxes_overlap
-from ...broad.base import Index
-from ...broad.log import Step
-from ...broad.structure import TreeLayout
+from ...broad.core.index import Index
+from ...broad.core.steps import Step
+from ...broad.core.structure import TreeLayout
 from ...views import draw, handles, style
 from ...views.controls import resize
 from ...views.view import View

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...boxes import Floats, as_boxes, bounds, corners
-from ...broad.base import Index
+from ...broad.core.index import Index
 from ...experiments.verify import Oracle
 from ...scenes import Scene
 from ...views import style

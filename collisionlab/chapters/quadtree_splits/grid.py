@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from ...arguments import positive
 from ...boxes import Floats, Ints, boxes_overlap
+from ...broad.core.steps import Step
+from ...broad.core.structure import GridLayout
 from ...broad.grid import Grid
-from ...broad.log import Step
-from ...broad.structure import GridLayout
 from ...views import draw, style
 from ...views.controls import resize
 from ...views.view import View

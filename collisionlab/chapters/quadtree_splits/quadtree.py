@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ...boxes import Floats, Ints, bounds
-from ...broad.common import NONE, ROOT
-from ...broad.log import Step
+from ...broad.core.common import NONE, ROOT
+from ...broad.core.steps import Step
+from ...broad.core.structure import TreeLayout
 from ...broad.quadtree import Quadtree
-from ...broad.structure import TreeLayout
 from ...scenes import Scene
 from ...views import draw, style
 from ...views.controls import resize

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 
 from ...boxes import bounds, box_distance
 from ...broad import find_neighbors, make_index
-from ...broad.log import Step
-from ...broad.points import as_points
+from ...broad.core.points import as_points
+from ...broad.core.steps import Step
 from ...scenes import Scene
 from ...views import draw, handles, style
 from ...views.controls import resize

@@ -5,7 +5,7 @@ import numpy as np
 from ...boxes import Floats, corners
 from ...broad.bvh import TreePartition
 from ...broad.bvh_build import Tree, build_tree
-from ...broad.structure import TreeLayout
+from ...broad.core.structure import TreeLayout
 from ...narrow import Circle, Shape
 from ...narrow.pool import ShapePool
 from ...narrow.rays.ray_cast import RayHits, Scenery, walk_rays

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...boxes import Floats, bounds, boxes_overlap
-from ...broad.base import Index
-from ...broad.log import Step
+from ...broad.core.index import Index
+from ...broad.core.steps import Step
 from ...broad.quadtree import Quadtree
 from ...scenes.merge import merge_tiles
 from ...views import draw, handles, style

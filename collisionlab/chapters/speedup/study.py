@@ -15,13 +15,13 @@ import pandas as pd
 
 from ...boxes import Floats, Ints, bounds, corners
 from ...broad import Activity
-from ...broad.base import Index
 from ...broad.brute import BruteForce
+from ...broad.core.index import Index
+from ...broad.core.structure import TreeLayout
+from ...broad.core.workspace import Task
 from ...broad.quadtree import Quadtree
-from ...broad.structure import TreeLayout
 from ...broad.sweep import NaiveSweep
 from ...broad.sweep_list import repaired
-from ...broad.workspace import Task
 from ...experiments.play import COUNTERS, index_steps, play
 from ...experiments.progress import Progress, progress_bar
 from ...experiments.timing.jobs import machine, versions

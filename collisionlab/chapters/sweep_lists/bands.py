@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...boxes import Floats, Ints, bounds
 from ...broad.bands import Bands
-from ...broad.structure import BandLayout
+from ...broad.core.structure import BandLayout
 from ...broad.sweep import Sweep
 from ...scenes import Scene, uniform
 from ...views import draw, style

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ...boxes import Floats, Ints, bounds, corners
+from ...broad.core.steps import Step
 from ...broad.endpoints import TextbookSweep
-from ...broad.log import Step
 from ...views import draw, handles, style
 from ...views.panel import Panel
 from ..common.pairs import MOST_BOXES, MOST_NUMBERED, draw_boxes, few_boxes, text_size

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...boxes import Ints, bounds
 from ...broad import Activity
-from ...broad.log import Step
+from ...broad.core.steps import Step
 from ...scenes import Scene
 from ...views import draw, style
 from ...views.view import View

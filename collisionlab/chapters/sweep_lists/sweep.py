@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ...broad.core.steps import Step
 from ...broad.endpoints import TextbookSweep
-from ...broad.log import Step
 from ...scenes import Scene
 from ...views import draw, handles, style
 from ...views.controls import resize

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...boxes import Floats, Ints, boxes_overlap
 from ...broad import Activity
-from ...broad.structure import Layout, ListLayout
+from ...broad.core.structure import Layout, ListLayout
 from ...scenes import Frame, Scene
 from ...scenes.frames import Change
 from ...views import draw, handles, style

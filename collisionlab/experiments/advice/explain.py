@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...boxes import Floats, axis_gaps, bounds, boxes_overlap, corners
-from ...broad.base import Index
 from ...broad.brute import BruteForce
-from ...broad.common import ACTIVE, FREE, INACTIVE, NONE, PASSIVE
+from ...broad.core.common import ACTIVE, FREE, INACTIVE, NONE, PASSIVE
+from ...broad.core.index import Index
+from ...broad.core.steps import Step
+from ...broad.core.store import as_ids
+from ...broad.core.structure import BandLayout, EndpointLayout, GridLayout, ListLayout, Structure, TreeLayout, slab
 from ...broad.endpoints import TextbookSweep
-from ...broad.log import Step
-from ...broad.store import as_ids
-from ...broad.structure import BandLayout, EndpointLayout, GridLayout, ListLayout, Structure, TreeLayout, slab
 from ...broad.sweep import NaiveSweep
 
 LOG_STEPS = 5_000_000  # 120 MB at most

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...jit import allocating_kernel, inline, kernel
+from ...kernels import allocating_kernel, inline, kernel
 
 LEAF_SIZE = 8
 

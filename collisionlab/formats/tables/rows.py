@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...boxes import Floats, Ints
-from ...broad.filters import Activity
+from ...broad.core.filters import Activity
 from ...columns.geometry import read_geometry
 from ...columns.headers import FORMAT_COLUMN, FORMAT_VERSION, ROW_COLUMN, coordinate_columns, listed
 from ...narrow import Circle

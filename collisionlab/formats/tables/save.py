@@ -14,7 +14,7 @@ import numpy as np
 
 from ...arguments import place
 from ...boxes import Floats
-from ...broad.filters import ALL_BITS, Activity
+from ...broad.core.filters import ALL_BITS, Activity
 from ...columns.geometry import circles_fill, inscribed_circles
 from ...columns.headers import AXES, FORMAT_COLUMN, FORMAT_VERSION, ROW_COLUMN
 from ...narrow import Circle

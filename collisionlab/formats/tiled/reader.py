@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...arguments import place
 from ...boxes import Floats, Ints
-from ...broad.filters import Activity
+from ...broad.core.filters import Activity
 from ...paths import user_path
 from ...scenes.scene import Scene
 from ..limits import MAX_OBJECTS, MissingFiles, check_limit

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from ...broad.filters import Activity
+from ...broad.core.filters import Activity
 from ...paths import user_path
 from ...scenes.scene import Scene
 from .document import Node

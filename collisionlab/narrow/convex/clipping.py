@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...boxes import Floats
-from ...jit import allocating_kernel, inline, kernel
+from ...kernels import allocating_kernel, inline, kernel
 from ..parts import own_part, placed_part
 from ..tolerances import OUTLINE_SLACK, PARALLEL, UNDERFLOW
 from ..vectors import Vector, X, Y, Z, absolute, cross, minus, perpendicular, scaled, taxicab

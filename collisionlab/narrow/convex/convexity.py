@@ -3,7 +3,7 @@
 import math
 
 from ...boxes import Floats
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..parts import RUN, SOLID, is_2d, own_part
 from ..tolerances import FULL_TURN_ERROR, OUTLINE_SLACK
 from ..vectors import Vector, Z, absolute, cross, dot, length, minus, scaled, taxicab, unit, unit_scale

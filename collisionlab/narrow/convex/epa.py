@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from ...boxes import Floats
-from ...jit import allocating_kernel, inline, kernel
+from ...kernels import allocating_kernel, inline, kernel
 from ..vectors import Vector, dot, minus, perpendicular, plane_normal, scaled
 from .gjk import EPA, Difference, Simplex, height, noise, record, support_of
 from .polytope import (

@@ -12,7 +12,7 @@ import math
 from typing import NamedTuple
 
 from ...boxes import Floats
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..tolerances import GJK_PATIENCE, GJK_ROUNDS, OUTLINE_SLACK
 from ..vectors import Vector, absolute, cross, dot, length, minus, plane_normal, plus, scaled, unit
 from .support import Piece, support

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...boxes import Floats, Ints
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..predicates import projected, side_of_line, side_of_plane
 from ..vectors import Vector, cross, dot, length, minus, unit
 from .polytope import (

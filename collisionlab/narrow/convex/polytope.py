@@ -7,10 +7,11 @@ exactly, so the surface stays closed and convex however flat its corners lie.
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from ...boxes import Floats, Ints
-from ...jit import allocating_kernel, inline, kernel
+from ...kernels import inline, kernel
 from ..predicates import side_of_line, side_of_plane
 from ..vectors import Vector, minus, perpendicular, plane_normal
 
@@ -26,7 +27,7 @@ class Polytope(NamedTuple):
     waiting: Ints  # (n, 2): a new face, and its side, that has yet to meet its neighbour at this point
 
 
-@allocating_kernel
+@register_jitable
 def empty_polytope(points: Floats, dim: int, room: int) -> Polytope:
     """With room for so many faces, the removed ones included."""
     sides, flags = np.empty((2, room, dim), np.int64), np.empty(room, np.bool_)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ...boxes import Floats
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..hierarchy import ROOT, children, is_leaf, leftmost_leaf, magnitude, next_subtree, part_of
 from ..node_pairs import NODES, PARTS, POSE, Body
 from ..parts import RADIUS, SOLID, Pose, is_2d, own_part, place, read_pose

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 
 from ...boxes import Floats, Ints
 from ...broad.bvh_build import Tree
-from ...broad.filters import NO_BITS, Bits, as_mask
+from ...broad.core.filters import NO_BITS, Bits, as_mask
 from ...broad.morton import morton_order
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..contact import contact_of
 from ..convex.convexity import is_convex
 from ..hierarchy import HAS_RADIUS

@@ -7,7 +7,7 @@ and slides. For any other they answer DOUBT, and `cast` decides.
 import math
 
 from ...boxes import Floats
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..containment import solid_around
 from ..pool import body_of
 from ..tolerances import CORNER_INTRUSION, INWARD_TILT, PARALLEL, PROBE_OFFSET, SHORTEST_PROBE

@@ -9,7 +9,7 @@ import math
 from typing import NamedTuple
 
 from ...boxes import Floats
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..tolerances import CLEAR_GAP, GLANCING, SHORTEST_EDGE
 from ..triangle_distance import to_triangle
 from ..vectors import Triangle, Vector, cross, dot, length, minus, perpendicular, plus, scaled, unit

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...boxes import Floats, Ints
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..containment import solid_around
 from ..hierarchy import HAS_SOLID, ROOT, children, is_leaf, leftmost_leaf, magnitude, part_of
 from ..node_pairs import Body

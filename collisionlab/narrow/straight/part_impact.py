@@ -8,7 +8,7 @@ of its own width. Lengths up to `slack` are rounding and count as zero.
 import math
 from typing import NamedTuple
 
-from ...jit import inline
+from ...kernels import inline
 from ..tolerances import CLEAR_GAP, PARALLEL, ZERO_WIDTH
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from ...boxes import Floats, Ints
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..contact import penetration
 from ..convex.gjk import ZERO, Difference, gjk
 from ..convex.support import Piece, piece_of, posed, support

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...boxes import Floats, Ints
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..hierarchy import ROOT, children, is_leaf, leftmost_leaf, node_box, part_of
 from ..intersection import bodies
 from ..node_pairs import STACK_SIZE, Body, pop, push

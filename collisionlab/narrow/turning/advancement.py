@@ -9,7 +9,7 @@ import math
 from typing import NamedTuple
 
 from ...boxes import Floats
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..tolerances import ADVANCEMENT_ROUNDS, LOOK_AHEAD
 
 LOG_COLUMNS = 5  # time, gap, closing speed, acceleration, step. Row 0 is no round, but counts them.

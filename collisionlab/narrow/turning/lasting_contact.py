@@ -8,7 +8,7 @@ far smaller one to which a time is then found.
 import math
 
 from ...boxes import Floats
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..containment import solid_around
 from ..hierarchy import HAS_SOLID
 from ..node_pairs import NODES, Body

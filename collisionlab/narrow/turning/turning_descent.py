@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from ...boxes import Floats, Ints
-from ...jit import inline, kernel
+from ...kernels import inline, kernel
 from ..hierarchy import ROOT, children, is_leaf, node_box
 from ..node_pairs import NODES, PARTS, POSE, Body, pop, push
 from ..parts import place, read_pose

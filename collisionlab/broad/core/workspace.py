@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..boxes import Floats, Ints
-from ..jit import inline
-from .aabb import AABB, overlaps_row
-from .common import PASSIVE, unsigned
+from ...boxes import Floats, Ints
+from ...kernels import inline
+from ...kernels.log import record
+from ...kernels.stack import unsigned
+from ..aabb import AABB, overlaps_row
+from .common import PASSIVE
 from .filters import Filters, allowed
-from .log import Step, record
+from .steps import Step
 
 # Places in Workspace.tally. From BOX_TESTS on, they are the fields of Stats.
 PAIRS, LIMIT, BOX_TESTS, NODE_VISITS, SWAPS, SPLITS, REFITS, REBUILDS, INSERTIONS, ROTATIONS = range(10)
@@ -44,7 +46,7 @@ def new_workspace(room: int, filters: Filters) -> Workspace:
 @inline
 def test_pair(work: Workspace, i: int, box: AABB, j: int, boxes: Floats, row: int) -> None:
     """Test the box of i against that of j, which is this row. The caller counts its tests, in a register."""
-    record(work.log, Step.TEST, i, j)
+    record(work.log, Step.TEST, (i, j))
     if overlaps_row(box, boxes, row):
         report(work, i, j)
 
@@ -70,34 +72,3 @@ def keep_if(work: Workspace, count: int, i: int, j: int, wanted: bool) -> int:
 @inline
 def too_many(work: Workspace) -> bool:
     return work.tally[PAIRS] > work.tally[LIMIT]
-
-
-@inline
-def push(stack: Ints, top: int, item: int) -> int:
-    """Returns the new top."""
-    stack[unsigned(top)] = item
-    return top + 1
-
-
-@inline
-def push_if(stack: Ints, top: int, item: int, wanted: bool) -> int:
-    """Write always, and keep only if wanted: no branch to mispredict."""
-    stack[unsigned(top)] = item
-    return top + wanted
-
-
-@inline
-def pop(stack: Ints, top: int) -> tuple[int, int]:
-    """The new top, and the item."""
-    return top - 1, stack[unsigned(top - 1)]
-
-
-@inline
-def pack(a: int, b: int) -> int:
-    """Two numbers as one item. Adding to the item adds to b."""
-    return a << 32 | b
-
-
-@inline
-def unpack(pair: int) -> tuple[int, int]:
-    return pair >> 32, pair & 0xFFFFFFFF

@@ -10,10 +10,10 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ..boxes import Floats, Ints
-from .base import Index
-from .brute import each_against_all
+from ...boxes import Floats, Ints
+from ..brute import each_against_all
 from .common import NONE, PASSIVE, grown
+from .index import Index
 from .store import NO_IDS
 from .structure import Layout
 from .tasks import over_rows

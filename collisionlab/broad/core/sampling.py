@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..boxes import Floats, Ints
-from ..jit import inline, kernel
+from ...boxes import Floats, Ints
+from ...kernels import inline, kernel
 
 _STRIDE = 2_654_435_761  # a prime: stepping by it never falls into the rhythm of a tile map's rows
 OUTLIER = 16  # a value this many times the mean of its fellows is left out

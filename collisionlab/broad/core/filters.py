@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..boxes import Ints
-from ..jit import inline
+from ...boxes import Ints
+from ...kernels import inline
 
 Bits = NDArray[np.uint64]
 States = NDArray[np.uint8]

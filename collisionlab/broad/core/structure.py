@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..boxes import Floats, Ints
-from .aabb import AABB, surface
+from ...boxes import Floats, Ints
+from ...kernels.log import Log
+from ..aabb import AABB, surface
 from .common import NONE
 from .filters import Bits, States
-from .log import Log
 
 
 def slab(dim: int, axis: int, low: Any, high: Any) -> Floats:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..boxes import MAX_COORDINATE, Floats, as_boxes, as_coordinates
-from ..columns.named import named_points
+from ...boxes import MAX_COORDINATE, Floats, as_boxes, as_coordinates
+from ...columns.named import named_points
 
 
 def as_points(points: Any, dim: int | None = None) -> Floats:

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..boxes import MAX_COORDINATE, Floats, Ints, as_boxes
-from ..jit import kernel
-from .aabb import AABB, aabb, contains, overlaps, set_aabb
-from .common import ACTIVE, FREE, INACTIVE, NONE, grown, unsigned
+from ...boxes import MAX_COORDINATE, Floats, Ints, as_boxes
+from ...kernels import kernel
+from ...kernels.stack import unsigned
+from ..aabb import AABB, aabb, contains, overlaps, set_aabb
+from .common import ACTIVE, FREE, INACTIVE, NONE, grown
 from .filters import (
     ALL_BITS,
     NO_BITS,

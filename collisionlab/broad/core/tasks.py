@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arguments import whole_number
-from ..boxes import Ints
+from ...arguments import whole_number
+from ...boxes import Ints
 from .filters import Filters
 from .workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, new_workspace
 

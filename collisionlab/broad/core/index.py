@@ -4,7 +4,7 @@ import copy
 import inspect
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
@@ -13,18 +13,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import between, whole_number
-from ..boxes import MAX_COORDINATE, Floats, Ints, as_boxes, boxes_overlap
-from .bvh_build import Tree
+from ...arguments import between, whole_number
+from ...boxes import MAX_COORDINATE, Floats, Ints, as_boxes, boxes_overlap
+from ...interrupts import uninterruptible
+from ...kernels.log import Log
+from ...kernels.stack import pack, unpack
+from ..bvh_build import Tree
+from ..nearest import Nearest, SearchTree, best_build, find_nearest, search_tree
 from .common import ACTIVE, PASSIVE
 from .filters import FOR_QUERIES, Bits, Filters
-from .log import Log
-from .nearest import Nearest, SearchTree, best_build, find_nearest, search_tree
 from .points import as_points
 from .store import Store
 from .structure import Layout, Structure
 from .tasks import MAX_PAIRS, as_workers, result_of, room_for, run
-from .workspace import BOX_TESTS, NO_LIMIT, Task, new_workspace, pack, unpack
+from .workspace import BOX_TESTS, NO_LIMIT, Task, new_workspace
 
 _NO_PAIRS = np.empty((0, 2), np.int64)
 _CHANGED, _UPDATED, _SEARCHED = range(3)  # what happened to an index last
@@ -139,8 +141,7 @@ class Index(ABC):
     def pairs(self) -> Ints:
         """Every pair of ids (i, j), i < j, whose boxes touch and whose filters agree. Shape (m, 2)."""
         with self._lock:
-            self._catch_up()
-            return self._collect(self._find(), len(self._store.active), self._store.filters, self._max_pairs)
+            return self._collect(self._tasks(self._find), len(self._store.active), self._store.filters, self._max_pairs)
 
     def query(self, box: ArrayLike) -> Ints:
         """The ascending ids of the objects, other than inactive ones, that overlap one box."""
@@ -168,6 +169,7 @@ class Index(ABC):
             self._collect(tasks, 0, FOR_QUERIES, NO_LIMIT)
             return found
 
+    @uninterruptible
     def search_trees(self, queries: int, lasting: str = "median") -> tuple[list[Tree], Bits]:
         """For the package: trees over the passive and the active boxes, and each id's category and mask.
 
@@ -184,12 +186,14 @@ class Index(ABC):
                     kept[state] = search_tree(store.given, ids, "morton" if quick else thorough, self._work)
             return [tree for state in (PASSIVE, ACTIVE) if (tree := kept[state].tree)], store.filters.bits
 
+    @uninterruptible
     def move(self, ids: ArrayLike, boxes: ArrayLike) -> None:
         """Give objects new boxes."""
         with self._lock:
             self._store.move(ids, boxes)
             self._last = _CHANGED
 
+    @uninterruptible
     def insert(
         self,
         boxes: ArrayLike,
@@ -205,18 +209,21 @@ class Index(ABC):
             self._last = _CHANGED
             return ids
 
+    @uninterruptible
     def remove(self, ids: ArrayLike) -> None:
         """Take objects out."""
         with self._lock:
             self._store.remove(ids)
             self._last = _CHANGED
 
+    @uninterruptible
     def set_activity(self, ids: ArrayLike, activity: Any) -> None:
         """Make objects active, passive or inactive."""
         with self._lock:
             self._store.set_activity(ids, activity)
             self._last = _CHANGED
 
+    @uninterruptible
     def update(self) -> None:
         """Catch up with the changes now, not in the next search. That search adds its work to the same `stats`."""
         with self._lock:
@@ -250,18 +257,27 @@ class Index(ABC):
     def recording(self, start: int = 0, count: int = 200_000) -> Iterator[Log]:
         """Log a window of the steps that the index takes inside the `with` block."""
         log = Log(start, count)
+        try:
+            self._log_to(log.rows)
+            yield log
+        finally:
+            self._log_to(None)
+
+    def _log_to(self, rows: Ints | None) -> None:
         with self._lock:
-            self._work = self._work._replace(log=log.rows)
-            try:
-                yield log
-            finally:
-                self._work = self._work._replace(log=None)
+            self._work = self._work._replace(log=rows)
+
+    @uninterruptible
+    def _tasks(self, search: Callable[..., list[Task]], *arguments: Any) -> list[Task]:
+        """Bring the structure up to date for a search. The tasks only read it, so Ctrl-C may stop them."""
+        self._catch_up()
+        return search(*arguments)
 
     def _catch_up(self) -> None:
         if self._last != _UPDATED:
             self._work.tally.fill(0)
         self._last = _SEARCHED
-        built, self._built = self._built, False  # if Ctrl-C lands in here, the next call starts afresh
+        built, self._built = self._built, False  # If memory runs out in here, the next call starts afresh.
         if self._store.change_count:
             changed, only_movers = self._store.take_changes()
             if self._search_trees:
@@ -291,8 +307,8 @@ class Index(ABC):
     def probe(self, queries: Floats, filters: Filters, limit: int) -> Ints:
         """The rows (row of queries, id) that touch, in any order. For the package: it checks nothing."""
         with self._lock:
-            self._catch_up()
-            return self._collect(self._probe(np.arange(len(queries)), queries), len(queries), filters, limit)
+            tasks = self._tasks(self._probe, np.arange(len(queries)), queries)
+            return self._collect(tasks, len(queries), filters, limit)
 
     def _collect(self, tasks: list[Task], boxes: int, filters: Filters, limit: int) -> Ints:
         work = self._work

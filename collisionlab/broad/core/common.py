@@ -4,16 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..jit import inline
+from ...kernels import inline
 from .filters import Activity
 
 ACTIVE, PASSIVE, INACTIVE = (int(state) for state in Activity)
 FREE = 3  # the activity of a row that holds no object
 NONE = -1  # no object, no node
 ROOT = 0  # the first node of a tree
-
-# numba wraps negative indices round as Python does. An index cast to unsigned skips that check.
-unsigned: Any = np.uint64
 
 
 @inline
