@@ -10,9 +10,10 @@ import numpy as np
 
 from ..boxes import Floats
 from ..kernels import kernel
+from ..kernels.log import NO_LOG
 from .convex.clipping import middle_of_overlap
 from .convex.epa import epa
-from .convex.gjk import LOG_COLUMNS, Difference, gjk
+from .convex.gjk import Difference, gjk
 from .convex.support import Piece, whole
 from .intersection import bodies, intersects
 from .node_pairs import Body
@@ -21,8 +22,7 @@ from .shapes import Shape, common_dim
 from .tolerances import OUTLINE_SLACK
 from .vectors import Vector, plus, scaled
 
-NO_LOG = np.empty((0, LOG_COLUMNS))
-_MOST_CLIPPED = 256  # edges; clipping is quadratic, so larger polygons keep GJK's common point
+_MOST_CLIPPED = 256  # Clipping is quadratic, so polygons with more edges than this keep GJK's common point.
 
 
 class Contact(NamedTuple):
@@ -39,8 +39,9 @@ def penetration(a: Piece, b: Piece, dim: int, log: Floats) -> tuple[float, Vecto
     difference = Difference(a, b)
     cores, radii = gjk(difference, (1.0, 0.0, 0.0), log), a.radius + b.radius
     if cores.gap <= 0:
-        depth, normal = epa(difference, cores.simplex, dim, log)
-        return depth + radii, normal, cores.point
+        way_out = epa(difference, cores.simplex, dim, log)
+        return way_out.depth + radii, way_out.normal, cores.point
+    # The cores are apart, so only the radii can overlap. The point is the middle of that overlap.
     depth = radii - cores.distance
     middle = (max(-a.radius, cores.distance - b.radius) + min(a.radius, cores.distance + b.radius)) / 2
     point = plus(cores.point, scaled(cores.normal, middle))
@@ -54,7 +55,7 @@ def contact_of(one: Body, other: Body, log: Floats) -> tuple[float, Vector, Vect
     depth, normal, point = penetration(a, b, 2 if is_2d(a.parts) else 3, log)
     if is_2d(a.parts) and a.radius + b.radius == 0 and len(a.parts) + len(b.parts) <= _MOST_CLIPPED:
         point = middle_of_overlap(a, b)
-    return max(depth, 0.0), plus(normal, (0.0, 0.0, 0.0)), point  # adding 0 turns -0 into 0
+    return max(depth, 0.0), plus(normal, (0.0, 0.0, 0.0)), point  # Adding 0 turns -0 into 0.
 
 
 def require_convex(call: str, a: Shape, b: Shape) -> None:

@@ -57,9 +57,24 @@ def part_of(leaf: int, count: int, leftmost: int) -> int:
 
 
 @inline
+def first_part(node: int, count: int, leftmost: int) -> int:
+    """The first of the consecutive parts below a node."""
+    while not is_leaf(node, count):
+        node, _ = children(node)
+    return part_of(node, count, leftmost)
+
+
+@inline
+def last_part(node: int, count: int, leftmost: int) -> int:
+    while not is_leaf(node, count):
+        _, node = children(node)
+    return part_of(node, count, leftmost)
+
+
+@inline
 def next_subtree(node: int) -> int:
     """The node to visit once `node` and all below it are done, from left to right; 0 at the end."""
-    while node & 1:  # a right child, so its parent is done too
+    while node & 1:  # It is a right child, so its parent is done too.
         node >>= 1
     return node + 1 if node else 0
 
@@ -84,7 +99,7 @@ def magnitude(nodes: Floats) -> float:
 @inline
 def _fill_nodes(parts: Floats, nodes: Floats, dim: int) -> None:
     count, leftmost = len(parts), leftmost_leaf(len(parts))
-    last_corner = dim * (dim - 1)  # its first column; in 2D it is the second corner again
+    last_corner = dim * (dim - 1)  # This is its first column. In 2D, the last corner is the second.
     solid, rounded = False, False
     for leaf in range(count, 2 * count):
         part, box = parts[part_of(leaf, count, leftmost)], nodes[leaf]
@@ -107,7 +122,7 @@ def _fill_nodes(parts: Floats, nodes: Floats, dim: int) -> None:
 @kernel
 def build(parts: Floats, nodes: Floats) -> None:
     """Box each part, then each pair of boxes, up to the root."""
-    if is_2d(parts):  # a constant dimension lets the compiler unroll the loops over axes
+    if is_2d(parts):  # A constant dimension lets the compiler unroll the loops over axes.
         _fill_nodes(parts, nodes, 2)
     else:
         _fill_nodes(parts, nodes, 3)
@@ -132,7 +147,7 @@ def _select(keys: Floats, order: Ints, start: int, middle: int, stop: int) -> No
     low, high = start, stop - 1
     seed = stop
     while low < high:
-        seed = (seed * 48271 + 1) & 0x7FFFFFFF  # a fixed pivot position is quadratic on regular meshes
+        seed = (seed * 48271 + 1) & 0x7FFFFFFF  # A fixed pivot is quadratic on regular meshes.
         pivot = keys[order[low + (seed * (high - low + 1) >> 31)]]
         i, j = low, high
         while i <= j:
@@ -149,13 +164,6 @@ def _select(keys: Floats, order: Ints, start: int, middle: int, stop: int) -> No
             high = j
 
 
-@inline
-def _first_part(node: int, count: int, leftmost: int) -> int:
-    while not is_leaf(node, count):
-        node, _ = children(node)
-    return part_of(node, count, leftmost)
-
-
 # A top-down median split: Ericson, Real-Time Collision Detection, 2005, section 6.2.1.
 @kernel
 def _split_all(centres: Floats, order: Ints, stops: Ints) -> None:
@@ -163,8 +171,8 @@ def _split_all(centres: Floats, order: Ints, stops: Ints) -> None:
     stops[ROOT] = count
     for node in range(ROOT, count):
         left, right = children(node)
-        start = _first_part(node, count, leftmost)
-        middle = _first_part(right, count, leftmost)
+        start = first_part(node, count, leftmost)
+        middle = first_part(right, count, leftmost)
         stop = stops[node]
         stops[left], stops[right] = middle, stop
         if stop - start > 2:

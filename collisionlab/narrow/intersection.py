@@ -1,19 +1,42 @@
 """Whether two shapes intersect: a descent of both hierarchies, in which only pairs of leaves get exact tests."""
 
+from enum import IntEnum
+
 import numpy as np
 
 from ..arguments import whole_number
 from ..boxes import Ints
-from ..kernels import inline, kernel
+from ..kernels import kernel
+from ..kernels.log import record
 from .containment import contains_run
 from .hierarchy import ROOT, leftmost_leaf, node_box, part_of
-from .node_pairs import NODES, PARTS, STACK_SIZE, Body, body_part, boxes_apart, pop, push, relative_pose, split
+from .node_pairs import (
+    NODES,
+    PARTS,
+    STACK_SIZE,
+    Body,
+    body_part,
+    boxes_apart,
+    pop_pair,
+    push_pair,
+    relative_pose,
+    split,
+)
 from .parts import is_2d
 from .predicates import parts_touch
 from .shapes import Shape, common_dim
 
 ANY_DEPTH = 62
-APART, SPLIT, COARSE_HIT, PARTS_APART, PARTS_TOUCH = range(5)  # what became of a pair of nodes
+
+
+class Outcome(IntEnum):
+    """What became of a pair of nodes. The log holds it with the two nodes."""
+
+    BOXES_APART = 0
+    SPLIT = 1
+    COARSE_HIT = 2
+    PARTS_APART = 3
+    PARTS_TOUCH = 4
 
 
 @kernel
@@ -24,55 +47,44 @@ def rows_touch(a: Body, row_a: int, b: Body, row_b: int) -> bool:
     return parts_touch(corners_a, radius_a, corners_b, radius_b, is_2d(a[PARTS]))
 
 
-@inline
-def _record(log: Ints, visit: int, i: int, j: int, outcome: int) -> None:
-    start = 3 * visit
-    if start < len(log):
-        log[start], log[start + 1], log[start + 2] = i, j, outcome
-
-
 # Ericson, Real-Time Collision Detection, 2005, section 6.3.
 @kernel
-def descend(a: Body, b: Body, max_depth: int, stack: Ints, log: Ints) -> tuple[bool, int]:
-    """Whether parts touch, or boxes at `max_depth` do; and how many pairs of nodes were visited.
-
-    With an empty `log` it ends at the first hit. Otherwise it visits every pair that survives, and writes
-    node, node and outcome for as many as fit.
-    """
+def descend(a: Body, b: Body, max_depth: int, stop_at_hit: bool, stack: Ints, log: Ints | None) -> tuple[bool, int]:
+    """Whether parts touch, or boxes at `max_depth` do; and how many pairs of nodes were visited."""
     relative = relative_pose(a, b)
     count_a, count_b = len(a[PARTS]), len(b[PARTS])
     leftmost_a, leftmost_b = leftmost_leaf(count_a), leftmost_leaf(count_b)
-    too_deep = 1 << max_depth  # the first node of that level
+    too_deep = 1 << max_depth  # This is the first node of that level.
     visits = 0
     hit = False
-    top = push(stack, 0, ROOT, ROOT)
-    while top and not (hit and len(log) == 0):
-        i, j, top = pop(stack, top)
-        may_split_i = i < min(count_a, too_deep)  # neither a leaf nor too deep
+    top = push_pair(stack, 0, ROOT, ROOT)
+    while top and not (hit and stop_at_hit):
+        i, j, top = pop_pair(stack, top)
+        may_split_i = i < min(count_a, too_deep)  # It is neither a leaf nor too deep.
         may_split_j = j < min(count_b, too_deep)
         if boxes_apart(node_box(a[NODES], i), node_box(b[NODES], j), relative):
-            outcome = APART
+            outcome = Outcome.BOXES_APART
         elif may_split_i or may_split_j:
-            outcome = SPLIT
+            outcome = Outcome.SPLIT
             top = split(a, b, i, j, may_split_i, may_split_j, relative, stack, top)
         elif max(i, j) >= too_deep:
-            outcome = COARSE_HIT
+            outcome = Outcome.COARSE_HIT
             hit = True
         elif rows_touch(a, part_of(i, count_a, leftmost_a), b, part_of(j, count_b, leftmost_b)):
-            outcome = PARTS_TOUCH
+            outcome = Outcome.PARTS_TOUCH
             hit = True
         else:
-            outcome = PARTS_APART
-        _record(log, visits, i, j, outcome)
+            outcome = Outcome.PARTS_APART
+        record(log, outcome, (i, j))
         visits += 1
     return hit, visits
 
 
 @kernel
 def bodies_touch(a: Body, b: Body, max_depth: int, stack: Ints) -> bool:
-    no_log = stack[:0]
-    hit, visits = descend(a, b, max_depth, stack, no_log)
-    if hit or visits == 1:  # a lone visit: the roots are apart, or are single parts and so no solids
+    hit, visits = descend(a, b, max_depth, True, stack, None)
+    # After a lone visit, the roots are apart, or are single parts. Neither shape can then lie inside the other.
+    if hit or visits == 1:
         return hit
     return contains_run(a, b) or contains_run(b, a)
 

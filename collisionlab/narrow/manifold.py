@@ -23,9 +23,20 @@ class Manifold(NamedTuple):
 
 
 class _Edge(NamedTuple):
-    across: Floats  # of its two ends, ascending
-    heights: Floats  # of those ends on the shape's surface, toward the other shape
-    slope: float
+    """An edge of a shape's core, seen across the contact's normal. Up is toward the other shape."""
+
+    across: Floats  # its two ends, ascending
+    heights: Floats  # the heights of those ends
+    slope: float  # infinite for a lone corner
+    radius: float
+
+    def outline(self, across: Floats) -> Floats:
+        """The height of the shape's outline above some places on this edge."""
+        # On a tilted edge, the radius that ends above a place starts uphill from it, or at the edge's upper end.
+        start = np.clip(across + self.radius * np.sin(np.arctan(self.slope)), *self.across)
+        sideways = np.abs(start - across).clip(max=self.radius)
+        rise = np.sqrt(self.radius - sideways) * np.sqrt(self.radius + sideways)
+        return np.interp(start, self.across, self.heights) + rise
 
 
 def _facing_edge(shape: Shape, frame: Floats, origin: Floats, slack: float) -> _Edge:
@@ -35,12 +46,12 @@ def _facing_edge(shape: Shape, frame: Floats, origin: Floats, slack: float) -> _
     widths, top = np.diff(across)[:, 0], np.unravel_index(heights.argmax(), heights.shape)
     slopes = np.divide(np.diff(heights)[:, 0], widths, out=np.full(len(parts), np.inf), where=np.abs(widths) > slack)
     slope = min(slopes[heights.max(axis=1) >= heights[top] - slack], key=abs)
-    if np.isinf(slope):  # a point, or a segment that stands on its end
-        return _Edge(np.full(2, across[top]), np.full(2, heights[top] + parts[0, RADIUS]), slope)
+    if np.isinf(slope):  # The core is a point, or a segment that stands on its end.
+        return _Edge(np.full(2, across[top]), np.full(2, heights[top]), slope, parts[0, RADIUS])
     on_line = np.abs(heights - heights[top] - slope * (across - across[top])) <= slack * (1 + abs(slope))
-    across, heights = across[on_line], heights[on_line]  # corners in a row are one edge
+    across, heights = across[on_line], heights[on_line]  # Corners in a row make one edge.
     ends = [across.argmin(), across.argmax()]
-    return _Edge(across[ends], heights[ends] + parts[0, RADIUS], slope)
+    return _Edge(across[ends], heights[ends], slope, parts[0, RADIUS])
 
 
 def contact_points(a: Shape, b: Shape) -> Manifold | None:
@@ -58,12 +69,14 @@ def contact_points(a: Shape, b: Shape) -> Manifold | None:
     # Of two parallel edges the longer is the reference, so a box on a floor gets its own corners.
     sides.sort(key=lambda side: (max(abs(side[0].slope), PARALLEL), -np.ptp(side[0].across)))
     (reference, _), (incident, up) = sides
-    low, high = np.clip(incident.across, *reference.across)
-    if np.isfinite(incident.slope) and high - low > slack:
-        across = np.array([low, high])
-        heights = np.interp(across, incident.across, incident.heights)
-        depths = heights + np.interp(across, reference.across, reference.heights)
-        if (inside := depths >= -slack).any():
-            points = origin + np.outer(across, tangent) + np.outer(heights, up)
-            return Manifold(points[inside], depths[inside].clip(0, depth))
-    return Manifold(origin[None], np.array([depth]))
+    across = np.clip(incident.across, *reference.across)
+    heights = incident.outline(across)
+    depths = heights + reference.outline(across)
+    # An end that has lifted off is no contact, but the deeper end always is.
+    kept = depths >= min(-slack, depths.max())
+    if across[1] - across[0] <= slack:
+        kept = np.array([True, False])
+        if incident.radius > reference.radius:  # A ball on a floor gets the point of the floor.
+            heights -= depths
+    points = origin + np.outer(across, tangent) + np.outer(heights, up)
+    return Manifold(points[kept], depths[kept].clip(0, depth))

@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 
 from ..boxes import Floats, Ints
 from ..kernels import inline, kernel
+from ..kernels import stack as stacks
 from .hierarchy import OBB, children, magnitude, node_box
 from .parts import RADIUS, Pose, distortion, place, placed_part, read_pose
 from .tolerances import ROUNDING, UNDERFLOW
@@ -41,6 +42,20 @@ def push(stack: Ints, top: int, i: int, j: int) -> int:
 def pop(stack: Ints, top: int) -> tuple[int, int, int]:
     """The latest pair of nodes, and the new top."""
     return stack[top - 2], stack[top - 1], top - 2
+
+
+@inline
+def push_pair(stack: Ints, top: int, i: int, j: int) -> int:
+    """Put a pair of nodes on the stack, and return the new top."""
+    return stacks.push(stack, top, stacks.pack(i, j))
+
+
+@inline
+def pop_pair(stack: Ints, top: int) -> tuple[int, int, int]:
+    """The latest pair of nodes, and the new top."""
+    top, pair = stacks.pop(stack, top)
+    i, j = stacks.unpack(pair)
+    return i, j, top
 
 
 @inline
@@ -96,7 +111,7 @@ def _nearer_and_farther_child(nodes: Floats, node: int, point: Vector) -> tuple[
     left, right = children(node)
     to_left = minus(node_box(nodes, left).centre, point)
     to_right = minus(node_box(nodes, right).centre, point)
-    swap = int(dot(to_right, to_right) < dot(to_left, to_left))  # a number, as a branch here is hard to predict
+    swap = int(dot(to_right, to_right) < dot(to_left, to_left))  # A branch here would be hard to predict.
     return left + swap, right - swap
 
 
@@ -117,8 +132,8 @@ def split(
     box_a, box_b = node_box(a[NODES], i), node_box(b[NODES], j)
     if may_split_i and not (may_split_j and taxicab(box_b.half) > taxicab(box_a.half)):
         nearer, farther = _nearer_and_farther_child(a[NODES], i, place(relative.b_from_a, box_b.centre))
-        top = push(stack, top, farther, j)
-        return push(stack, top, nearer, j)
+        top = push_pair(stack, top, farther, j)
+        return push_pair(stack, top, nearer, j)
     nearer, farther = _nearer_and_farther_child(b[NODES], j, place(relative.a_from_b, box_a.centre))
-    top = push(stack, top, i, farther)
-    return push(stack, top, i, nearer)
+    top = push_pair(stack, top, i, farther)
+    return push_pair(stack, top, i, nearer)

@@ -7,12 +7,14 @@ import numpy as np
 
 from ..boxes import Floats, Ints
 from ..kernels import inline, kernel
+from ..kernels.log import NO_LOG
 from .containment import contained_run
-from .convex.gjk import LOG_COLUMNS, ZERO, Difference, gjk
+from .convex.gjk import Difference, gjk
+from .convex.simplex import ZERO
 from .convex.support import whole
 from .hierarchy import ROOT, children, is_leaf, leftmost_leaf, part_of
 from .intersection import ANY_DEPTH, bodies, bodies_touch
-from .node_pairs import PARTS, STACK_SIZE, Body, RelativePose, body_part, pop, push, relative_pose
+from .node_pairs import PARTS, STACK_SIZE, Body, RelativePose, body_part, pop_pair, push_pair, relative_pose
 from .parts import RADIUS, Pose, is_2d, own_part, place
 from .shapes import Shape
 from .slabs import box_of, reach
@@ -23,9 +25,8 @@ from .vectors import Triangle, Vector, apply, dot, length, minus, plus, scaled, 
 
 Link = tuple[float, Vector, Vector]  # a distance, a point of a, and a point of b
 
-_FEW_PARTS = 8  # up to here, the descent is as quick as GJK
-_LARGE = 4  # times the size of a node, from which a part is worth a look of its own
-_NO_LOG = np.empty((0, LOG_COLUMNS))
+_FEW_PARTS = 8  # Up to so many, the descent is as quick as GJK.
+_LARGE = 4  # A part that is so many times the size of a node is worth a test of its own.
 
 
 class ClosestPoints(NamedTuple):
@@ -84,7 +85,7 @@ def _gap_to_part(parts: Floats, row: int, slabs: Floats, node: int, pose: Pose) 
 @inline
 def _push_if_near(stack: Ints, gaps: Floats, top: int, pair: tuple[float, int, int], too_far: float) -> int:
     gaps[top], i, j = pair
-    return top if gaps[top] > too_far else push(stack, top, i, j)
+    return top if gaps[top] > too_far else push_pair(stack, top, i, j)
 
 
 # Quinlan, "Efficient Distance Computation between Non-Convex Objects", 1994.
@@ -92,14 +93,14 @@ def _push_if_near(stack: Ints, gaps: Floats, top: int, pair: tuple[float, int, i
 def _closest_parts(a: Body, slabs_a: Floats, b: Body, slabs_b: Floats, stack: Ints, gaps: Floats) -> Link:
     """For shapes that do not touch. A pair is dropped once some direction shows a gap above the best so far."""
     relative = relative_pose(a, b)
-    scale = unit_scale(relative.slack)  # keeps the product of a direction and a length in range
+    scale = unit_scale(relative.slack)  # It keeps the product of a direction and a length in range.
     count_a, count_b = len(a[PARTS]), len(b[PARTS])
     leftmost_a, leftmost_b = leftmost_leaf(count_a), leftmost_leaf(count_b)
     best, best_direction = (math.inf, ZERO, ZERO), ZERO
-    gaps[0] = 0.0  # of each pair on the stack
-    top = push(stack, 0, ROOT, ROOT)
+    gaps[0] = 0.0  # Each pair on the stack has a lower bound on its distance here.
+    top = push_pair(stack, 0, ROOT, ROOT)
     while top:
-        i, j, top = pop(stack, top)
+        i, j, top = pop_pair(stack, top)
         too_far = best[0] + 2 * relative.slack
         if gaps[top] > too_far:
             continue
@@ -175,14 +176,14 @@ def _link(a: Shape, b: Shape) -> Link | None:
     """None if the shapes intersect."""
     one, other = bodies(a, b)
     if min(len(one[PARTS]), len(other[PARTS])) > _FEW_PARTS and a.geometry.is_convex and b.geometry.is_convex:
-        link = _closest_hulls(one, other, _NO_LOG)
+        link = _closest_hulls(one, other, NO_LOG)
         if link[0] > 0:
             return link
     stack = np.empty(STACK_SIZE, np.int64)
     if bodies_touch(one, other, ANY_DEPTH, stack):
         return None
     gap, on_a, on_b = _closest_parts(one, a.geometry.slabs, other, b.geometry.slabs, stack, np.empty(STACK_SIZE))
-    return max(float(gap), math.ulp(0.0)), on_a, on_b  # rounding may close a gap that the exact test found
+    return max(float(gap), math.ulp(0.0)), on_a, on_b  # Rounding may close a gap that the exact test found.
 
 
 def distance(a: Shape, b: Shape) -> float:

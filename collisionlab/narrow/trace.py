@@ -7,17 +7,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..boxes import Floats, Ints
 from ..kernels import kernel
+from ..kernels.log import Log
 from .contact import contact_of, require_convex
 from .containment import contains_run
-from .convex.gjk import GJK, LOG_COLUMNS
+from .convex.gjk import MAX_ROUNDS, ROUND_WIDTH, Difference, Phase, gjk
+from .convex.simplex import Corners
+from .convex.support import Piece, whole
 from .inputs import as_points
-from .intersection import PARTS_APART, SPLIT, as_depth, bodies, bodies_touch, descend, rows_touch
+from .intersection import Outcome, as_depth, bodies, bodies_touch, descend, rows_touch
 from .node_pairs import STACK_SIZE, Body
-from .parts import bound_parts, place_points
+from .parts import bound_parts, is_2d, new_parts, place_points, read_pose
 from .predicates import IN_DOUBT, filtered_side, side_of_line
 from .shapes import BOX_CORNERS, Shape
+from .vectors import Vector
 
-OUTCOMES = ("boxes apart", "split", "coarse hit", "parts apart", "parts touch")
+OUTCOMES = tuple(outcome.name.lower().replace("_", " ") for outcome in Outcome)
 
 
 @dataclass(frozen=True)
@@ -25,13 +29,13 @@ class Descent:
     """Every pair of nodes that a descent visited, in order."""
 
     nodes: Ints  # (k, 2): a node of a, and a node of b
-    outcomes: Ints  # (k,): positions in OUTCOMES
+    outcomes: Ints  # (k,): indices into OUTCOMES
     hit: bool  # the answer of `intersects`
 
     @property
     def frontier(self) -> Ints:
         """The pairs of nodes that overlap and were not split: what is left to draw at `max_depth`."""
-        return self.nodes[self.outcomes > SPLIT]
+        return self.nodes[self.outcomes > Outcome.SPLIT]
 
     @property
     def box_tests(self) -> int:
@@ -39,18 +43,17 @@ class Descent:
 
     @property
     def exact_tests(self) -> int:
-        return int((self.outcomes >= PARTS_APART).sum())
+        return int((self.outcomes >= Outcome.PARTS_APART).sum())
 
 
 def trace(a: Shape, b: Shape, max_depth: int | None = None, *, stop_at_hit: bool = False) -> Descent:
     """Log the descent of `intersects`. It goes on past the first hit, unless `stop_at_hit`."""
     one, other = bodies(a, b)
     depth, stack = as_depth(max_depth), np.empty(STACK_SIZE, np.int64)
-    # A first run counts the visits; a log of one row keeps it from stopping early.
-    _, visits = descend(one, other, depth, stack, np.empty(0 if stop_at_hit else 3, np.int64))
-    log = np.empty((visits, 3), np.int64)
-    descend(one, other, depth, stack, log.reshape(-1))
-    return Descent(log[:, :2], log[:, 2], bool(bodies_touch(one, other, depth, stack)))
+    _, visits = descend(one, other, depth, stop_at_hit, stack, Log(count=0).rows)  # A first run counts the visits.
+    log = Log(count=visits)
+    descend(one, other, depth, stop_at_hit, stack, log.rows)
+    return Descent(log.steps[:, 1:], log.steps[:, 0], bool(bodies_touch(one, other, depth, stack)))
 
 
 @dataclass(frozen=True)
@@ -63,20 +66,67 @@ class Round:
     support: Floats
 
 
-def logged_rounds(log: Floats, dim: int) -> list[Round]:
-    rows = log[1 : 1 + int(log[0, 0])]
-    rounds = zip(rows[:, 0], rows[:, 1].astype(int), rows[:, 2:].reshape(-1, 6, 3)[..., :dim], strict=True)
-    return [Round("GJK" if phase == GJK else "EPA", row[2 : 2 + size], *row[:2]) for phase, size, row in rounds]
+def _round_log(count: int) -> Log:
+    return Log(count=count, width=ROUND_WIDTH, dtype=np.float64)
+
+
+def _logged_rounds(log: Log, dim: int) -> list[Round]:
+    rounds = []
+    for step in log.steps:
+        phase, size = int(step[0]), int(step[1])
+        points = step[2:].reshape(-1, 3)[:, :dim]
+        rounds.append(Round(Phase(phase).name, corners=points[2 : 2 + size], direction=points[0], support=points[1]))
+    return rounds
 
 
 def convex_rounds(a: Shape, b: Shape) -> list[Round]:
     """Log the search that `contact` makes, for convex shapes that may also be apart."""
     require_convex("convex_rounds", a, b)
-    log = np.zeros((1, LOG_COLUMNS))
-    contact_of(*bodies(a, b), log)  # a first run counts the rounds
-    log = np.zeros((1 + int(log[0, 0]), LOG_COLUMNS))
-    contact_of(*bodies(a, b), log)
-    return logged_rounds(log, a.dim)
+    counting = _round_log(0)
+    contact_of(*bodies(a, b), counting.rows)
+    log = _round_log(counting.total)
+    contact_of(*bodies(a, b), log.rows)
+    return _logged_rounds(log, a.dim)
+
+
+@dataclass(frozen=True)
+class Search:
+    """One run of GJK on two cores."""
+
+    rounds: list[Round]
+    simplex: Floats  # (k, d): the corners of the last simplex, in the Minkowski difference
+    distance: float  # 0 if the cores meet
+    closest: Floats  # (2, d): a point of each core at that distance
+
+
+def core_of(shape: Shape) -> Piece:
+    """A convex shape, as `gjk_search` takes it."""
+    return whole((shape.geometry.parts, shape.geometry.nodes, shape.pose))
+
+
+def core_around(points: Floats, axes: Floats | None = None) -> Piece:
+    """The hull of some points. With `axes`, whose rows are semi-axes, the ellipse or ellipsoid around one point."""
+    dim = points.shape[1]
+    pose = np.eye(dim, dim + 1)
+    if axes is not None:  # An ellipse is a unit ball under a pose that stretches it.
+        pose, points = np.column_stack([axes.T, points[0]]), np.zeros((1, dim))
+    parts = new_parts(points[:, None].repeat(dim, axis=1))
+    return Piece(parts, parts[:0], read_pose(pose), 0.0, float(axes is not None))
+
+
+@kernel
+def _run_gjk(a: Piece, b: Piece, direction: Vector, log: Floats) -> tuple[float, Vector, Vector, int, Corners]:
+    found = gjk(Difference(a, b), direction, log)
+    distance = found.distance if found.gap > 0 else 0.0
+    return distance, found.point, found.normal, found.simplex.size, found.simplex.corners
+
+
+def gjk_search(a: Piece, b: Piece, direction: Vector = (1.0, 0.0, 0.0)) -> Search:
+    """Run GJK from a unit direction, and log it. With the default direction it is the search that `contact` makes."""
+    dim, log = 2 if is_2d(a.parts) else 3, _round_log(MAX_ROUNDS)
+    distance, point, normal, size, corners = _run_gjk(a, b, direction, log.rows)
+    closest = point + np.outer([0, distance], normal)
+    return Search(_logged_rounds(log, dim), np.array(corners)[:size, :dim], distance, closest[:, :dim])
 
 
 def height(shape: Shape) -> int:

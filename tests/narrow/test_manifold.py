@@ -34,6 +34,17 @@ def test_what_rests_on_a_floor(shape, points, depths, offset, turn):
         assert found.depths[order] == pytest.approx(depths, abs=1e-9)
 
 
+def test_points_of_round_shapes_lie_on_an_outline():
+    points, depths = cl.contact_points(cl.Circle((0, 0), 1), cl.Circle((1, 0), 1))
+    assert points.tolist() in ([[0, 0]], [[1, 0]]) and depths.tolist() == [1]
+
+    points, depths = cl.contact_points(cl.Convex([(0, 0), (4, 0)], 0.5), cl.Convex([(2, 0.6), (3, 0.9)], 0.5))
+    lower_side = 0.9 - 0.5 * np.hypot(1, 0.3)  # of the tilted capsule, below its upper end
+    order = points[:, 0].argsort()
+    assert points[order] == pytest.approx(np.array([(2, 0.1), (3, lower_side)]))
+    assert depths[order] == pytest.approx([0.4, 0.5 - lower_side])
+
+
 def test_apart_concave_and_3d():
     assert cl.contact_points(FLOOR, cl.Circle((0, 2), 1)) is None
     with pytest.raises(ValueError, match="contact_points needs convex"):
@@ -54,5 +65,6 @@ def test_each_point_lies_on_one_shape_and_its_depth_from_the_other(on_grid):
         assert found.depths.max() == pytest.approx(cl.contact(a, b).depth, abs=1e-9)
         for point, depth in zip(*found, strict=True):
             within = sorted(signed_depth(points, point[None], radius) for points, radius in (hull_a, hull_b))
-            assert within[1] >= -1e-9 and within[0] >= -depth - 1e-9
+            assert min(map(abs, within)) <= 1e-9, "it lies on neither outline"
+            assert within[0] >= -depth - 1e-9
     assert twos > 20

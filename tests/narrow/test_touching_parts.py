@@ -116,3 +116,14 @@ def test_bad_input_is_named():
         cl.touching_parts(cl.Circle((0, 0), 1), cl.Circle((0, 0, 0), 1))
     with pytest.raises(TypeError, match="not list"):
         cl.touching_parts([(0, 0), (1, 1)])
+
+
+def test_max_pairs_counts_pairs_of_parts():
+    scribble = cl.Polyline(np.random.default_rng(0).random((200, 2)))
+    count = len(cl.touching_parts(scribble))
+    assert len(cl.touching_parts(scribble, max_pairs=count)) == count
+    for limit in (count - 1, 10):
+        with pytest.raises(MemoryError, match="max_pairs"):
+            cl.touching_parts(scribble, max_pairs=limit)
+    hull = cl.Convex([(np.cos(turn), np.sin(turn)) for turn in range(30)])
+    assert cl.touching_parts(hull, hull, max_pairs=1).tolist() == [[0, 0]]

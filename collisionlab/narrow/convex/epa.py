@@ -1,115 +1,141 @@
 """EPA, the expanding polytope algorithm: how deep the cores of two convex shapes overlap, in 2D and 3D.
 
 The shortest way out leads from the origin to the nearest face of the Minkowski difference. GJK's last simplex lies
-inside it. Push the face that is nearest the origin out to its support point, until that face is on the boundary.
+inside the difference, and contains the origin. EPA pushes the face that is nearest the origin out to its support
+point, again and again, until that face lies on the boundary.
 
 Van den Bergen, "Proximity Queries and Penetration Depth Computation on 3D Game Objects", 2001.
 """
 
 import heapq
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ...boxes import Floats
 from ...kernels import allocating_kernel, inline, kernel
 from ..vectors import Vector, dot, minus, perpendicular, plane_normal, scaled
-from .gjk import EPA, Difference, Simplex, height, noise, record, support_of
+from .gjk import Difference, Phase, height, record_round, rounding_error, support_of
 from .polytope import (
-    NONE,
     Polytope,
     add_corner,
     corner,
     empty_polytope,
+    enlarged,
+    has_room,
     is_above,
     outward_normal,
     point_at,
+    set_point,
     start_as_simplex,
 )
+from .simplex import Simplex
 
-_FIRST_ROOM = 16  # corners: enough for two boxes
+_FIRST_CORNERS = 16  # Two boxes need no more, and the polytope is enlarged for shapes that do.
 
 
-@inline
-def _store(points: Floats, row: int, point: Vector) -> None:
-    points[row, 0], points[row, 1], points[row, 2] = point
+class WayOut(NamedTuple):
+    """Moving b's core by `depth` along `normal` takes it out of a's."""
+
+    depth: float
+    normal: Vector
+
+
+@allocating_kernel
+def epa(difference: Difference, simplex: Simplex, dim: int, log: Floats) -> WayOut:
+    """The shortest way out for two cores that meet. `simplex` is the one on which GJK ended."""
+    polytope = empty_polytope(np.empty((_FIRST_CORNERS, 3)), dim)
+    for k in range(simplex.size):
+        set_point(polytope.points, k, simplex.corners[k])
+    shortest = WayOut(math.inf, (1.0, 0.0, 0.0))
+    if simplex.size <= dim or not start_as_simplex(polytope):
+        # The origin lies on a point, a segment or a flat simplex, which has no inside from which to expand.
+        shortest = _inflate(difference, polytope.points, min(simplex.size, dim), dim, shortest)
+        if not start_as_simplex(polytope):
+            return shortest  # The whole difference is flat, so the way out is across it.
+    return expand(difference, polytope, shortest, log)
+
+
+@allocating_kernel
+def expand(difference: Difference, polytope: Polytope, shortest: WayOut, log: Floats) -> WayOut:
+    """Grow a triangle or a tetrahedron until two bounds on the depth meet.
+
+    The polytope lies inside the difference, so the distance of its nearest face is a lower bound. Each support point
+    shows a way out, so the `shortest` of those is an upper bound.
+    """
+    dim = polytope.corners.shape[1]
+    corner_count = face_count = dim + 1
+    nearest_first = [(_distance(polytope, face), face) for face in range(face_count)]
+    heapq.heapify(nearest_first)
+    while nearest_first:
+        # 1. Take the face that is nearest the origin, unless a later corner has replaced it.
+        distance, face = heapq.heappop(nearest_first)
+        if not polytope.alive[face]:
+            continue
+
+        # 2. Ask for the support point beyond it.
+        direction = outward_normal(polytope, face)
+        new, _ = support_of(difference, direction)
+        if len(log):
+            record_round(log, Phase.EPA, dim, _corners_of(polytope, face), direction, new)
+        shortest = _shorter(shortest, new, direction)
+        if shortest.depth - distance <= rounding_error(new, direction):
+            break  # The bounds have met.
+
+        # 3. Make that point a corner. The faces that it can see give way to new ones, which join the queue.
+        if is_above(polytope, face, new):
+            if not has_room(polytope, face_count, corner_count):
+                polytope = enlarged(polytope)
+            set_point(polytope.points, corner_count, new)
+            first_new_face = face_count
+            face_count, _ = add_corner(polytope, face_count, face, corner_count)
+            corner_count += 1
+            for new_face in range(first_new_face, face_count):
+                heapq.heappush(nearest_first, (_distance(polytope, new_face), new_face))
+    return shortest
 
 
 @kernel
-def _inflate(difference: Difference, simplex: Simplex, dim: int, points: Floats) -> tuple[float, Vector]:
-    """Give a simplex that merely touches the origin all its corners. Returns the least overlap seen, and its normal."""
-    depth, normal = math.inf, (1.0, 0.0, 0.0)
-    for k in range(simplex.size):
-        _store(points, k, simplex.corners[k])
-    for size in range(simplex.size, dim + 1):
-        first = point_at(points, 0)
-        edge = minus(point_at(points, min(size - 1, 1)), first)
-        across = plane_normal(edge, minus(point_at(points, 2), first)) if size == 3 else perpendicular(edge)
-        farthest = -math.inf
+def _inflate(difference: Difference, points: Floats, known: int, dim: int, shortest: WayOut) -> WayOut:
+    """Add support points to the `known` first points until they make a triangle, or in 3D a tetrahedron."""
+    for count in range(known, dim + 1):
+        across = _across(points, count)
+        greatest_height = -math.inf
         for direction in (across, scaled(across, -1.0)):
             new, _ = support_of(difference, direction)
-            if height(new, direction) < depth:
-                depth, normal = height(new, direction), direction
-            if dot(new, direction) > farthest:
-                farthest = dot(new, direction)
-                _store(points, size, new)
-    return depth, normal
+            shortest = _shorter(shortest, new, direction)
+            if dot(new, direction) > greatest_height:
+                greatest_height = dot(new, direction)
+                set_point(points, count, new)
+    return shortest
+
+
+@inline
+def _across(points: Floats, count: int) -> Vector:
+    """A unit vector that leads away from one point, from the line of two, or from the plane of three."""
+    if count == 1:
+        return 1.0, 0.0, 0.0
+    edge = minus(point_at(points, 1), point_at(points, 0))
+    if count == 2:
+        return perpendicular(edge)
+    return plane_normal(edge, minus(point_at(points, 2), point_at(points, 0)))
+
+
+@inline
+def _shorter(way_out: WayOut, support_point: Vector, direction: Vector) -> WayOut:
+    """The shorter of a known way out, and the one that a support point shows."""
+    depth = height(support_point, direction)
+    return WayOut(depth, direction) if depth < way_out.depth else way_out
 
 
 @kernel
 def _distance(polytope: Polytope, face: int) -> float:
+    """The distance from the origin to the plane of a face."""
     return dot(outward_normal(polytope, face), corner(polytope, face, 0))
 
 
-@allocating_kernel
-def expand(
-    difference: Difference, polytope: Polytope, depth: float, normal: Vector, log: Floats
-) -> tuple[float, Vector]:
-    """The least overlap and its normal, given the best so far. The overlap is NaN if the polytope ran out of room."""
-    dim = polytope.corners.shape[1]
-    apex = count = dim + 1
-    faces = [(_distance(polytope, face), face) for face in range(count)]
-    heapq.heapify(faces)
-    while faces:
-        distance, face = heapq.heappop(faces)
-        if not polytope.alive[face]:
-            continue
-        direction = outward_normal(polytope, face)
-        new, _ = support_of(difference, direction)
-        if len(log):
-            a, b, c = corner(polytope, face, 0), corner(polytope, face, 1), corner(polytope, face, dim - 1)
-            record(log, EPA, direction, new, dim, (a, b, c, c))
-        if height(new, direction) < depth:
-            depth, normal = height(new, direction), direction
-        if depth - distance <= noise(new, direction):
-            break  # no face can come nearer than this one
-        if is_above(polytope, face, new):
-            if apex == len(polytope.points):
-                return math.nan, normal
-            _store(polytope.points, apex, new)
-            first_new, (count, _) = count, add_corner(polytope, count, face, apex)
-            if count == NONE:
-                return math.nan, normal
-            for made in range(first_new, count):
-                heapq.heappush(faces, (_distance(polytope, made), made))
-            apex += 1
-    return depth, normal
-
-
-@allocating_kernel
-def epa(difference: Difference, simplex: Simplex, dim: int, log: Floats) -> tuple[float, Vector]:
-    """How far b's core must move to leave a's, and along which normal."""
-    room, logged = _FIRST_ROOM, log[0, 0] if len(log) else 0.0
-    while True:
-        polytope = empty_polytope(np.empty((room, 3)), dim, (2 if dim == 2 else 6) * room)
-        depth, normal = _inflate(difference, simplex, dim, polytope.points)
-        if start_as_simplex(polytope):
-            depth, normal = expand(difference, polytope, depth, normal, log)
-        elif depth == math.inf:  # GJK's simplex is flat after all, so inflate one corner anew
-            simplex = Simplex(dim, simplex.corners, simplex.on_a, simplex.weights)
-            continue
-        if not math.isnan(depth):
-            return depth, normal
-        room *= 8
-        if len(log):
-            log[0, 0] = logged
+@inline
+def _corners_of(polytope: Polytope, face: int) -> tuple[Vector, Vector, Vector, Vector]:
+    last = corner(polytope, face, polytope.corners.shape[1] - 1)
+    return corner(polytope, face, 0), corner(polytope, face, 1), last, last

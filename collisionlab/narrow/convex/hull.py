@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...boxes import Floats, Ints
-from ...kernels import inline, kernel
+from ...kernels import allocating_kernel, inline, kernel
 from ..predicates import projected, side_of_line, side_of_plane
 from ..vectors import Vector, cross, dot, length, minus, unit
 from .polytope import (
@@ -14,6 +14,8 @@ from .polytope import (
     add_corner,
     corner,
     empty_polytope,
+    enlarged,
+    has_room,
     is_above,
     outward_normal,
     point_at,
@@ -43,27 +45,45 @@ def _highest(polytope: Polytope, face: int, heads: Ints, following: Ints) -> int
 
 
 # Barber, Dobkin and Huhdanpaa, "The Quickhull Algorithm for Convex Hulls", 1996.
-@kernel
-def _quickhull(polytope: Polytope, heads: Ints, following: Ints) -> int:
-    """Add the highest point above each face, until none is left. Returns the faces made, or NONE for lack of room."""
+@allocating_kernel
+def _quickhull(points: Floats, hull_faces: Ints) -> int:
+    """Add the highest point above each face, until none is left. Writes the hull's faces, and returns their number.
+
+    The first points must make a triangle, or in 3D a tetrahedron. The points above a face are kept in a linked list,
+    which begins at `heads[face]` and goes on with `following[point]`.
+    """
+    dim = hull_faces.shape[1]
+    polytope = empty_polytope(points, dim)
     start_as_simplex(polytope)
-    face, count = 0, polytope.corners.shape[1] + 1
-    for row in range(count, len(polytope.points)):
-        _assign(polytope, row, 0, count, heads, following)
-    while face < count:
+    corner_count = face_count = dim + 1
+    heads, following = np.full(len(polytope.corners), NONE), np.empty(len(points), np.int64)
+    for row in range(corner_count, len(points)):
+        _assign(polytope, row, 0, face_count, heads, following)
+    face = 0
+    while face < face_count:
         if polytope.alive[face] and heads[face] != NONE:
-            first_new = count
-            count, removed = add_corner(polytope, count, face, _highest(polytope, face, heads, following))
-            if count == NONE:
-                break
+            if not has_room(polytope, face_count, corner_count):
+                polytope, old_heads = enlarged(polytope), heads
+                heads = np.full(len(polytope.corners), NONE)
+                for old in range(face_count):
+                    heads[old] = old_heads[old]
+            first_new_face = face_count
+            face_count, removed = add_corner(polytope, face_count, face, _highest(polytope, face, heads, following))
+            corner_count += 1
             for old in polytope.removed[:removed]:
                 row = heads[old]
                 while row != NONE:
                     after = following[row]
-                    _assign(polytope, row, first_new, count, heads, following)
+                    _assign(polytope, row, first_new_face, face_count, heads, following)
                     row = after
         face += 1
-    return count
+    written = 0
+    for face in range(face_count):
+        if polytope.alive[face]:
+            for k in range(dim):
+                hull_faces[written, k] = polytope.corners[face, k]
+            written += 1
+    return written
 
 
 @kernel
@@ -94,12 +114,8 @@ def _widen(points: Floats, first: int, second: int, third: int) -> int:
 
 def _solid_hull(points: Floats, simplex: list[int]) -> Ints:
     rows = np.concatenate([simplex, np.arange(len(points))])
-    room, count = 2 * len(rows), NONE
-    while count == NONE:
-        room *= 4
-        polytope = empty_polytope(points[rows], len(simplex) - 1, room)
-        count = _quickhull(polytope, np.full(room, NONE), np.empty(len(rows), np.int64))
-    return rows[polytope.corners[:count][polytope.alive[:count]]]
+    faces = np.empty((2 * len(points), len(simplex) - 1), np.int64)  # By Euler's formula, no hull has more.
+    return rows[faces[: _quickhull(points[rows], faces)]]
 
 
 def _in_order(edges: Ints) -> Ints:

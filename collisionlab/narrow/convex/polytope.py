@@ -7,11 +7,10 @@ exactly, so the surface stays closed and convex however flat its corners lie.
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from ...boxes import Floats, Ints
-from ...kernels import inline, kernel
+from ...kernels import allocating_kernel, inline, kernel
 from ..predicates import side_of_line, side_of_plane
 from ..vectors import Vector, minus, perpendicular, plane_normal
 
@@ -27,12 +26,39 @@ class Polytope(NamedTuple):
     waiting: Ints  # (n, 2): a new face, and its side, that has yet to meet its neighbour at this point
 
 
-@register_jitable
-def empty_polytope(points: Floats, dim: int, room: int) -> Polytope:
-    """With room for so many faces, the removed ones included."""
-    sides, flags = np.empty((2, room, dim), np.int64), np.empty(room, np.bool_)
-    numbers = np.full(room + 2 * len(points), NONE)
-    return Polytope(points, sides[0], sides[1], flags, numbers[:room], numbers[room:].reshape((len(points), 2)))
+@allocating_kernel
+def empty_polytope(points: Floats, dim: int) -> Polytope:
+    """A polytope with no faces yet, whose corners will be among `points`."""
+    room = 2 * dim * len(points)  # Faces that are replaced keep their rows.
+    corners, neighbours = np.empty((room, dim), np.int64), np.empty((room, dim), np.int64)
+    waiting = np.full((len(points), 2), NONE)
+    return Polytope(points, corners, neighbours, np.empty(room, np.bool_), np.empty(room, np.int64), waiting)
+
+
+@inline
+def has_room(polytope: Polytope, face_count: int, corner_count: int) -> bool:
+    """Whether one more corner is sure to fit. It brings at most one new face for each old corner."""
+    return corner_count < len(polytope.points) and face_count + corner_count <= len(polytope.corners)
+
+
+@allocating_kernel
+def enlarged(polytope: Polytope) -> Polytope:
+    """A copy with twice the room."""
+    dim = polytope.corners.shape[1]
+    larger = empty_polytope(np.empty((2 * len(polytope.points), 3)), dim)
+    for row in range(len(polytope.points)):
+        set_point(larger.points, row, point_at(polytope.points, row))
+    for face in range(len(polytope.corners)):
+        larger.alive[face] = polytope.alive[face]
+        for k in range(dim):
+            larger.corners[face, k] = polytope.corners[face, k]
+            larger.neighbours[face, k] = polytope.neighbours[face, k]
+    return larger
+
+
+@inline
+def set_point(points: Floats, row: int, point: Vector) -> None:
+    points[row, 0], points[row, 1], points[row, 2] = point
 
 
 @inline
@@ -71,7 +97,7 @@ def is_above(polytope: Polytope, face: int, point: Vector) -> bool:
 def start_as_simplex(polytope: Polytope) -> bool:
     """Make the triangle or tetrahedron of the first dim + 1 points. False if it is flat."""
     corners, dim = polytope.corners, polytope.corners.shape[1]
-    for face in range(dim + 1):  # opposite the point of the same number
+    for face in range(dim + 1):  # Each face lies opposite the point of the same number.
         for k in range(dim):
             corners[face, k] = (face + 1 + k) % (dim + 1)
         side = _side(polytope, face, point_at(polytope.points, face))
@@ -114,7 +140,7 @@ def _join(polytope: Polytope, face: int, side: int, point: int) -> None:
 def add_corner(polytope: Polytope, count: int, face: int, apex: int) -> tuple[int, int]:
     """Replace the faces that a point lies above, `face` among them, by a cone from their horizon to that point.
 
-    `count` faces were made so far. Returns the new count, or NONE if room ran out, and how many were removed.
+    `count` faces were made so far. Returns the new count, and how many faces were removed.
     """
     corners, neighbours, dim = polytope.corners, polytope.neighbours, polytope.corners.shape[1]
     removed = _remove_visible(polytope, face, point_at(polytope.points, apex))
@@ -123,14 +149,13 @@ def add_corner(polytope: Polytope, count: int, face: int, apex: int) -> tuple[in
             beyond = neighbours[old, side]
             if not polytope.alive[beyond]:
                 continue
-            if count == len(corners):
-                return NONE, removed
             polytope.alive[count], neighbours[count, side] = True, beyond
             for k in range(dim):
                 corners[count, k] = apex if k == side else corners[old, k]
                 if neighbours[beyond, k] == old:
                     neighbours[beyond, k] = count
                 if k != side:
+                    # Two new triangles share an edge from the apex to the horizon. Two new edges share the apex.
                     _join(polytope, count, k, corners[old, 3 - k - side] if dim == 3 else apex)
             count += 1
     return count, removed

@@ -11,7 +11,7 @@ from ..parts import RADIUS, SOLID, Pose, is_2d, own_part, place, read_pose
 from ..tolerances import ROUNDING
 from ..vectors import Vector, apply, dot, minus, perpendicular, plus, scaled, taxicab, transposed, unit
 
-_FEW_PARTS = 32  # a look at each is quicker than the hierarchy
+_FEW_PARTS = 32  # Up to so many, a look at each is quicker than the hierarchy.
 
 
 class Piece(NamedTuple):
@@ -43,21 +43,23 @@ def posed(piece: Piece, pose: Pose) -> Piece:
 
 
 @inline
-def _better(parts: Floats, row: int, direction: Vector, best: Vector, reach: float) -> tuple[Vector, float]:
+def _farther(parts: Floats, row: int, direction: Vector, best: Vector, greatest: float) -> tuple[Vector, float]:
+    """The farthest of `best` and the corners of one part, and its height. `greatest` is the height of `best`."""
     corners = own_part(parts, row)
     for k in range(2 if is_2d(parts) else 3):
         height = dot(corners[k], direction)
-        if height > reach or (height == reach and corners[k] > best):  # a tie does not depend on the order of parts
-            best, reach = corners[k], height
-    return best, reach
+        # A tie goes to the greater coordinates, so that it does not depend on the order of the parts.
+        if height > greatest or (height == greatest and corners[k] > best):
+            best, greatest = corners[k], height
+    return best, greatest
 
 
 @inline
-def _reach_of_box(nodes: Floats, node: int, direction: Vector) -> float:
-    dim, reach = nodes.shape[1] // 2, 0.0
+def _height_of_box(nodes: Floats, node: int, direction: Vector) -> float:
+    dim, height = nodes.shape[1] // 2, 0.0
     for axis in range(dim):
-        reach += max(nodes[node, axis] * direction[axis], nodes[node, dim + axis] * direction[axis])
-    return reach
+        height += max(nodes[node, axis] * direction[axis], nodes[node, dim + axis] * direction[axis])
+    return height
 
 
 @inline
@@ -70,7 +72,7 @@ def _bisect_ring(parts: Floats, direction: Vector, size: float) -> tuple[int, in
     """Rows between which a convex ring is highest. Its heights rise and fall once, but a tie tells nothing."""
     count, doubt = len(parts), ROUNDING * size
     a, b, c = _ring_corner(parts, 0), _ring_corner(parts, count // 3), _ring_corner(parts, 2 * count // 3)
-    is_flat = abs(dot(perpendicular(minus(b, a)), minus(c, a))) <= doubt or a == b  # then it may zigzag
+    is_flat = abs(dot(perpendicular(minus(b, a)), minus(c, a))) <= doubt or a == b  # A flat ring may zigzag.
     rise = dot(minus(b, a), direction)
     if is_flat or abs(rise) <= doubt:
         return 0, count
@@ -94,16 +96,16 @@ def _search_hierarchy(parts: Floats, nodes: Floats, direction: Vector) -> Vector
     node = ROOT
     while not is_leaf(node, count):
         left, right = children(node)
-        node = left if _reach_of_box(nodes, left, direction) > _reach_of_box(nodes, right, direction) else right
-    best, reach = _better(parts, part_of(node, count, leftmost), direction, direction, -math.inf)
-    padding = parts[0, RADIUS] * taxicab(direction)  # the boxes include the radius
+        node = left if _height_of_box(nodes, left, direction) > _height_of_box(nodes, right, direction) else right
+    best, greatest = _farther(parts, part_of(node, count, leftmost), direction, direction, -math.inf)
+    padding = parts[0, RADIUS] * taxicab(direction)  # The boxes include the radius.
     node = ROOT
     while node:
-        if _reach_of_box(nodes, node, direction) - padding > reach:
+        if _height_of_box(nodes, node, direction) - padding > greatest:
             if not is_leaf(node, count):
                 node, _ = children(node)
                 continue
-            best, reach = _better(parts, part_of(node, count, leftmost), direction, best, reach)
+            best, greatest = _farther(parts, part_of(node, count, leftmost), direction, best, greatest)
         node = next_subtree(node)
     return best
 
@@ -111,9 +113,9 @@ def _search_hierarchy(parts: Floats, nodes: Floats, direction: Vector) -> Vector
 @inline
 def farthest_corner(parts: Floats, start: int, stop: int, direction: Vector) -> Vector:
     """Look at each of these rows, which may go on past the last to the first."""
-    best, reach = direction, -math.inf
+    best, greatest = direction, -math.inf
     for row in range(start, stop):
-        best, reach = _better(parts, row if row < len(parts) else row - len(parts), direction, best, reach)
+        best, greatest = _farther(parts, row if row < len(parts) else row - len(parts), direction, best, greatest)
     return best
 
 
@@ -129,7 +131,8 @@ def _search_large(parts: Floats, nodes: Floats, direction: Vector) -> Vector:
 @kernel
 def support(piece: Piece, direction: Vector) -> Vector:
     """The placed point of the core that lies farthest in a direction."""
-    own = apply(transposed(piece.pose.rotation), direction)  # turning one direction is less work than all corners
+    # Turning one direction is less work than turning all the corners.
+    own = apply(transposed(piece.pose.rotation), direction)
     if len(piece.parts) > _FEW_PARTS and len(piece.nodes):
         best = _search_large(piece.parts, piece.nodes, own)
     else:
