@@ -53,7 +53,7 @@ class Stretches(NamedTuple):
 
 
 @direct_kernel
-def _fill_lookup(plan: Plan, keys: Ints, ids: Ints, boxes: Floats, lookup: Lookup) -> AABB:
+def _fill_lookup(plan: Plan, keys: Ints, ids: Ints, boxes: Floats, lookup: Lookup) -> tuple[float, ...]:
     for entry in range(len(keys)):  # an entry that was struck off may have any box
         set_aabb(lookup.boxes, entry, aabb(boxes, max(ids[row_of(plan, keys[entry])], 0)))
     begun = ended = 0
@@ -71,7 +71,7 @@ def _fill_lookup(plan: Plan, keys: Ints, ids: Ints, boxes: Floats, lookup: Looku
         while ended <= last_key(plan, band, end) >> lookup.shift:
             lookup.first[unsigned(ended), ENDS] = entry
             ended += 1
-    return extent
+    return extent[:]
 
 
 def make_lookup(plan: Plan, keys: Ints, ids: Ints, boxes: Floats) -> Lookup:
@@ -84,7 +84,7 @@ def make_lookup(plan: Plan, keys: Ints, ids: Ints, boxes: Floats) -> Lookup:
         shift=key_bits(plan) - bucket_bits,
         extent=EMPTY,
     )
-    return lookup._replace(extent=_fill_lookup(plan, keys, ids, boxes, lookup))
+    return lookup._replace(extent=AABB(*_fill_lookup(plan, keys, ids, boxes, lookup)))
 
 
 @inline

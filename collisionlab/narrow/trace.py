@@ -12,11 +12,11 @@ from .contact import contact_of, require_convex
 from .containment import contains_run
 from .convex.gjk import MAX_ROUNDS, ROUND_WIDTH, Difference, Phase, gjk
 from .convex.simplex import Corners
-from .convex.support import Piece, whole
+from .convex.support import whole
 from .inputs import as_points
 from .intersection import Outcome, as_depth, bodies, bodies_touch, descend, rows_touch
 from .node_pairs import STACK_SIZE, Body
-from .parts import bound_parts, is_2d, new_parts, place_points, read_pose
+from .parts import bound_parts, place_points
 from .predicates import IN_DOUBT, filtered_side, side_of_line
 from .shapes import BOX_CORNERS, Shape
 from .vectors import Vector
@@ -99,34 +99,19 @@ class Search:
     closest: Floats  # (2, d): a point of each core at that distance
 
 
-def core_of(shape: Shape) -> Piece:
-    """A convex shape, as `gjk_search` takes it."""
-    return whole((shape.geometry.parts, shape.geometry.nodes, shape.pose))
-
-
-def core_around(points: Floats, axes: Floats | None = None) -> Piece:
-    """The hull of some points. With `axes`, whose rows are semi-axes, the ellipse or ellipsoid around one point."""
-    dim = points.shape[1]
-    pose = np.eye(dim, dim + 1)
-    if axes is not None:  # An ellipse is a unit ball under a pose that stretches it.
-        pose, points = np.column_stack([axes.T, points[0]]), np.zeros((1, dim))
-    parts = new_parts(points[:, None].repeat(dim, axis=1))
-    return Piece(parts, parts[:0], read_pose(pose), 0.0, float(axes is not None))
-
-
 @kernel
-def _run_gjk(a: Piece, b: Piece, direction: Vector, log: Floats) -> tuple[float, Vector, Vector, int, Corners]:
-    found = gjk(Difference(a, b), direction, log)
+def _run_gjk(a: Body, b: Body, log: Floats) -> tuple[float, Vector, Vector, int, Corners]:
+    found = gjk(Difference(whole(a), whole(b)), (1.0, 0.0, 0.0), log)
     distance = found.distance if found.gap > 0 else 0.0
     return distance, found.point, found.normal, found.simplex.size, found.simplex.corners
 
 
-def gjk_search(a: Piece, b: Piece, direction: Vector = (1.0, 0.0, 0.0)) -> Search:
-    """Run GJK from a unit direction, and log it. With the default direction it is the search that `contact` makes."""
-    dim, log = 2 if is_2d(a.parts) else 3, _round_log(MAX_ROUNDS)
-    distance, point, normal, size, corners = _run_gjk(a, b, direction, log.rows)
+def gjk_search(a: Shape, b: Shape) -> Search:
+    """The first half of the search that `contact` makes, for convex shapes."""
+    log = _round_log(MAX_ROUNDS)
+    distance, point, normal, size, corners = _run_gjk(*bodies(a, b), log.rows)
     closest = point + np.outer([0, distance], normal)
-    return Search(_logged_rounds(log, dim), np.array(corners)[:size, :dim], distance, closest[:, :dim])
+    return Search(_logged_rounds(log, a.dim), np.array(corners)[:size, : a.dim], distance, closest[:, : a.dim])
 
 
 def height(shape: Shape) -> int:

@@ -49,11 +49,13 @@ def epa(difference: Difference, simplex: Simplex, dim: int, log: Floats) -> WayO
     for k in range(simplex.size):
         set_point(polytope.points, k, simplex.corners[k])
     shortest = WayOut(math.inf, (1.0, 0.0, 0.0))
-    if simplex.size <= dim or not start_as_simplex(polytope):
+    has_inside = simplex.size == dim + 1 and start_as_simplex(polytope)
+    if not has_inside:
         # The origin lies on a point, a segment or a flat simplex, which has no inside from which to expand.
         shortest = _inflate(difference, polytope.points, min(simplex.size, dim), dim, shortest)
-        if not start_as_simplex(polytope):
-            return shortest  # The whole difference is flat, so the way out is across it.
+        has_inside = start_as_simplex(polytope)
+    if not has_inside:
+        return shortest  # The whole difference is flat, so the way out is across it.
     return expand(difference, polytope, shortest, log)
 
 
@@ -65,7 +67,7 @@ def expand(difference: Difference, polytope: Polytope, shortest: WayOut, log: Fl
     shows a way out, so the `shortest` of those is an upper bound.
     """
     dim = polytope.corners.shape[1]
-    corner_count = face_count = dim + 1
+    corner_count = face_count = dim + 1  # Faces that are replaced later stay in this count.
     nearest_first = [(_distance(polytope, face), face) for face in range(face_count)]
     heapq.heapify(nearest_first)
     while nearest_first:
@@ -84,6 +86,7 @@ def expand(difference: Difference, polytope: Polytope, shortest: WayOut, log: Fl
             break  # The bounds have met.
 
         # 3. Make that point a corner. The faces that it can see give way to new ones, which join the queue.
+        # If the point is not above the face, that face is on the boundary, and `shortest` has just counted it.
         if is_above(polytope, face, new):
             if not has_room(polytope, face_count, corner_count):
                 polytope = enlarged(polytope)

@@ -20,8 +20,7 @@ from ..vectors import Vector, absolute, dot, length, minus, scaled
 from .simplex import ZERO, Corners, Simplex, extended, weighted_point
 from .support import Piece, support
 
-# Between polytopes GJK ends by itself. These two limits are for ellipses, which have no last corner, and for a walk
-# that rounding errors lead in a circle.
+# In exact arithmetic GJK ends by itself. These two limits end a walk that rounding errors lead in a circle.
 MAX_ROUNDS = 128
 MAX_ROUNDS_WITHOUT_PROGRESS = 4
 
@@ -61,8 +60,10 @@ def gjk(difference: Difference, direction: Vector, log: Floats) -> Separation:
     so its own distance is an upper bound.
     """
     no_corners = ZERO, ZERO, ZERO, ZERO
+    # Rounding errors can make a later simplex worse, so the nearest so far is kept too.
     simplex = nearest = Simplex(0, no_corners, no_corners, (1.0, 0.0, 0.0, 0.0))
-    lower, upper, normal = -math.inf, math.inf, direction
+    lower, upper = -math.inf, math.inf
+    normal = direction  # This is the best separating axis so far. The gap along it is the lower bound.
     rounds = rounds_without_progress = 0
     while rounds < MAX_ROUNDS and rounds_without_progress < MAX_ROUNDS_WITHOUT_PROGRESS:
         rounds += 1
@@ -82,6 +83,8 @@ def gjk(difference: Difference, direction: Vector, log: Floats) -> Separation:
 
         # 2. Add it to the simplex, and keep only the face nearest the origin. That may lower the upper bound.
         simplex, direction = extended(simplex, new, on_a)
+        # The face includes the new corner, and the new direction is perpendicular to the face. So the corner's
+        # height is the distance of the face. For a lone corner, its length says the same with less rounding.
         distance = length(new) if simplex.size == 1 else -dot(new, direction)
         if distance < upper:
             rounds_without_progress = 0

@@ -1,4 +1,4 @@
-"""The step of GJK that finds which face of a simplex lies nearest the origin: a corner, an edge or a triangle.
+"""The step of GJK that finds which face of a simplex lies nearest the origin: a point, a segment or a triangle.
 
 Corner 0 is the newest. GJK added it because it lies nearer the origin than the face before, so the nearest face
 includes it, and no other face is tried. Each case asks whether the origin's projection falls inside the whole face.
@@ -41,7 +41,7 @@ class Face(NamedTuple):
 
 
 @kernel
-def _corner_case(corners: Corners) -> Face:
+def _point_case(corners: Corners) -> Face:
     return Face(1, 0, 0, 0, (1.0, 0.0, 0.0, 0.0), unit(scaled(corners[0], -1.0)))
 
 
@@ -55,7 +55,7 @@ def _segment_case(corners: Corners, i: int) -> Face:
         across = cross(plane_normal(edge, to_origin), along)
         toward_origin = across if dot(to_origin, across) > 0 else ZERO
         return Face(2, i, 0, 0, (1 - weight, weight, 0.0, 0.0), toward_origin)
-    return _corner_case(corners)
+    return _point_case(corners)  # Corner i alone cannot be nearest: corner 0 was added to improve on it.
 
 
 @kernel
@@ -67,7 +67,7 @@ def _triangle_case(corners: Corners, i: int, j: int) -> Face:
     weights = 1 - weight_i - weight_j, weight_i, weight_j, 0.0
     if _is_inside(weights):
         return Face(3, i, j, 0, weights, normal if dot(to_origin, normal) > 0 else scaled(normal, -1.0))
-    triangle = corners[0], corners[i], corners[j], corners[j]
+    triangle = corners[0], corners[i], corners[j], corners[j]  # A corner repeats to make up the four.
     return _nearer(_segment_case(corners, i), _segment_case(corners, j), triangle)
 
 
@@ -82,10 +82,8 @@ def _tetrahedron_case(corners: Corners) -> Face:
     weights = 1 - weight_b - weight_c - weight_d, weight_b, weight_c, weight_d
     if _is_inside(weights):
         return Face(4, 1, 2, 3, weights, ZERO)
-    nearest = _triangle_case(corners, 1, 2)
-    for i in range(1, 3):
-        nearest = _nearer(nearest, _triangle_case(corners, i, 3), corners)
-    return nearest
+    abc, abd, acd = _triangle_case(corners, 1, 2), _triangle_case(corners, 1, 3), _triangle_case(corners, 2, 3)
+    return _nearer(_nearer(abc, abd, corners), acd, corners)
 
 
 @inline
@@ -124,7 +122,7 @@ def extended(simplex: Simplex, corner: Vector, on_a: Vector) -> tuple[Simplex, V
     corners = corner, simplex.corners[0], simplex.corners[1], simplex.corners[2]
     of_a = on_a, simplex.on_a[0], simplex.on_a[1], simplex.on_a[2]
     if simplex.size == 0:
-        face = _corner_case(corners)
+        face = _point_case(corners)
     elif simplex.size == 1:
         face = _segment_case(corners, 1)
     elif simplex.size == 2:

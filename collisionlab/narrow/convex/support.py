@@ -9,7 +9,7 @@ from ..hierarchy import ROOT, children, is_leaf, leftmost_leaf, magnitude, next_
 from ..node_pairs import NODES, PARTS, POSE, Body
 from ..parts import RADIUS, SOLID, Pose, is_2d, own_part, place, read_pose
 from ..tolerances import ROUNDING
-from ..vectors import Vector, apply, dot, minus, perpendicular, plus, scaled, taxicab, transposed, unit
+from ..vectors import Vector, apply, dot, minus, perpendicular, taxicab, transposed
 
 _FEW_PARTS = 32  # Up to so many, a look at each is quicker than the hierarchy.
 
@@ -21,7 +21,6 @@ class Piece(NamedTuple):
     nodes: Floats  # their hierarchy, or no rows
     pose: Pose
     radius: float
-    ball: float  # a radius that belongs to the core. A pose that stretches it makes an ellipse or an ellipsoid
 
 
 @inline
@@ -29,7 +28,7 @@ def piece_of(body: Body, start: int, stop: int) -> Piece:
     """These rows of a shape's parts."""
     parts = body[PARTS]
     nodes = body[NODES] if stop - start == len(parts) else body[NODES][:0]
-    return Piece(parts[start:stop], nodes, read_pose(body[POSE]), parts[start, RADIUS], 0.0)
+    return Piece(parts[start:stop], nodes, read_pose(body[POSE]), parts[start, RADIUS])
 
 
 @inline
@@ -39,7 +38,7 @@ def whole(body: Body) -> Piece:
 
 @inline
 def posed(piece: Piece, pose: Pose) -> Piece:
-    return Piece(piece.parts, piece.nodes, pose, piece.radius, piece.ball)
+    return Piece(piece.parts, piece.nodes, pose, piece.radius)
 
 
 @inline
@@ -137,4 +136,4 @@ def support(piece: Piece, direction: Vector) -> Vector:
         best = _search_large(piece.parts, piece.nodes, own)
     else:
         best = farthest_corner(piece.parts, 0, len(piece.parts), own)
-    return place(piece.pose, plus(best, scaled(unit(own), piece.ball)) if piece.ball else best)
+    return place(piece.pose, best)
