@@ -13,16 +13,12 @@ from ..broad import METHODS, Activity, make_index
 from ..broad.sweep_list import best_axis
 from ..experiments.verify import Oracle
 from ..scenes import Scene, uniform
-from ..views import draw, handles, style
-from ..views.controls import resize
-from ..views.view import View
+from ..views import Boxes, Choice, Pen, Steps, View, draw, handles, picture, style
 from .common.pairs import (
     MOST_BOXES,
-    draw_boxes,
+    draw_pair_table,
     few_boxes,
     is_among,
-    pair_frame,
-    pair_table,
     table_cells,
     tests_and_pairs,
 )
@@ -103,47 +99,45 @@ def methods_view(scene: Scene) -> View:
 
 def steps_view(boxes: ArrayLike) -> View:
     """A method's box tests one at a time, beside the table of all pairs."""
-    keys = {"this test": (style.CURRENT, "outline"), "tested, apart": style.TESTED, "tested, touching": style.TOUCHING}
-    view = View(legend=keys | {"not tested": style.INACTIVE}, panels="AAABB", height=520)
-    view.about = "Numbered boxes, and a table with one square for each pair"
-    scene, table = view.axes
-    edited = handles.Boxes(scene, few_boxes(boxes), most=MOST_BOXES)
-    step = view.stepper("box test", 0)
-    chosen = view.choice("method", METHODS, "brute")
 
-    def background() -> None:
-        n = len(edited.value)
-        draw.look_at(scene, edited.first)
-        pair_table(table, n)
-        style.caption(scene, f"{n} boxes")
-        style.caption(table, f"{n} × {n - 1} / 2 = {n * (n - 1) // 2} pairs")
+    @picture(
+        "AAABB",
+        boxes=Boxes(few_boxes(boxes), most=MOST_BOXES),
+        so_far=Steps("box test", summary=True, interval=400),
+        method=Choice("method", METHODS, "brute"),
+    )
+    def view(p: Pen, boxes: Floats, so_far: Steps, method: str) -> None:
+        """Numbered boxes, and a table with one square for each pair."""
+        scene, table = p.panels
+        n = len(boxes)
+        tests, pairs = tests_and_pairs(make_index(boxes, method), 4 * n**2 + 100)
+        done = np.sort(so_far(tests), axis=1)
+        touch = is_among(done, pairs)
 
-    def foreground() -> None:
-        rows = edited.value
-        tests, pairs = tests_and_pairs(make_index(rows, chosen.value), 4 * len(rows) ** 2 + 100)
-        done = np.sort(tests[: resize(step, len(tests))], axis=1)
-        hit = is_among(done, pairs)
-        view.table = lambda: pair_frame(done, touch=hit)
-        draw_boxes(scene, rows, {}, style.ACTIVE)
-        for some, color, width in (
-            (done[~hit], style.TESTED, min(200 / (len(done) + 1) + 0.05, 1)),
-            (done[hit], style.TOUCHING, 3),
-        ):
-            draw.links(scene, rows, some, color, width=width)
-            draw.boxes(table, table_cells(some), color, fill=0.85, width=0)
-        if step.value == step.max:
+        scene.caption(f"{n} boxes")
+        scene.objects(boxes)
+        scene.links(boxes, done[~touch], "tested", "", width=min(200 / (len(done) + 1), 1))
+        scene.links(boxes, done[touch], "touching", "")
+        scene.boxes(boxes[so_far.current.ravel()], "this step", "this test")
+
+        table.caption(f"{n} × {n - 1} / 2 = {n * (n - 1) // 2} pairs")
+        draw_pair_table(table, n, "not tested")
+        table.boxes(table_cells(done[~touch]), "tested", "tested and apart", fill=0.85, width=0)
+        table.boxes(table_cells(done[touch]), "touching", "tested and touching", fill=0.85, width=0)
+        table.boxes(table_cells(so_far.current), "this step", "")
+
+        if so_far.at_end:
             listed = ", ".join(f"{a}–{b}" for a, b in sorted(pairs.tolist()))
-            view.title = f"Pairs that touch: {len(pairs) if len(pairs) > 8 else listed or 'none'}"
+            p.say(f"Pairs that touch: {len(pairs) if len(pairs) > 8 else listed or 'none'}")
         elif len(done):
-            draw.boxes(scene, rows[done[-1]], style.CURRENT, fill=0, width=3)
-            draw.boxes(table, table_cells(done[-1]), style.CURRENT, fill=0, width=3)
-            view.title = f"Do {done[-1, 0]} and {done[-1, 1]} touch? {'Yes' if hit[-1] else 'No'}"
+            p.say(f"Do boxes {done[-1, 0]} and {done[-1, 1]} touch? {'Yes' if touch[-1] else 'No'}")
         else:
-            view.title = "No box test yet"
-        found = len(np.unique(done[hit], axis=0))
-        view.counters = {"box tests": f"{len(done)} of {len(tests)}", "pairs found": f"{found} of {len(pairs)}"}
+            p.say("No box test yet")
+        found = len(np.unique(done[touch], axis=0))
+        p.count({"box tests": f"{len(done)} of {len(tests)}", "pairs found": f"{found} of {len(pairs)}"})
+        p.csv({"box": done[:, 0], "other": done[:, 1], "touch": touch})
 
-    return view.start(foreground, background)
+    return view
 
 
 def count_tests(sizes: Iterable[int], methods: Iterable[str]) -> pd.DataFrame:

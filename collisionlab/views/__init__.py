@@ -1,1 +1,28 @@
-"""The stage, the controls and the charts that chapters draw with. It knows no chapter."""
+"""Live pictures and charts. `@picture` makes a view of a short function; docs/views.md shows how."""
+
+from .controls import Button, Choice, Slider, Text, Toggle
+from .parameters import Box, Boxes, Draggable, Frames, Orbit, Point, Pose, Selection, Steps
+from .pen import Pen
+from .pictures import Picture, picture
+from .view import View
+
+__all__ = [
+    "Box",
+    "Boxes",
+    "Button",
+    "Choice",
+    "Draggable",
+    "Frames",
+    "Orbit",
+    "Pen",
+    "Picture",
+    "Point",
+    "Pose",
+    "Selection",
+    "Slider",
+    "Steps",
+    "Text",
+    "Toggle",
+    "View",
+    "picture",
+]

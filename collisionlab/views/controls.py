@@ -4,9 +4,49 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import ipywidgets as widgets
+import traitlets
 
 from . import style
 from .live import Live
+
+
+def Slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
+    """A slider: of integers if all four numbers are integers."""
+    whole = all(hasattr(number, "__index__") for number in (value, low, high, step))
+    kind = widgets.IntSlider if whole else widgets.FloatSlider
+    low, high = min(low, value), max(high, value)  # a reader's own start value is never clipped
+    width = f"{max(298, 180 + 7 * len(label))}px"
+    slider = kind(value, min=low, max=high, step=step, description=label, layout={"width": width})
+    if not whole:
+        decimals = len(f"{step:.6f}".rstrip("0").partition(".")[2])
+        slider.readout_format = f".{decimals}f" if decimals or step >= 1 else ".3g"
+    return slider
+
+
+def Choice(label: str, options: Iterable[Any], value: Any = None) -> Any:
+    """A dropdown of values, or of (text, value) pairs."""
+    dropdown = widgets.Dropdown(options=list(options), description=label, layout={"width": "auto"})
+    if value is not None:
+        dropdown.value = value
+    return dropdown
+
+
+def Toggle(label: str, value: bool = False) -> Any:
+    return widgets.Checkbox(value, description=label, indent=False, layout={"width": "auto"})
+
+
+def Text(label: str, value: str = "") -> Any:
+    return widgets.Text(value, description=label, layout={"width": f"{120 + 7 * len(label)}px"})
+
+
+class Button(widgets.Button):
+    """Its value is the number of times that it has been pressed."""
+
+    value = traitlets.Int()
+
+    def __init__(self, label: str, tooltip: str = "") -> None:
+        super().__init__(description=label, tooltip=tooltip, layout={"width": "auto"})
+        self.on_click(lambda _: setattr(self, "value", self.value + 1))
 
 
 class Stepper(NamedTuple):
@@ -46,23 +86,15 @@ class Controlled(Live):
         control.layout.margin = "2px 14px 2px 6px"
         control.layout.max_width = "calc(100% - 20px)"
         control.observe(lambda _: self.refresh(background=background), "value")
-        self.controls.append(control)
+        if not isinstance(control, Button):  # a press is no setting
+            self.controls.append(control)
         self.bar.children += (control,)
         return control
 
     def slider(
         self, label: str, value: float, low: float, high: float, step: float = 1, *, background: bool = False
     ) -> Any:
-        """Add a slider: of integers if all four numbers are integers."""
-        whole = all(hasattr(number, "__index__") for number in (value, low, high, step))
-        kind = widgets.IntSlider if whole else widgets.FloatSlider
-        low, high = min(low, value), max(high, value)  # a reader's own start value is never clipped
-        width = f"{max(298, 180 + 7 * len(label))}px"
-        slider = kind(value, min=low, max=high, step=step, description=label, layout={"width": width})
-        if not whole:
-            decimals = len(f"{step:.6f}".rstrip("0").partition(".")[2])
-            slider.readout_format = f".{decimals}f" if decimals or step >= 1 else ".3g"
-        return self.add(slider, background=background)
+        return self.add(Slider(label, value, low, high, step), background=background)
 
     def stepper(self, label: str, last: int, value: int = 0, *, interval: int = 400, **how: bool) -> Any:
         """Add a slider from 0 to `last` with a play button, `interval` ms a step. Its `max` may change."""
@@ -78,12 +110,7 @@ class Controlled(Live):
         return slider
 
     def choice(self, label: str, options: Iterable[Any], value: Any = None, **how: bool) -> Any:
-        """Add a dropdown of values, or of (text, value) pairs."""
-        dropdown = widgets.Dropdown(options=list(options), description=label, layout={"width": "auto"})
-        if value is not None:
-            dropdown.value = value
-        return self.add(dropdown, **how)
+        return self.add(Choice(label, options, value), **how)
 
     def toggle(self, label: str, value: bool = False, **how: bool) -> Any:
-        """Add a checkbox."""
-        return self.add(widgets.Checkbox(value, description=label, indent=False, layout={"width": "auto"}), **how)
+        return self.add(Toggle(label, value), **how)

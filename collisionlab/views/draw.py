@@ -161,13 +161,15 @@ def labels(
     size: float = style.TEXT_SIZE,
     align: str = "center",
     bold: bool = False,
+    mono: bool = False,
     shift: tuple[float, float] = (0, 0),
     **link: Any,
 ) -> None:
     """One line of text at each point, moved by `shift` points. Far cheaper than `ax.text`."""
     places, lines = _lines_of_text(points, texts)
     shifts = [[float(shift[0]), float(shift[1])]] * len(lines)
-    mark(ax, "labels", places, color, texts=lines, shifts=shifts, size=size, align=align, bold=bold, **link)
+    look = {"size": size, "align": align, "bold": bold, "mono": mono}
+    mark(ax, "labels", places, color, texts=lines, shifts=shifts, **look, **link)
 
 
 def segments(

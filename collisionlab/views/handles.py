@@ -62,6 +62,11 @@ class Handle:
     def reset(self) -> None:
         self.value = self.first
 
+    def start_from(self, first: Any, *, keep_edits: bool) -> None:
+        """Give the handle another first value. With `keep_edits`, it stays as far from that as it was dragged."""
+        before, self.first = self.first, self._checked(first)
+        self.value = np.add(self.first, np.subtract(self.value, before)) if keep_edits else self.first
+
     def grips(self) -> list[Mark]:
         raise NotImplementedError
 
@@ -141,14 +146,23 @@ class Boxes(Handle):
 
     hint = "Drag a box or its edges. Double-click to add one."
     actions: tuple[str, ...] = ("add", "delete")
-    within: Floats | None = None  # a box that no drag leaves
 
     def __init__(
-        self, on: Panels, boxes: Scene | ArrayLike, *, least: int = 1, most: int | None = None, **how: Any
+        self,
+        on: Panels,
+        boxes: Scene | ArrayLike,
+        *,
+        least: int = 1,
+        most: int | None = None,
+        within: ArrayLike | None = None,
+        **how: Any,
     ) -> None:
         self._source = boxes if isinstance(boxes, Scene) else Scene(as_boxes(boxes, 2))
         super().__init__(on, self._source.boxes, **how)
         self.least, self.most = least, most
+        self.within = within  # a box that no drag leaves
+        if least == most:
+            self.hint, self.actions = "Drag a box or its edges.", ()
         self.rows: Ints = np.arange(len(self._value))  # where each box was at first; -1 for an added one
         self.held: Ints = self.rows[:0]  # the box grabbed last, or none
 
@@ -186,6 +200,20 @@ class Boxes(Handle):
         """Edit another scene, which `reset` then returns to."""
         self._source, self.first = scene, self._checked(scene.boxes)
         self.reset()
+
+    def start_from(self, first: Scene | ArrayLike, *, keep_edits: bool) -> None:
+        scene, before = first if isinstance(first, Scene) else Scene(as_boxes(first, 2)), self.first
+        if not keep_edits or len(scene) != len(before):
+            self.load(scene)
+            return
+        self._source, self.first = scene, self._checked(scene.boxes)
+        boxes, is_own = self._value.copy(), self.rows >= 0
+        boxes[is_own] = self.first[self.rows[is_own]] + (boxes[is_own] - before[self.rows[is_own]])
+        self._replace(np.sort(boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4), self.rows, self.held.tolist())
+
+    @property
+    def is_tile_map(self) -> bool:
+        return self._source.tile_size is not None
 
     def reset(self) -> None:
         self._replace(self.first, np.arange(len(self.first)))
@@ -246,7 +274,7 @@ class Pose(Handle):
         self.hint = "Drag the shape, or turn it by its knob." if turn else "Drag the shape."
 
     def _checked(self, value: Any) -> Floats:
-        return np.array(value, dtype=np.float64).reshape(3)
+        return np.array(value if len(value) == 3 else [*value, self.first[2]], dtype=np.float64)
 
     @property
     def placed(self) -> Shape:
@@ -283,6 +311,9 @@ class Orbit(Handle):
     def __init__(self, on: Panels, camera: space.Camera | None = None, **how: Any) -> None:
         super().__init__(on, camera or space.Camera(), **how)
 
+    def _checked(self, value: Any) -> space.Camera:
+        return space.Camera(*map(float, value))
+
     def grips(self) -> list[Mark]:
         return [grip("dots", (0, 0), "orbit")]
 
@@ -304,6 +335,10 @@ class Selection(Handle):
 
     def _checked(self, value: Any) -> tuple[int, ...]:
         return tuple(map(int, value))
+
+    def start_from(self, first: ArrayLike, *, keep_edits: bool) -> None:
+        self.boxes = first
+        self.changed(True)
 
     def grips(self) -> list[Mark]:
         return []

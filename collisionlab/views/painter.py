@@ -20,19 +20,20 @@ from . import style
 from .marks import Mark
 
 BADGE_SIZE = 18  # points
+_MONO_ADVANCE = 0.602  # the width of each letter of DejaVu Sans Mono at size 1
 
 
 @cache
-def _letter(letter: str, bold: bool) -> tuple[Path, float]:
+def _letter(letter: str, bold: bool, mono: bool) -> tuple[Path, float]:
     """A letter's outline and its advance, at size 1."""
-    font = FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal")
+    font = FontProperties(family="DejaVu Sans Mono" if mono else "DejaVu Sans", weight="bold" if bold else "normal")
     outline = TextPath((0, 0), letter, 1, font) if letter.strip() else Path(np.empty((0, 2)))
-    return outline, style.font(1000, bold).getlength(letter) / 1000
+    return outline, _MONO_ADVANCE if mono else style.font(1000, bold).getlength(letter) / 1000
 
 
 @lru_cache(maxsize=4096)
-def _glyphs(text: str, size: float, align: str = "center", bold: bool = False) -> Path:
-    letters = [_letter(letter, bold) for letter in text]
+def _glyphs(text: str, size: float, align: str = "center", bold: bool = False, mono: bool = False) -> Path:
+    letters = [_letter(letter, bold, mono) for letter in text]
     starts = np.cumsum([0.0] + [advance for _, advance in letters])
     starts -= {"left": 0.0, "center": 0.5, "right": 1.0}[align] * starts[-1]
     placed = zip(letters, starts, strict=False)
@@ -51,7 +52,7 @@ def _pinned(ax: Axes, mark: Mark, paths: list[Path], **look: Any) -> Artist:
 def _lettering(ax: Axes, mark: Mark) -> list[Artist]:
     look = mark.look
     if mark.kind == "labels":
-        paths = [_glyphs(text, look["size"], look["align"], look["bold"]) for text in look["texts"]]
+        paths = [_glyphs(text, look["size"], look["align"], look["bold"], look["mono"]) for text in look["texts"]]
         return [_pinned(ax, mark, paths, facecolors=mark.color, linewidths=0, zorder=4, snap=False)]
     discs = [Path.circle(radius=BADGE_SIZE / 2)] * len(mark)
     paths = [_glyphs(text, style.SMALL_SIZE) for text in look["texts"]]

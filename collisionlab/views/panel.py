@@ -58,7 +58,10 @@ class Panel(Axes):
         if layer == "back":
             self.containers.clear()
             self.relim()
-            self._backdrop = None
+            self.forget_backdrop()
+
+    def forget_backdrop(self) -> None:
+        self._backdrop = None
 
     @contextmanager
     def drawing(self, layer: Layer) -> Iterator[None]:

@@ -64,10 +64,12 @@ class View(Controlled):
         self.table: Any = None  # a DataFrame to offer as a file, or a function that gives one
         self.main: Any = None  # the control that a recording varies besides the stepper; by default, the first
         self.handles: list[Handle] = []
+        self.inputs: dict[str, Any] = {}  # of a `@picture`: each parameter's widget or handle
 
         self.figure = Sheet(panels, charts, height)
         self.axes = self.figure.panels
         self.ax = self.axes[0]
+        self.named_axes = dict(zip(sorted(set(panels) - set("; .\n")), self.axes, strict=True))
         self.stage = Stage()
         self.stage.on_msg(lambda _, message, buffers: self.receive(message))
 
@@ -131,6 +133,11 @@ class View(Controlled):
                 stack.enter_context(panel.drawing(layer))
             function()
 
+    def _draw(self) -> None:
+        if self._back_is_due:
+            self._draw_layer("back", self._background)
+        self._draw_layer("front", self._foreground)
+
     def _grips(self, panel: Panel, *, resting: bool) -> list[Mark]:
         return [
             replace(grip, look=grip.look | {"handle": self.handles.index(handle)})
@@ -141,9 +148,7 @@ class View(Controlled):
     def frame(self) -> Frame:
         """Draw what the controls say, as data for the painter in the browser."""
         self.figure.clear_legend_room()
-        if self._back_is_due:
-            self._draw_layer("back", self._background)
-        self._draw_layer("front", self._foreground)
+        self._draw()
         if self._back_is_due:  # the foreground may have asked for it too, by loading other boxes into a handle
             layers = [panel.encoded(panel.marks["back"] + self._grips(panel, resting=True)) for panel in self.axes]
             self._back, self._back_is_due = {"marks": layers}, False

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...boxes import Floats, Ints, as_boxes
 from ...broad.core.index import Index
 from ...broad.core.steps import Step
-from ...views import draw, style
+from ...views import Pen, draw, style
 
 MOST_BOXES = 300  # a table of all pairs then has squares of about a pixel
 MOST_NUMBERED = 18  # more numbers than this do not fit along a list or a table
@@ -69,6 +69,17 @@ def pair_table(ax: Axes, n: int) -> None:
     draw.boxes(ax, table_cells(pairs), style.INACTIVE, fill=0.6, width=0, keys=pairs)
     places = [(k, n - 1 + 0.8 * every + 0.2) for k in columns] + [(-0.8 * every - 0.2, k) for k in rows]
     draw.labels(ax, places, [*columns, *rows], size=text_size(n), keys=[*columns, *rows])
+
+
+def draw_pair_table(p: Pen, n: int, label: str = "") -> None:
+    """An empty square for each pair of n boxes, with the boxes' numbers along two sides."""
+    every = 1 if n <= MOST_NUMBERED else n // 8  # so many rows and columns to a number
+    pairs, columns, rows = np.transpose(np.triu_indices(n, 1)), range(0, n - 1, every), range(every, n, every)
+    places = [(k, n - 0.8 + 0.8 * every) for k in columns] + [(-0.8 * every - 0.2, k) for k in rows]
+    p.look_at([-every - 0.5, 0.4, n - 1.4, n + every - 0.5], y_down=True)
+    with p.background():
+        p.boxes(table_cells(pairs), "inactive", label, fill=0.6, width=0, keys=pairs)
+        p.labels(places, [*columns, *rows], size=text_size(n), keys=[*columns, *rows])
 
 
 def strip_of(box: Floats, axis: int, world: ArrayLike) -> Floats:

@@ -10,8 +10,8 @@ const SMALLEST_TEXT = 10;
 /** @typedef {{pen: Pen, mark: Mark, at: Float64Array, port: Port, dark: boolean}} Job */
 
 /** @param {number} pixels */
-export const fontOf = (pixels, bold = false) =>
-  `${bold ? 600 : 400} ${Math.max(pixels, SMALLEST_TEXT)}px system-ui, sans-serif`;
+export const fontOf = (pixels, bold = false, mono = false) =>
+  `${bold ? 600 : 400} ${Math.max(pixels, SMALLEST_TEXT)}px ${mono ? "monospace" : "system-ui, sans-serif"}`;
 
 /** Fill and stroke the present path. @param {Job} job */
 function finish({ pen, mark }) {
@@ -138,7 +138,7 @@ export function paintMark(pen, mark, port, dark, lit) {
   pen.lineWidth = (look.width ?? 1) * port.unit;
   pen.lineJoin = mark.kind === "boxes" ? "miter" : "round";
   pen.setLineDash(mark.dashed ? [3 * pen.lineWidth + 2, 2 * pen.lineWidth + 1] : []);
-  if (mark.texts) pen.font = fontOf((mark.size ?? 12) * port.unit, mark.bold);
+  if (mark.texts) pen.font = fontOf((mark.size ?? 12) * port.unit, mark.bold, mark.mono);
   pen.textAlign = mark.align ?? "center";
   pen.textBaseline = "middle";
   const paint = PAINTERS[mark.kind];

@@ -22,6 +22,7 @@
  * @property {number[][]} [shifts] Of each text from its point, rightward and upward.
  * @property {CanvasTextAlign} [align]
  * @property {boolean} [bold]
+ * @property {boolean} [mono]
  * @property {string} [role] Makes the mark a grip, which is not painted: move, resize, turn, orbit or select.
  * @property {number} [handle] Whose grip it is.
  * @property {boolean} [held] The grip shows its corners at all times.
