@@ -15,6 +15,7 @@ import pandas as pd
 from ...arguments import place
 from ...formats.atomic import replacing
 from ...formats.limits import decode_text
+from ...interrupts import uninterruptible
 from ...paths import user_path
 
 Row = dict[str, Any]
@@ -22,17 +23,20 @@ Row = dict[str, Any]
 FORMAT = 1
 FORMAT_COLUMN = "collisionlab_format"  # the last cell of a line, so that a line that has it is whole
 
+WORK_COUNTERS = ["box_tests", "node_visits", "swaps"]  # The column `work` is their sum.
+
 # Counts are floats so that a missing one is a plain NaN, which every plotting library takes.
 COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["method", "options", "scene", "scene_options"], str),
     **{"n": "int64", "seed": "Int64", "repeat": "int64", "phase": str, "frame": "int64"},
-    **dict.fromkeys(["seconds", "update_seconds", "query_seconds"], "float64"),
-    **dict.fromkeys(["box_tests", "node_visits", "swaps", "pairs", "false_positives", "peak_bytes"], "float64"),
+    **dict.fromkeys(["seconds", "update_seconds", "query_seconds", "fixed_seconds", "noise"], "float64"),
+    **dict.fromkeys([*WORK_COUNTERS, "work", "pairs", "false_positives", "peak_bytes"], "float64"),
     **dict.fromkeys(["verified", "status", "detail", "algorithm"], str),
     **{"boxes": "int64", "dim": "int64", "scene_hash": str, "trial": "int64"},
     **dict.fromkeys(["study", "method_state", "worker", "versions", "machine"], str),
 }
-_OPTIONAL = {"update_seconds", "query_seconds", "false_positives", "peak_bytes", "method_state"}
+_OPTIONAL = {"update_seconds", "query_seconds", "fixed_seconds", "noise"}
+_OPTIONAL |= {"work", "false_positives", "peak_bytes", "method_state"}
 _WORDS = {"": None, "True": True, "False": False}
 _NUMBER = re.compile(r"-?(\d+(\.\d*)?([eE][-+]?\d+)?|inf)", re.ASCII)
 
@@ -120,7 +124,13 @@ def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
 
 
 def _frame(columns: list[str], rows: list[list[Any]]) -> pd.DataFrame:
-    return pd.DataFrame({name: _column(name, [row[i] for row in rows]) for i, name in enumerate(columns)})
+    table = pd.DataFrame({name: _column(name, [row[i] for row in rows]) for i, name in enumerate(columns)})
+    if {*WORK_COUNTERS} <= {*columns}:
+        work = table[WORK_COUNTERS].sum(axis=1, min_count=1)
+        if "work" not in table:
+            table.insert(columns.index("swaps") + 1, "work", work)
+        table["work"] = table["work"].fillna(work)
+    return table
 
 
 def _replace(path: Path, data: bytes) -> None:
@@ -169,6 +179,7 @@ class Journal:
         rows, columns = self.rows(), self._columns  # in this order, as another thread may be adding to both
         return _lines([columns], FORMAT_COLUMN) + _lines(map(row.get, columns) for row in rows)
 
+    @uninterruptible
     def tidy(self) -> None:
         """Write the file anew, in the planned order."""
         if self._path and (data := self._csv()) != (self._path.exists() and self._path.read_bytes()):
@@ -180,6 +191,13 @@ class Journal:
         placed = sorted({(row["trial"], row["frame"]): row for row in self._rows.copy()}.items())
         return [empty | {name: value for name, value in row.items() if value is not None} for _, row in placed]
 
+    @uninterruptible
+    def discard(self, trials: set[int]) -> None:
+        """Forget the rows of these trials, in the file too."""
+        self._rows = [row for row in self._rows if row["trial"] not in trials]
+        self.tidy()
+
+    @uninterruptible
     def add(self, rows: Sequence[Row]) -> None:
         rows = [row | {"study": self._study} for row in rows]
         if new := {name for row in rows for name in row} - {*self._columns}:
