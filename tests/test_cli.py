@@ -2,6 +2,7 @@
 
 import shutil
 import socket
+from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -22,7 +23,8 @@ def launches(tmp_path, monkeypatch):
         (tmp_path / "course" / name).write_text(text)
     calls = []
     monkeypatch.setattr(lab, "COURSE", tmp_path / "course")
-    monkeypatch.setattr(lab, "warm_up", lambda: calls.append("warm up"))
+    monkeypatch.setattr(lab, "warm_up", lambda jobs: calls.append("warm up"))
+    monkeypatch.setattr(lab, "warming_up_in_background", nullcontext)
     monkeypatch.setattr(LabApp, "launch_instance", calls.append)
     monkeypatch.chdir(tmp_path)
     return calls
@@ -55,9 +57,25 @@ def test_a_second_run_keeps_edits_and_restores_what_is_missing(capsys):
     assert "Kept your version of notebooks/01.ipynb." in capsys.readouterr().out
 
 
+def test_an_update_brings_the_new_files_and_loses_no_homework():
+    cli.main(["lab", "mine"])
+    Path("mine/notebooks/notes.txt").write_text("notes")
+    for week in ("week 1", "week 2"):
+        Path("mine/notebooks/01.ipynb").write_text(week)
+        Path("course/data/maps/a.tmx").write_text(f"corrected in {week}")
+        assert cli.main(["lab", "mine", "--update"]) == 0
+    assert cli.main(["lab", "mine", "--update"]) == 0
+    assert contents("mine/data") == {"maps/a.tmx": "corrected in week 2"}
+    assert contents("mine/notebooks") == {"00_start_here.ipynb": "first", "01.ipynb": "second", "notes.txt": "notes"}
+    assert sorted(map(contents, Path("mine").glob("backup-*")), key=lambda files: files["notebooks/01.ipynb"]) == [
+        {"notebooks/01.ipynb": "week 1", "data/maps/a.tmx": "map"},
+        {"notebooks/01.ipynb": "week 2", "data/maps/a.tmx": "corrected in week 1"},
+    ]
+
+
 def test_the_checkout_itself_is_opened_in_place(capsys):
     before = contents("course")
-    assert cli.main(["lab", "course"]) == 0
+    assert cli.main(["lab", "course", "--update"]) == 0
     assert contents("course") == before
     assert capsys.readouterr().out == ""
 

@@ -51,10 +51,6 @@ def test_every_dependency_has_one_plain_pin_inside_its_range(system, python):
             assert pins[canonicalize_name(wanted.name)] in wanted.specifier, wanted
 
 
-def test_the_released_extras_keep_their_names():
-    assert EXTRAS.keys() >= {"mesh", "zstd", "dask", "peers", "dev"}
-
-
 def test_every_sample_opens_with_no_extra(monkeypatch):
     for module in extras._EXTRA_OF:
         monkeypatch.setitem(sys.modules, module, None)

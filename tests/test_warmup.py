@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from functools import partial
 
 from collisionlab.commands import warmup
 
@@ -28,8 +29,7 @@ def test_a_new_process_compiles_nothing_after_the_warm_up(capsys):
     assert done.returncode == 0, done.stderr
 
 
-def test_a_method_that_fails_is_named_and_stops_nothing(monkeypatch, capsys):
-    monkeypatch.setattr(warmup, "METHODS", ["unfinished", "brute"])
-    assert not warmup.warm_up()
+def test_a_method_that_fails_is_named_and_stops_nothing(capsys):
+    assert not warmup.warm_up({"unfinished": partial(int, "text"), "finished": int})
     (line,) = capsys.readouterr().err.strip().splitlines()
     assert line.startswith("Could not compile unfinished: ValueError")

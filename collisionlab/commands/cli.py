@@ -30,6 +30,10 @@ def _port(text: str) -> int:
     return int(text)
 
 
+def _lab(args: argparse.Namespace) -> None:
+    open_lab(args.folder, port=args.port, browser=not args.no_browser, update=args.update)
+
+
 def _declare_lab(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder",
@@ -41,7 +45,9 @@ def _declare_lab(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--port", type=_port, help="serve on this port (default: the first free from 8888)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
-    parser.set_defaults(run=lambda args: open_lab(args.folder, port=args.port, browser=not args.no_browser))
+    about = "move the files that differ from the installed course into a backup folder, and bring the new ones"
+    parser.add_argument("--update", action="store_true", help=about)
+    parser.set_defaults(run=_lab)
 
 
 def _method(text: str) -> tuple[str, dict[str, Any]]:
@@ -100,7 +106,7 @@ def _advise(args: argparse.Namespace) -> None:
 def _declare_advise(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", type=user_path, help="a Tiled map, a table of boxes, a GeoJSON file or a mesh")
-    add("--layers", "--layer", metavar="NAME", nargs="+", action="extend", help="the layers that collide")
+    add("--layers", metavar="NAME", nargs="+", action="extend", help="the layers that collide")
     about = "what a table's columns mean: as px=xmin, with nothing after = to ignore one; or every column's meaning"
     add("--columns", metavar="HEADER=MEANING", nargs="+", help=about)
     add("--decimal", metavar="MARK", choices=[".", ","], help="a table's decimal mark, . or ,")

@@ -3,12 +3,14 @@
 import os
 import shutil
 import socket
+import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..formats.atomic import replacing
 from ..paths import COURSE
-from .warmup import warm_up
+from .warmup import FIRST_CHAPTER_JOBS, warm_up, warming_up_in_background
 
 FIRST_CHAPTER = "notebooks/00_start_here.ipynb"
 
@@ -21,22 +23,38 @@ def _course_files() -> Iterator[Path]:
                 yield name
 
 
-def copy_course(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Copy the files that `folder` lacks. Return their names, and the names of those kept that differ."""
+def _differs(copy: Path, source: Path) -> bool:
+    return os.path.lexists(copy) and not (copy.is_file() and copy.read_bytes() == source.read_bytes())
+
+
+def _move_to_backup(folder: Path, names: list[Path]) -> Path:
+    backup = Path(tempfile.mkdtemp(prefix=time.strftime("backup-%Y-%m-%d-"), dir=folder))
+    shutil.copymode(folder, backup)
+    for name in names:
+        (backup / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(folder / name, backup / name)
+    return backup
+
+
+def copy_course(folder: Path, *, update: bool = False) -> None:
+    """Copy the files that `folder` lacks. With `update`, first move those that differ into a backup folder."""
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"{folder} is a file; name a folder for your copy of the course")
-    copied, differing = [], []
-    for name in _course_files():
-        source, copy = COURSE / name, folder / name
-        if not os.path.lexists(copy):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            # Half a file under the real name would pass for the reader's edit, and be kept for ever.
-            with replacing(copy) as draft:
-                shutil.copyfile(source, draft)
-            copied.append(name)
-        elif not copy.is_file() or copy.read_bytes() != source.read_bytes():
-            differing.append(name)
-    return copied, differing
+    names = list(_course_files())
+    if differing := [name for name in names if _differs(folder / name, COURSE / name)]:
+        listed = ", ".join(name.as_posix() for name in differing)
+        if update:
+            print(f"Moved your version of {listed} to {_move_to_backup(folder, differing)}")
+        else:
+            print(f"Kept your version of {listed}. With --update, they move to a backup folder and you get new ones.")
+    missing = [name for name in names if not os.path.lexists(folder / name)]
+    for name in missing:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        # Half a file under the real name would pass for the reader's edit, and be kept for ever.
+        with replacing(folder / name) as draft:
+            shutil.copyfile(COURSE / name, draft)
+    if missing:
+        print(f"Copied {len(missing)} files of the course to {folder}")
 
 
 def _check_port(port: int) -> None:
@@ -47,20 +65,16 @@ def _check_port(port: int) -> None:
         raise OSError(f"port {port} is taken or not allowed; name another, or leave --port out") from error
 
 
-def open_lab(folder: Path, *, port: int | None = None, browser: bool = True) -> None:
-    """Copy the course, compile the kernels and serve JupyterLab until it is stopped."""
+def open_lab(folder: Path, *, port: int | None = None, browser: bool = True, update: bool = False) -> None:
+    """Copy the course, compile the first chapter's kernels, and serve JupyterLab until it is stopped."""
     from jupyterlab.labapp import LabApp
 
     if port is not None:
         _check_port(port)
     folder = folder.expanduser().resolve()
-    copied, differing = copy_course(folder)
-    if copied:
-        print(f"Copied {len(copied)} files of the course to {folder}")
-    if differing:
-        names = ", ".join(name.as_posix() for name in differing)
-        print(f"Kept your version of {names}. Rename or delete a file to get a fresh copy.")
-    warm_up()  # a failure is reported and the lab still opens: the reader may be editing that very kernel
+    copy_course(folder, update=update)
+    # A failure is reported and the lab still opens, because the reader may be editing that very kernel.
+    warm_up(FIRST_CHAPTER_JOBS)
 
     options = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}"]
     if port is not None:
@@ -68,5 +82,6 @@ def open_lab(folder: Path, *, port: int | None = None, browser: bool = True) -> 
     if not browser:
         options.append("--no-browser")
     if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.append("--allow-root")  # as in most containers; the token is still required
-    LabApp.launch_instance(options)
+        options.append("--allow-root")  # Most containers run as root. The token is still required.
+    with warming_up_in_background():
+        LabApp.launch_instance(options)

@@ -3,10 +3,13 @@
 import multiprocessing
 import os
 import signal
+import subprocess
 import sys
 import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import chain, product
 from typing import Any
 
@@ -32,8 +35,8 @@ def _use_index(boxes: Floats, method: str, activity: Ints | None, *, watched: bo
     with index.recording() if watched else nullcontext():
         index.pairs()
         # A nudge is repaired in place and a shuffle forces a rebuild, by different kernels.
-        for moved, places in ((ids[:3], boxes[:3] + 0.25), (ids, boxes[::-1])):
-            index.move(moved, places)
+        for moved, new_boxes in ((ids[:3], boxes[:3] + 0.25), (ids, boxes[::-1])):
+            index.move(moved, new_boxes)
             index.pairs()
         index.insert(boxes[:3])
         index.remove(0)
@@ -49,7 +52,7 @@ def _use_method(method: str) -> None:
         for activity in (None, np.arange(len(boxes)) % len(Activity)):
             find_pairs(boxes, method, activity=activity)
             _use_index(boxes, method, activity, watched=False)
-            if dim == 2:  # the views draw a log of steps, which is a variant of each kernel
+            if dim == 2:  # The views draw a log of steps, which takes another variant of each kernel.
                 _use_index(boxes, method, activity, watched=True)
     if method == "sweep":
         for watched in (False, True):
@@ -104,6 +107,28 @@ def _use_oracle() -> None:
     true_pairs(Frame.of(np.zeros((2, 4))))
 
 
+def _use_narrow_phase() -> None:
+    """This is one job, because its parts share most of their kernels, which two processes would both compile."""
+    _use_shapes()
+    _use_contacts()
+    _use_world()
+
+
+def _use_as_first_chapter(method: str) -> None:
+    low = np.random.default_rng(0).uniform(0, 20, (300, 2))
+    make_index(np.hstack([low, low + 1]), method).pairs()
+
+
+Jobs = dict[str, Callable[[], None]]
+
+FIRST_CHAPTER_JOBS: Jobs = {method: partial(_use_as_first_chapter, method) for method in METHODS}
+ALL_JOBS: Jobs = {
+    "the narrow phase": _use_narrow_phase,
+    **{method: partial(_use_method, method) for method in METHODS},
+    "the oracle": _use_oracle,
+}
+
+
 def _end_with_parent() -> None:
     """Let a worker stop on Ctrl-C, even inside the compiler, and never outlive a parent that was killed."""
 
@@ -113,34 +138,35 @@ def _end_with_parent() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if hasattr(os, "nice"):
+        os.nice(5)  # A reader's cell goes first.
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _worker() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_end_with_parent)
-
-
-def warm_up() -> bool:
+def warm_up(jobs: Jobs = ALL_JOBS) -> bool:
     """Fill the kernel cache on two cores, showing progress and failures. Return whether all worked."""
     print("Compiling the kernels. Only the first run, and the one after an edit, takes long.", flush=True)
     worked = True
-    # One process per phase: methods share kernels, which two processes would compile twice.
-    with _worker() as broad, _worker() as narrow:
-        jobs = {broad.submit(_use_method, method): method for method in METHODS}
-        for name, use in (
-            ("shapes", _use_shapes),
-            ("contacts", _use_contacts),
-            ("World", _use_world),
-            ("the oracle", _use_oracle),
-        ):
-            jobs[narrow.submit(use)] = name
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), initializer=_end_with_parent) as workers:
+        names = {workers.submit(job): name for name, job in jobs.items()}
         bar_format = "{bar:24} {n} of {total} done, {elapsed}"
-        for job in tqdm(as_completed(jobs), total=len(jobs), bar_format=bar_format, file=sys.stdout):
+        for job in tqdm(as_completed(names), total=len(names), bar_format=bar_format, file=sys.stdout):
             if error := job.exception():
-                tqdm.write(f"Could not compile {jobs[job]}: {type(error).__name__}: {error}", file=sys.stderr)
+                tqdm.write(f"Could not compile {names[job]}: {type(error).__name__}: {error}", file=sys.stderr)
                 worked = False
     return worked
 
 
+@contextmanager
+def warming_up_in_background() -> Iterator[None]:
+    """Compile all kernels in another process, for as long as the `with` block lasts."""
+    with subprocess.Popen([sys.executable, "-m", __name__], stdout=subprocess.DEVNULL) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
+
+
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # The cache is sound at every moment, so Ctrl-C may end this at once.
     sys.exit(not warm_up())

@@ -10,6 +10,7 @@ from numba.extending import register_jitable
 
 from ..interrupts import uninterruptible
 from .cache import open_cache
+from .notice import announce_compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,6 +53,9 @@ class Kernel(CPUDispatcher):
         return entry_point
 
     _compile_for_args = entry_point
+
+
+announce_compiling(Kernel)
 
 
 def _compile(function: Function, *, allocates: bool) -> Function:
