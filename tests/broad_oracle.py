@@ -22,6 +22,9 @@ VARIANTS = [
     ("bvh", {"build": "sah"}),
     ("bvh", {"build": "sah", "fanout": 2, "leaf_size": 1}),
     ("dynamic_tree", {"fat": 0, "rotations": False}),
+    ("dynamic_tree", {"fat": 20}),
+    ("bvh", {"simd": False}),
+    ("bands", {"simd": False}),
 ]
 VARIANT_IDS = ["-".join([name, *(f"{k}={v}" for k, v in options.items())]) for name, options in VARIANTS]
 

@@ -1,5 +1,6 @@
 """Who might touch: one method to a file or two, behind one interface."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from .dynamic_tree import DynamicTree
 from .grid import Grid
 from .neighbors import find_neighbors
 from .quadtree import Quadtree
-from .sweep import Sweep
+from .sweep import Sweep, make_sweep
 
 __all__ = ["METHODS", "Activity", "find_neighbors", "find_pairs", "find_pairs_between", "make_index"]
 
@@ -30,7 +31,7 @@ METHODS: dict[str, type[Index]] = {
 }
 
 
-def _method(name: str, options: dict[str, Any]) -> type[Index]:
+def _method(name: str, options: dict[str, Any]) -> Callable[..., Index]:
     if isinstance(name, list | tuple) or (hasattr(name, "shape") and not isinstance(name, str)):
         raise ValueError("the second argument is a method's name; for two sets of boxes, use find_pairs_between(a, b)")
     if name == "auto":
@@ -39,7 +40,7 @@ def _method(name: str, options: dict[str, Any]) -> type[Index]:
         return Auto
     if not isinstance(name, str) or name not in METHODS:
         raise ValueError(f"unknown method {name!r}; choose from auto, {', '.join(METHODS)}")
-    return METHODS[name]
+    return make_sweep if name == "sweep" else METHODS[name]
 
 
 def make_index(
@@ -89,7 +90,7 @@ def find_pairs(
     if chosen is Auto and unfiltered and type(margin) is float and not margin and max_pairs is MAX_PAIRS:
         # In a small scene, the bookkeeping of an index would be a third of the time.
         boxes, workers = as_boxes(boxes), as_workers(workers)
-        tasks = best_partition(boxes, np.arange(len(boxes)), workers).join(boxes) if len(boxes) > 1 else []
+        tasks = best_partition(boxes, np.arange(len(boxes)), UNFILTERED, workers).join(boxes) if len(boxes) > 1 else []
         return collect(tasks, len(boxes), UNFILTERED, max_pairs, workers)
     filters = {"activity": activity, "category": category, "mask": mask, "skip_sharing": skip_sharing}
     settings: dict[str, Any] = {"margin": margin, "max_pairs": max_pairs, "workers": workers, "_single_use": True}
@@ -127,7 +128,7 @@ def find_pairs_between(
     order = 1 if (len(a) >= len(b)) == (max(len(a), len(b)) > 4 * min(len(a), len(b))) else -1
     (queries, held), (of_queries, of_held) = (a, b)[::order], shared[::order]
     settings: dict[str, Any] = {"margin": margin, "max_pairs": max_pairs, "workers": workers, "_single_use": True}
-    index = _method(method, options)(held, **settings, **options)
+    index = _method(method, options)(held, skip_sharing=of_held if of_held.size else None, **settings, **options)
     filters = FOR_QUERIES._replace(shared_i=of_queries, shared_j=of_held)
     pairs = index.probe(with_margin(queries, float(margin)), filters, int(max_pairs))
     if order < 0:

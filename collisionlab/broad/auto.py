@@ -25,7 +25,7 @@ FEW_BOXES = 1024  # so few cost the bands no more than a tree, however they lie
 TRIED_QUERIES, QUERIES_BETWEEN_TRIALS = 32, 32_768
 # Where a tree becomes the quicker, for each box. The bands do eight tests at once, but find a pair in several bands.
 BAND_TESTS, TESTS_PER_PAIR, BAND_PAIRS, SWEEP_TESTS = 60, 8, 25, 30
-TESTS_PER_QUERY, QUERY_TESTS_PER_PAIR, TESTS_PER_BUILT_BOX = 20, 1, 15
+TESTS_PER_QUERY, TESTS_PER_BUILT_BOX = 30, 15
 
 
 def _trial(tasks: list[Task], filters: Filters) -> tuple[int, int]:
@@ -33,7 +33,7 @@ def _trial(tasks: list[Task], filters: Filters) -> tuple[int, int]:
     work = new_workspace(1, filters)
     for task in tasks:
         task(work)
-    return work.tally.item(BOX_TESTS) + 4 * work.tally.item(NODE_VISITS), work.tally.item(PAIRS)
+    return work.counters.item(BOX_TESTS) + 4 * work.counters.item(NODE_VISITS), work.counters.item(PAIRS)
 
 
 def _model(ids: Ints) -> tuple[Ints, float]:
@@ -64,32 +64,32 @@ def _bands_if_suited(boxes: Floats, ids: Ints, workers: int) -> BandPartition | 
 class SweepPartition(Partition):
     """For boxes that lie along a line. A query would walk the whole list, so queries get a tree."""
 
-    def __init__(self, order: SortedList) -> None:
-        self.ids, self._order = order.ids, order
+    def __init__(self, order: SortedList, filters: Filters) -> None:
+        self.ids, self._order, self._filters = order.ids, order, filters
         self._tree: Partition | None = None
 
     def join(self, boxes: Floats) -> list[Task]:
         return pairs_within(self._order)
 
     def probe(self, rows: Ints, queries: Floats, boxes: Floats) -> list[Task]:
-        self._tree = self._tree or TreePartition(build_tree(boxes, self.ids))
+        self._tree = self._tree or TreePartition(build_tree(boxes, self.ids), self._filters)
         return self._tree.probe(rows, queries, boxes)
 
     def layouts(self, boxes: Floats) -> list[Layout]:
         return [ListLayout(self.ids, self._order.axis)]
 
 
-def _sweep_if_suited(boxes: Floats, ids: Ints) -> Partition | None:
+def _sweep_if_suited(boxes: Floats, ids: Ints, filters: Filters) -> Partition | None:
     some, factor = _model(ids)
     axis = best_axis(boxes, some)
     tests, _ = _trial(pairs_within(sorted_list(boxes, some, axis)), UNFILTERED)
-    return SweepPartition(sorted_list(boxes, ids, axis)) if factor * tests < SWEEP_TESTS else None
+    return SweepPartition(sorted_list(boxes, ids, axis), filters) if factor * tests < SWEEP_TESTS else None
 
 
-def best_partition(boxes: Floats, ids: Ints, workers: int, *, joined: bool = True) -> Partition:
+def best_partition(boxes: Floats, ids: Ints, filters: Filters, workers: int, *, joined: bool = True) -> Partition:
     """`joined` says whether the pairs among these boxes will be wanted."""
-    partition = _bands_if_suited(boxes, ids, workers) or (_sweep_if_suited(boxes, ids) if joined else None)
-    return partition or TreePartition(build_tree(boxes, ids))
+    partition = _bands_if_suited(boxes, ids, workers) or (_sweep_if_suited(boxes, ids, filters) if joined else None)
+    return partition or TreePartition(build_tree(boxes, ids), filters)
 
 
 _NAMES = {BandPartition: "bands", SweepPartition: "sweep", TreePartition: "bvh"}
@@ -110,9 +110,9 @@ class Auto(PartitionedIndex):
     def _new_partition(self, boxes: Floats, ids: Ints) -> Partition:
         state = ACTIVE if ids is self._store.active else PASSIVE
         if state in self._kept_in_trees:
-            partition: Partition = TreePartition(build_tree(boxes, ids))
+            partition: Partition = TreePartition(build_tree(boxes, ids), self._store.filters)
         else:
-            partition = best_partition(boxes, ids, self._workers, joined=state == ACTIVE)
+            partition = best_partition(boxes, ids, self._store.filters, self._workers, joined=state == ACTIVE)
         if 2 * len(ids) >= len(self):
             self.name = _NAMES[type(partition)]
         return partition
@@ -129,8 +129,8 @@ class Auto(PartitionedIndex):
     def _tree_would_pay(self, bands: BandPartition, rows: Ints, queries: Floats) -> bool:
         """Whether queries like these have wasted as much as it costs to build a tree."""
         some = sample(rows, TRIED_QUERIES)
-        tests, pairs = _trial(bands.probe(some, queries, self._store.boxes), FOR_QUERIES)
-        waste = (tests - QUERY_TESTS_PER_PAIR * pairs) / len(some) - TESTS_PER_QUERY
+        tests, _ = _trial(bands.probe(some, queries, self._store.boxes), FOR_QUERIES)
+        waste = tests / len(some) - TESTS_PER_QUERY
         return waste * self._asked > TESTS_PER_BUILT_BOX * len(bands.ids)
 
     def _as_tree(self, bands: BandPartition) -> Partition:

@@ -88,7 +88,7 @@ def last_key(plan: Plan, band: int, x: float) -> int:
 
 
 @inline
-def meeting_band(plan: Plan, boxes_a: Floats, a: int, boxes_b: Floats, b: int) -> int:
+def reference_band(plan: Plan, boxes_a: Floats, a: int, boxes_b: Floats, b: int) -> int:
     """The band in which the overlap of two boxes begins."""
     y = cell_of(max(low(boxes_a, a, plan.y), low(boxes_b, b, plan.y)), plan.y_per_unit)
     z = cell_of(max(low(boxes_a, a, plan.z), low(boxes_b, b, plan.z)), plan.z_per_unit) if plan.z_bits else 0

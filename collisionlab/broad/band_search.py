@@ -17,8 +17,8 @@ from .band_plan import (
     band_span,
     key_bits,
     last_key,
-    meeting_band,
     position_key,
+    reference_band,
     row_of,
 )
 from .core.common import NONE
@@ -152,13 +152,13 @@ def _report_hits(
     work: Workspace,
 ) -> None:
     """Keep the pairs that meet in the band of their stretch."""
-    found = work.tally[PAIRS]
+    found = work.counters[PAIRS]
     for hit in hits:
         row, entry = unpack(hit)
         i, j = stretches.query[unsigned(row)], ids[unsigned(row_of(plan, keys[unsigned(entry)]))]
-        here = meeting_band(plan, queries, i, lookup.boxes, entry) == band_of(plan, stretches.begin[unsigned(row)])
+        here = reference_band(plan, queries, i, lookup.boxes, entry) == band_of(plan, stretches.begin[unsigned(row)])
         found = keep_if(work, found, i, j, here & (j != NONE and allowed(work.filters, i, j)))
-    work.tally[PAIRS] = found
+    work.counters[PAIRS] = found
 
 
 @direct_kernel
@@ -171,7 +171,7 @@ def search_bands(
     done = skip = tests = 0
     while done < len(rows) and not too_many(work):
         done, skip, noted = _note_stretches(done, skip, rows, queries, plan, lookup.extent, stretches, work)
-        work.tally[NODE_VISITS] += noted
+        work.counters[NODE_VISITS] += noted
         row, count = 0, _drop_empty(noted, stretches, keys, lookup)
         while row < count:
             top = 0
@@ -190,4 +190,4 @@ def search_bands(
                 stretches.last[unsigned(row)] = entry  # where to go on, if the hits filled their list
                 row += entry < first
             _report_hits(hits[:top], stretches, queries, plan, keys, ids, lookup, work)
-    work.tally[BOX_TESTS] += tests
+    work.counters[BOX_TESTS] += tests

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arguments import switch
 from ..boxes import Floats, Ints
 from ..kernels import direct_kernel, inline
 from ..kernels.stack import pack, push_if, unpack, unsigned
-from .aabb import aabb, dimension, low, set_aabb
+from .aabb import aabb, dimension, low, overlaps_row, set_aabb
 from .band_plan import (
     Plan,
     band_key,
@@ -22,9 +23,9 @@ from .band_plan import (
     band_span,
     key_bits,
     last_key,
-    meeting_band,
     plan_bands,
     position_key,
+    reference_band,
     row_of,
 )
 from .band_search import Lookup, make_lookup, search_bands
@@ -33,9 +34,9 @@ from .core.filters import allowed
 from .core.partitions import Partition, PartitionedIndex
 from .core.steps import record_tests
 from .core.structure import BandLayout, Layout
-from .core.tasks import over_range, over_rows, side_by_side
+from .core.tasks import over_range, over_rows, run_in_parallel
 from .core.workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, keep_if, too_many
-from .simd import ALL_LANES, LANES, at_most, empty_columns, lane_count, overlap_lanes, push_lanes
+from .simd import LANES, Simd, at_most, call_with_simd, empty_columns, lane_count, overlap_lanes, push_lanes
 from .sorting import KEYS_PER_WORKER, sorted_keys
 
 BATCH = 256  # entries handled together, so that they stay in the nearest cache. The stack holds eight hits for each
@@ -49,7 +50,7 @@ class Batch(NamedTuple):
     ids: Ints
     keys: Ints
     ends: Ints  # the last key of each entry's scan
-    marks: Ints  # bit k says that an entry overlaps the one k + 1 places on
+    marks: Ints  # bit k says that an entry overlaps the one k + 1 rows on
     waiting: Ints  # a list of entries
 
 
@@ -110,23 +111,45 @@ def _fill(batch: Batch, size: int, plan: Plan, keys: Ints, ids: Ints, boxes: Flo
 
 @inline
 def _report_hits(hits: Ints, plan: Plan, batch: Batch, work: Workspace) -> int:
-    """Keep the pairs that meet in this band. Returns how many pairs there are, kept or not."""
-    found, pairs = work.tally[PAIRS], 0
+    """Keep the pairs whose overlap begins in this band. Returns how many pairs there are, kept or not."""
+    found, pairs = work.counters[PAIRS], 0
     for hit in hits:
         a, b = unpack(hit)
         i, j = batch.ids[unsigned(a)], batch.ids[unsigned(b)]
-        here = meeting_band(plan, batch.boxes, a, batch.boxes, b) == band_of(plan, batch.keys[unsigned(a)])
+        here = reference_band(plan, batch.boxes, a, batch.boxes, b) == band_of(plan, batch.keys[unsigned(a)])
         is_pair = allowed(work.filters, i, j)
         found = keep_if(work, found, i, j, here & is_pair)
         pairs += is_pair
-    work.tally[PAIRS] = found
+    work.counters[PAIRS] = found
     return pairs
 
 
 @inline
-def _mark_next_eight(batch: Batch, size: int, work: Workspace) -> None:
+def _test_eight(batch: Batch, a: int, b: int, simd: Simd, work: Workspace) -> tuple[int, int]:
+    """Test entry a against up to eight from b on, as far as its scan goes. Returns their number, and a bit a hit."""
+    box, end = aabb(batch.boxes, a), batch.ends[unsigned(a)]
+    if simd is None:
+        tests = hits = 0
+        while tests < LANES and batch.keys[unsigned(b + tests)] <= end:
+            hits |= int(overlaps_row(box, batch.boxes, b + tests)) << tests
+            tests += 1
+    else:
+        within = at_most(batch.keys, b, end)
+        tests, hits = lane_count(within), within & overlap_lanes(box, batch.boxes, b)
+    record_tests(work.log, batch.ids[a], batch.ids, b, b + tests)
+    return tests, hits
+
+
+@inline
+def _mark_next_eight(batch: Batch, size: int, simd: Simd, work: Workspace) -> None:
     """Test each entry against the eight after it, where most scans end. The compiler makes SIMD of these loops."""
     keys, ends, marks, tests = batch.keys, batch.ends, batch.marks, 0
+    if simd is None:
+        for a in range(size):
+            tested, marks[a] = _test_eight(batch, a, a + 1, simd, work)
+            tests += tested
+        work.counters[BOX_TESTS] += tests
+        return
     for a in range(size):
         within = 0
         for lane in range(LANES):
@@ -134,7 +157,7 @@ def _mark_next_eight(batch: Batch, size: int, work: Workspace) -> None:
         record_tests(work.log, batch.ids[a], batch.ids, a + 1, a + 1 + within)
         marks[a] = (1 << within) - 1
         tests += within
-    work.tally[BOX_TESTS] += tests
+    work.counters[BOX_TESTS] += tests
     dim = dimension(batch.boxes)
     for axis in range(dim):
         lows, highs = batch.boxes[:, axis], batch.boxes[:, dim + axis]
@@ -166,7 +189,9 @@ def _list_long_scans(batch: Batch, size: int) -> int:
 
 
 @inline
-def _scan_on(batch: Batch, done: int, count: int, ahead: int, top: int, work: Workspace) -> tuple[int, int, int]:
+def _scan_on(
+    batch: Batch, done: int, count: int, ahead: int, top: int, simd: Simd, work: Workspace
+) -> tuple[int, int, int]:
     """Go on with the long scans, eight tests at a time, until the stack is full.
 
     Scan number `done` goes on so many entries `ahead`. Returns those two for the next time, and the new top.
@@ -174,24 +199,21 @@ def _scan_on(batch: Batch, done: int, count: int, ahead: int, top: int, work: Wo
     tests = 0
     while done < count and top + LANES <= len(work.stack):
         a = batch.waiting[unsigned(done)]
-        box, end = aabb(batch.boxes, a), batch.ends[unsigned(a)]
-        within = ALL_LANES
-        while within == ALL_LANES and top + LANES <= len(work.stack):
-            b = a + ahead
-            within = at_most(batch.keys, b, end)
-            record_tests(work.log, batch.ids[a], batch.ids, b, b + lane_count(within))
-            tests += lane_count(within)
-            top = push_lanes(work.stack, top, pack(a, b), within & overlap_lanes(box, batch.boxes, b))
+        tested = LANES
+        while tested == LANES and top + LANES <= len(work.stack):
+            tested, hits = _test_eight(batch, a, a + ahead, simd, work)
+            tests += tested
+            top = push_lanes(work.stack, top, pack(a, a + ahead), hits)
             ahead += LANES
-        if within != ALL_LANES:
+        if tested < LANES:
             done, ahead = done + 1, 1 + LANES
-    work.tally[BOX_TESTS] += tests
+    work.counters[BOX_TESTS] += tests
     return done, ahead, top
 
 
 @direct_kernel
 def sweep_bands(
-    start: int, stop: int, plan: Plan, keys: Ints, ids: Ints, boxes: Floats, batch: Batch, work: Workspace
+    start: int, stop: int, plan: Plan, keys: Ints, ids: Ints, boxes: Floats, batch: Batch, simd: Simd, work: Workspace
 ) -> None:
     band, pairs_in_band = NONE, 0
     for first in range(start, stop, BATCH):
@@ -199,22 +221,24 @@ def sweep_bands(
         _fill(batch, size, plan, keys[first:], ids, boxes)
         if band_of(plan, batch.keys[size - 1]) != band:
             band, pairs_in_band = band_of(plan, batch.keys[size - 1]), -BATCH * BATCH  # less those of earlier bands
-        _mark_next_eight(batch, size, work)
+        _mark_next_eight(batch, size, simd, work)
         top = _push_marked(batch, size, work.stack)
         long_scans = _list_long_scans(batch, size)
         done, ahead = 0, 1 + LANES
         while top or done < long_scans:
-            done, ahead, top = _scan_on(batch, done, long_scans, ahead, top, work)
+            done, ahead, top = _scan_on(batch, done, long_scans, ahead, top, simd, work)
             pairs_in_band += _report_hits(work.stack[:top], plan, batch, work)
             top = 0
-            if pairs_in_band > work.tally[LIMIT]:  # or a pile that a later band reports would be scanned to its end
-                work.tally[PAIRS] = pairs_in_band
+            if pairs_in_band > work.counters[LIMIT]:  # or a pile that a later band reports would be scanned to its end
+                work.counters[PAIRS] = pairs_in_band
             if too_many(work):
                 return
 
 
 class BandPartition(Partition):
     """`keys` holds the sorted entries."""
+
+    simd = True
 
     def __init__(self, ids: Ints, plan: Plan, keys: Ints) -> None:
         self.ids, self.plan, self.keys = ids, plan, keys
@@ -223,7 +247,7 @@ class BandPartition(Partition):
     def _sweep(self, start: int, stop: int, room: int, boxes: Floats, work: Workspace) -> None:
         rows = np.empty((5, room + 2 * LANES), np.int64)
         batch = Batch(empty_columns(room, boxes.shape[1]), rows[0], rows[1], rows[2], rows[3], rows[4])
-        sweep_bands(start, stop, self.plan, self.keys, self.ids, boxes, batch, work)
+        call_with_simd(sweep_bands, self.simd, work, start, stop, self.plan, self.keys, self.ids, boxes, batch)
 
     def join(self, boxes: Floats) -> list[Task]:
         count = len(self.keys)
@@ -250,7 +274,7 @@ def _enter_on_threads(plan: Plan, boxes: Floats, ids: Ints, keys: Ints, workers:
         return NONE
     shares, rows = np.array_split(keys, workers), [len(ids) * k // workers for k in range(workers + 1)]
     calls = [partial(enter, rows[k], rows[k + 1], plan, boxes, ids, share) for k, share in enumerate(shares)]
-    counts, total = side_by_side(calls, workers), 0
+    counts, total = run_in_parallel(calls, workers), 0
     if NONE in counts:
         return NONE
     for share, count in zip(shares, counts, strict=True):
@@ -269,12 +293,19 @@ def fill_bands(plan: Plan, boxes: Floats, ids: Ints, workers: int = 1) -> BandPa
 
 
 class Bands(PartitionedIndex):
-    """A banded sweep. It measures the scene and needs no options."""
+    """A banded sweep. It measures the scene to choose its bands.
+
+    simd: False makes the same box tests one at a time.
+    """
 
     name = "bands"
+
+    def _configure(self, simd: bool = True) -> None:
+        self._simd = switch("simd", simd)
 
     def _new_partition(self, boxes: Floats, ids: Ints) -> Partition:
         coarsening = 0  # large boxes that the plan's sample missed can need taller bands
         while not (bands := fill_bands(plan_bands(boxes, ids, coarsening), boxes, ids, self._workers)):
             coarsening += 1
+        bands.simd = self._simd
         return bands

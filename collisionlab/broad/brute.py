@@ -11,12 +11,12 @@ from .core.workspace import BOX_TESTS, Task, Workspace, test_pair, too_many
 
 @direct_kernel
 def all_pairs(start: int, stop: int, ids: Ints, boxes: Floats, work: Workspace) -> None:
-    for place in range(start, stop):
-        i, later = ids[place], ids[place + 1 :]
+    for row in range(start, stop):
+        i, later = ids[row], ids[row + 1 :]
         box = aabb(boxes, i)
         for j in later:
             test_pair(work, i, box, j, boxes, j)
-        work.tally[BOX_TESTS] += len(later)
+        work.counters[BOX_TESTS] += len(later)
         if too_many(work):
             return
 
@@ -27,7 +27,7 @@ def each_against_all(rows: Ints, queries: Floats, ids: Ints, boxes: Floats, work
         box = aabb(queries, i)
         for j in ids:
             test_pair(work, i, box, j, boxes, j)
-        work.tally[BOX_TESTS] += len(ids)
+        work.counters[BOX_TESTS] += len(ids)
         if too_many(work):
             return
 

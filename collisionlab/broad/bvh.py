@@ -7,11 +7,11 @@ boxes have cost about as much as a new tree.
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arguments import whole_number
+from ..arguments import switch, whole_number
 from ..boxes import Floats, Ints
 from ..kernels import direct_kernel, inline, kernel
 from ..kernels.log import record
@@ -19,23 +19,34 @@ from ..kernels.stack import pack, pop, push, push_if, unpack, unsigned
 from .aabb import aabb, overlaps, sides
 from .bvh_build import BUILDS, Tree, build_tree, children, is_leaf, objects, refit
 from .core.common import NONE, ROOT
-from .core.filters import allowed
+from .core.filters import UNFILTERED, Filters, allowed
+from .core.node_filters import NodeFilters, node_filters, nodes_may_pair, query_may_pair
 from .core.partitions import Partition, PartitionedIndex
 from .core.sampling import typical
 from .core.steps import Step, record_each, record_tests
 from .core.structure import Layout, TreeLayout
 from .core.tasks import over_range, over_rows
 from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, REFITS, Task, Workspace, keep_if, too_many
-from .simd import LANES, push_overlapping, push_overlapping_pairs
+from .simd import Simd, call_with_simd, push_overlapping, push_overlapping_pairs
 
-HITS_AT_ONCE = 128  # a loop over the few hits of one leaf would end unpredictably
-REBUILD_COST = 0.5  # a new tree, in units of one frame's search of a fresh tree
+HITS_AT_ONCE = 128  # Hits are reported in batches, because a loop over the few of one leaf ends unpredictably.
+REBUILD_COST = 0.5  # The cost of a new tree, in units of one frame's search of a fresh tree.
+
+
+class Lists(NamedTuple):
+    """The lists that one descent works with."""
+
+    stack: Ints  # Nodes, or pairs of nodes, that are still to be opened.
+    hits: Ints  # Objects, or pairs of objects, that passed their box test. They are named by their rows in the tree.
+    nearby: Ints  # The members of one node that touch another node.
 
 
 @direct_kernel
-def descend(rows: Ints, queries: Floats, tree: Tree, work: Workspace) -> None:
+def descend(
+    rows: Ints, queries: Floats, tree: Tree, filters: NodeFilters, lists: Lists, simd: Simd, work: Workspace
+) -> None:
     """Take each query down every branch whose box it touches."""
-    stack, hits = work.stack[: tree.stack_size], work.stack[tree.stack_size :]
+    stack, hits = lists.stack, lists.hits
     for i in rows:
         box = aabb(queries, i)
         record(work.log, Step.VISIT, (i, ROOT))
@@ -47,101 +58,111 @@ def descend(rows: Ints, queries: Floats, tree: Tree, work: Workspace) -> None:
                 first, stop = objects(tree, node)
                 record_tests(work.log, i, tree.ids, first, stop)
                 tests += stop - first
-                hit_count = push_overlapping(hits, hit_count, box, tree.object_boxes, first, stop)
-            else:
+                hit_count = push_overlapping(hits, hit_count, box, tree.object_boxes, first, stop, simd)
+            elif query_may_pair(work.filters, i, filters, node):
                 first, stop = children(tree, node)
                 record_each(work.log, Step.VISIT, i, first, stop)
                 visits += stop - first
-                top = push_overlapping(stack, top, box, tree.boxes, first, stop)
+                top = push_overlapping(stack, top, box, tree.boxes, first, stop, simd)
             if hit_count >= HITS_AT_ONCE or not top:
                 report_hits(i, hits[:hit_count], tree, work)
                 hit_count = 0
-        work.tally[BOX_TESTS] += tests
-        work.tally[NODE_VISITS] += visits
+        work.counters[BOX_TESTS] += tests
+        work.counters[NODE_VISITS] += visits
         if too_many(work):
             return
 
 
 @inline
-def report_hits(i: int, places: Ints, tree: Tree, work: Workspace) -> None:
-    found = work.tally[PAIRS]
-    for place in places:
-        j = tree.ids[unsigned(place)]
+def report_hits(i: int, hits: Ints, tree: Tree, work: Workspace) -> None:
+    found = work.counters[PAIRS]
+    for row in hits:
+        j = tree.ids[unsigned(row)]
         found = keep_if(work, found, i, j, j != NONE and allowed(work.filters, i, j))
-    work.tally[PAIRS] = found
+    work.counters[PAIRS] = found
 
 
 @direct_kernel
-def descend_together(start: int, stop: int, tree: Tree, work: Workspace) -> None:
-    """Join the tree with itself. The stack holds pairs of nodes whose boxes touch, the earlier node first.
+def descend_together(
+    start: int, stop: int, tree: Tree, filters: NodeFilters, lists: Lists, simd: Simd, work: Workspace
+) -> None:
+    """Find the pairs within one tree, by descending it against itself.
 
-    It reports the pairs whose earlier leaf begins between the places `start` and `stop`.
+    The stack holds pairs of nodes whose boxes touch. A pair of two leaves has its objects tested, and any other
+    pair is replaced by those pairs of its children that touch. A node that is paired with itself stands for the
+    pairs among its own objects, so the root's pair with itself stands for all.
+
+    Several calls share the work. This one tests two leaves if the first begins in the rows `start` to `stop`.
     """
-    top = push(work.stack, 0, pack(ROOT, ROOT))
+    top = push(lists.stack, 0, pack(ROOT, ROOT))
     while top and not too_many(work):
-        top, pair = pop(work.stack, top)
+        top, pair = pop(lists.stack, top)
         a, b = unpack(pair)
-        begin, end = objects(tree, a)
+        first_row, stop_row = objects(tree, a)
         if is_leaf(tree, a) and is_leaf(tree, b):
-            if start <= begin < stop:
-                test_leaves(tree, a, b, top, work)
-        elif start < end and begin < stop:
-            top = push_child_pairs(tree, a, b, top, work)
+            if start <= first_row < stop:
+                hit_count = test_leaves(tree, a, b, lists, simd, work)
+                report_pairs(lists.hits[:hit_count], tree, work)
+        elif start < stop_row and first_row < stop and nodes_may_pair(filters, a, b):
+            top = push_child_pairs(tree, a, b, top, lists, simd, work)
 
 
 @inline
-def _opened(tree: Tree, node: int) -> tuple[int, int]:
-    """A node's children. A leaf stands for itself, until the other side is a leaf too."""
+def _children_or_itself(tree: Tree, node: int) -> tuple[int, int]:
+    """A leaf has no children, so it stands for itself until the other node is a leaf too."""
     return (node, node + 1) if is_leaf(tree, node) else children(tree, node)
 
 
 @inline
-def push_child_pairs(tree: Tree, a: int, b: int, top: int, work: Workspace) -> int:
-    """Push each pair of a child of a and a child of b whose boxes touch."""
-    first_a, stop_a = _opened(tree, a)
-    first_b, stop_b = _opened(tree, b)
-    near, near_end = _members_near(tree, tree.boxes, first_a, stop_a, a, b, work)
-    for child in work.stack[near:near_end]:
-        first = child if a == b else first_b  # siblings meet once, and each meets itself
+def push_child_pairs(tree: Tree, a: int, b: int, top: int, lists: Lists, simd: Simd, work: Workspace) -> int:
+    """Push each pair of a child of a and a child of b whose boxes touch. Returns the new top of the stack."""
+    first_a, stop_a = _children_or_itself(tree, a)
+    first_b, stop_b = _children_or_itself(tree, b)
+    # A child of a that misses the box of b misses all the children of b. If b is a, none can miss it.
+    nearby_count = push_overlapping(lists.nearby, 0, aabb(tree.boxes, b), tree.boxes, first_a, stop_a, simd)
+    if a != b:
+        for child in range(first_a, stop_a):
+            record(work.log, Step.VISIT_PAIR, (child, b))
+        work.counters[NODE_VISITS] += stop_a - first_a
+    for child in lists.nearby[:nearby_count]:
+        # Among siblings, a child is paired with itself and with the later ones, so that no pair comes twice.
+        first = child if a == b else first_b
         record_each(work.log, Step.VISIT_PAIR, child, first, stop_b)
-        work.tally[NODE_VISITS] += stop_b - first
-        top = push_overlapping_pairs(work.stack, top, child, aabb(tree.boxes, child), tree.boxes, first, stop_b)
+        work.counters[NODE_VISITS] += stop_b - first
+        top = push_overlapping_pairs(lists.stack, top, child, aabb(tree.boxes, child), tree.boxes, first, stop_b, simd)
     return top
 
 
 @inline
-def test_leaves(tree: Tree, a: int, b: int, top: int, work: Workspace) -> None:
-    """Test the objects of leaf a against those of leaf b, and report the hits."""
+def test_leaves(tree: Tree, a: int, b: int, lists: Lists, simd: Simd, work: Workspace) -> int:
+    """List each pair of an object of leaf a and an object of leaf b that touch. Returns the number of these hits."""
     first_a, stop_a = objects(tree, a)
     first_b, stop_b = objects(tree, b)
-    boxes, end, tests = tree.object_boxes, top, 0
-    near, near_end = _members_near(tree, boxes, first_a, stop_a, a, b, work)
-    for place in work.stack[near:near_end]:
-        first = place + 1 if a == b else first_b
-        record_tests(work.log, tree.ids[place], tree.ids, first, stop_b)
+    boxes, tests, hit_count = tree.object_boxes, 0, 0
+    # As above, only the objects that touch the box of b can touch an object in it.
+    nearby_count = push_overlapping(lists.nearby, 0, aabb(tree.boxes, b), boxes, first_a, stop_a, simd)
+    if a != b:
+        for i in tree.ids[first_a:stop_a]:
+            record(work.log, Step.VISIT, (i, b))
+        work.counters[NODE_VISITS] += stop_a - first_a
+    for row in lists.nearby[:nearby_count]:
+        # Within one leaf, an object is tested against the later ones.
+        first = row + 1 if a == b else first_b
+        record_tests(work.log, tree.ids[row], tree.ids, first, stop_b)
         tests += stop_b - first
-        end = push_overlapping_pairs(work.stack, end, place, aabb(boxes, place), boxes, first, stop_b)
-    found = work.tally[PAIRS]
-    for hit in work.stack[top:end]:
-        place, other = unpack(hit)
-        i, j = tree.ids[unsigned(place)], tree.ids[unsigned(other)]
-        found = keep_if(work, found, i, j, allowed(work.filters, i, j))
-    work.tally[PAIRS] = found
-    work.tally[BOX_TESTS] += tests
+        hit_count = push_overlapping_pairs(lists.hits, hit_count, row, aabb(boxes, row), boxes, first, stop_b, simd)
+    work.counters[BOX_TESTS] += tests
+    return hit_count
 
 
 @inline
-def _members_near(tree: Tree, boxes: Floats, first: int, stop: int, a: int, b: int, work: Workspace) -> tuple[int, int]:
-    """List the members of node a that touch node b, at the far end of the stack. No other can touch a member of b."""
-    if a != b:
-        work.tally[NODE_VISITS] += stop - first
-        for row in range(first, stop):
-            if is_leaf(tree, a) and is_leaf(tree, b):
-                record(work.log, Step.VISIT, (tree.ids[row], b))
-            else:
-                record(work.log, Step.VISIT_PAIR, (row, b))
-    near = len(work.stack) - (stop - first) - LANES
-    return near, push_overlapping(work.stack, near, aabb(tree.boxes, b), boxes, first, stop)
+def report_pairs(hits: Ints, tree: Tree, work: Workspace) -> None:
+    found = work.counters[PAIRS]
+    for hit in hits:
+        row, other_row = unpack(hit)
+        i, j = tree.ids[unsigned(row)], tree.ids[unsigned(other_row)]
+        found = keep_if(work, found, i, j, allowed(work.filters, i, j))
+    work.counters[PAIRS] = found
 
 
 @kernel
@@ -161,10 +182,13 @@ def _growth(sizes: Floats, fresh_sizes: Floats, floor: float) -> float:
 
 
 class TreePartition(Partition):
-    """`patience` is the waste that the tree puts up with before it asks to be rebuilt."""
+    """A tree that asks to be rebuilt once its swollen boxes have wasted more than `rebuild_cost`."""
 
-    def __init__(self, tree: Tree, patience: float = REBUILD_COST) -> None:
-        self.tree, self.ids, self._patience = tree, tree.ids, patience
+    def __init__(
+        self, tree: Tree, filters: Filters = UNFILTERED, rebuild_cost: float = REBUILD_COST, *, simd: bool = True
+    ) -> None:
+        self.tree, self.ids, self._rebuild_cost, self._simd = tree, tree.ids, rebuild_cost, simd
+        self._filters = node_filters(tree.runs, tree.ids, filters)
         self._fresh_sizes = self._sizes()
         self._floor = typical(self._fresh_sizes) or 1e-100
         self._wasted = 0.0
@@ -174,15 +198,16 @@ class TreePartition(Partition):
         _measure(self.tree.boxes, sizes)
         return sizes
 
-    def follow(self, boxes: Floats, tally: Ints) -> bool:
+    def update(self, boxes: Floats, counters: Ints) -> bool:
         refit(self.tree, boxes)
-        tally[REFITS] += len(self.tree.runs)
+        counters[REFITS] += len(self.tree.runs)
         # A search costs about as much more as the nodes' areas or volumes have grown.
         self._wasted += _growth(self._sizes(), self._fresh_sizes, self._floor) * boxes.shape[1]
-        return self._wasted <= self._patience
+        return self._wasted <= self._rebuild_cost
 
     def _descend(self, kernel: Callable[..., None], a: Any, b: Any, work: Workspace) -> None:
-        kernel(a, b, self.tree, work.with_stack(2 * self.tree.stack_size + HITS_AT_ONCE))
+        room = np.empty((3, self.tree.stack_size + HITS_AT_ONCE), np.int64)
+        call_with_simd(kernel, self._simd, work, a, b, self.tree, self._filters, Lists(room[0], room[1], room[2]))
 
     def join(self, boxes: Floats) -> list[Task]:
         return over_range(partial(self._descend, descend_together), len(self.ids))
@@ -205,15 +230,19 @@ class Hierarchy(PartitionedIndex):
     fanout: children of a node; 2 gives a binary tree.
     leaf_size: objects in a leaf.
     build: "morton" packs the objects along a curve, "median" halves them, and "sah" cuts where it is cheapest.
+    simd: False makes the same box tests one at a time.
     """
 
     name = "bvh"
-    patience = REBUILD_COST
+    rebuild_cost = REBUILD_COST
 
-    def _configure(self, fanout: int = 8, leaf_size: int = 8, build: str = "morton") -> None:
+    def _configure(self, fanout: int = 8, leaf_size: int = 8, build: str = "morton", simd: bool = True) -> None:
         if not isinstance(build, str) or build not in BUILDS:
             raise ValueError(f"build must be one of {', '.join(map(repr, BUILDS))}, not {build!r:.40}")
         self._shape = whole_number("fanout", fanout, 2, 1024), whole_number("leaf_size", leaf_size, 1, 1024), build
+        self._simd = switch("simd", simd)
 
     def _new_partition(self, boxes: Floats, ids: Ints) -> Partition:
-        return TreePartition(build_tree(boxes, ids, *self._shape), self.patience)
+        return TreePartition(
+            build_tree(boxes, ids, *self._shape), self._store.filters, self.rebuild_cost, simd=self._simd
+        )

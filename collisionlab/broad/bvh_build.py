@@ -24,8 +24,8 @@ class Tree(NamedTuple):
 
     boxes: Floats  # of each node, column by column for SIMD
     children: Ints  # of each node: its first child and the one past its last. Equal for a leaf
-    runs: Ints  # of each node: the place of its first object, and the one past its last
-    ids: Ints  # the object at each place
+    runs: Ints  # of each node: the row of its first object, and the one past its last
+    ids: Ints  # the object at each row
     object_boxes: Floats  # a copy of their boxes in that order, column by column
     stack_size: int  # enough for any descent
 
@@ -49,8 +49,8 @@ def is_leaf(tree: Tree, node: int) -> bool:
 @direct_kernel
 def refit(tree: Tree, boxes: Floats) -> None:
     """Wrap each leaf around its objects and each other node around its children, from the bottom up."""
-    for place in range(len(tree.ids)):
-        set_aabb(tree.object_boxes, place, aabb(boxes, tree.ids[place]))
+    for row in range(len(tree.ids)):
+        set_aabb(tree.object_boxes, row, aabb(boxes, tree.ids[row]))
     for node in range(len(tree.children) - 1, -1, -1):
         below = tree.object_boxes if is_leaf(tree, node) else tree.boxes
         first, stop = objects(tree, node) if is_leaf(tree, node) else children(tree, node)
@@ -149,7 +149,7 @@ def build_tree(boxes: Floats, ids: Ints, fanout: int = 8, leaf_size: int = 8, bu
         children, runs = children[:used].copy(), runs[:used].copy()
         depth = _depth(children)
     width, widest = boxes.shape[1], max(fanout, leaf_size)
-    # Waiting pairs of nodes on each level, the hits of two leaves, and a list of one node's members.
+    # This is room for the pairs of nodes that wait on each level, or for the hits of two leaves.
     stack_size = 2 * depth * fanout**2 + leaf_size**2 + 2 * widest + 32
     tree = Tree(empty_columns(len(runs), width), children, runs, ids, empty_columns(len(ids), width), stack_size)
     refit(tree, boxes)

@@ -94,8 +94,8 @@ def split_by_sah(boxes: Floats, run: Ints, bins: Floats) -> int:
     if best_axis < 0:  # all centres coincide
         return len(run) // 2
     cut = 0
-    for place in range(len(run)):
-        if _bin_of(run[place], best_axis, starts[best_axis], lengths[best_axis], boxes) < best_bin:
-            run[cut], run[place] = run[place], run[cut]
+    for row in range(len(run)):
+        if _bin_of(run[row], best_axis, starts[best_axis], lengths[best_axis], boxes) < best_bin:
+            run[cut], run[row] = run[row], run[cut]
             cut += 1
     return cut

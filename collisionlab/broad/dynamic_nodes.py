@@ -27,6 +27,8 @@ class Forest(NamedTuple):
     height: Ints  # 0 for a leaf
     heads: Ints  # the root of each tree, and the first unused inner node
     tree_of: Ints  # of each object, or NONE
+    moved: Ints  # of each object: 1 if its leaf came, went or was inserted again since the candidates were updated
+    move_buffer: Ints  # a list of those objects
 
 
 @inline
@@ -91,7 +93,7 @@ def best_sibling(forest: Forest, node: int, i: int, box: AABB, work: Workspace) 
     inherited = 0.0  # how much the nodes above must grow
     while not is_leaf(node):
         record(work.log, Step.VISIT, (i, node))
-        work.tally[NODE_VISITS] += 1
+        work.counters[NODE_VISITS] += 1
         inherited += _surface_with(forest, node, box) - _surface(forest, node)
         left, right = children(forest, node)
         for child in (left, right):  # ties go to the lower node, so that equal boxes make a bushy tree
@@ -129,7 +131,7 @@ def rotate(forest: Forest, tree: int, node: int, work: Workspace) -> None:
                     saved, down, up = saving, child, grandchild
     if down != NONE:
         record(work.log, Step.ROTATE, (down, up))
-        work.tally[ROTATIONS] += 1
+        work.counters[ROTATIONS] += 1
         sibling = forest.parent[up]
         _hang(forest, tree, sibling, up, down)
         _hang(forest, tree, node, down, up)
@@ -142,7 +144,7 @@ def _refit_upward(forest: Forest, tree: int, node: int, rotations: bool, work: W
         if rotations:
             rotate(forest, tree, node, work)
         _refit(forest, node)
-        work.tally[REFITS] += 1
+        work.counters[REFITS] += 1
         node = forest.parent[node]
 
 
@@ -152,11 +154,11 @@ def insert_leaf(forest: Forest, tree: int, i: int, fat: AABB, rotations: bool, w
     set_aabb(forest.boxes, leaf, fat)
     forest.tree_of[i] = tree
     if root == NONE:
-        record(work.log, Step.PLACE, (i, NONE))
+        record(work.log, Step.INSERT, (i, NONE))
         _hang(forest, tree, NONE, NONE, leaf)
         return
     sibling = best_sibling(forest, root, i, fat, work)
-    record(work.log, Step.PLACE, (i, sibling))
+    record(work.log, Step.INSERT, (i, sibling))
     parent = forest.heads[FREE_LIST]
     forest.heads[FREE_LIST] = forest.parent[parent]
     _hang(forest, tree, forest.parent[sibling], sibling, parent)

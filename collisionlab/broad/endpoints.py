@@ -28,7 +28,7 @@ def is_low_end(end: int) -> bool:
 
 
 @kernel
-def sweep_endpoints(ends: Ints, axis: int, open_ids: Ints, place_of: Ints, candidates: Ints, log: Ints | None) -> None:
+def sweep_endpoints(ends: Ints, axis: int, open_ids: Ints, slot_of: Ints, candidates: Ints, log: Ints | None) -> None:
     """List each pair that overlaps on this axis."""
     open_count = found = 0
     for end in ends:
@@ -38,14 +38,14 @@ def sweep_endpoints(ends: Ints, axis: int, open_ids: Ints, place_of: Ints, candi
             for j in open_ids[:open_count]:
                 record(log, Step.TEST, (i, j))
                 found = push(candidates, found, pack(min(i, j), max(i, j)))
-            place_of[i] = open_count
+            slot_of[i] = open_count
             open_count = push(open_ids, open_count, i)
         else:
             i = ~end
             record(log, Step.CLOSE, (i, axis))
             open_count, last = pop(open_ids, open_count)  # the last open box takes the place of box i
-            open_ids[place_of[i]] = last
-            place_of[last] = place_of[i]
+            open_ids[slot_of[i]] = last
+            slot_of[last] = slot_of[i]
 
 
 @direct_kernel
@@ -71,7 +71,7 @@ class TextbookSweep(Index):
         self._ids = self._store.taking_part()
         ends = np.concatenate([self._ids, ~self._ids])  # boxes are closed, so in a tie the low ends come first
         self._lists = [ends[sorted_order(self._positions(ends, axis))] for axis in range(self._store.dim)]
-        self._work.tally[REBUILDS] += 1
+        self._work.counters[REBUILDS] += 1
 
     def _positions(self, ends: Ints, axis: int) -> Floats:
         return endpoint_positions(self._store.boxes, ends, axis)
@@ -89,15 +89,15 @@ class TextbookSweep(Index):
             raise MemoryError(
                 f"textbook=True would hold {max(counts):,} candidates on one axis; raise max_pairs to allow that"
             )
-        self._work.tally[BOX_TESTS] += sum(counts)
+        self._work.counters[BOX_TESTS] += sum(counts)
         on_each_axis = (self._candidates(axis, count) for axis, count in enumerate(counts))
         on_all = reduce(lambda a, b: np.intersect1d(a, b, assume_unique=True), on_each_axis)
         return [lambda work: _report_all(on_all, work)]
 
     def _candidates(self, axis: int, count: int) -> Ints:
-        open_ids, place_of = np.empty((2, self._store.size), np.int64)
+        open_ids, slot_of = np.empty((2, self._store.size), np.int64)
         candidates = np.empty(count, np.int64)
-        sweep_endpoints(self._lists[axis], axis, open_ids, place_of, candidates, self._work.log)
+        sweep_endpoints(self._lists[axis], axis, open_ids, slot_of, candidates, self._work.log)
         return candidates
 
     def _probe(self, rows: Ints, queries: Floats) -> list[Task]:

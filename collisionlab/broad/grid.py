@@ -76,7 +76,7 @@ def _cell_count(span: Span) -> float:
 
 
 @inline
-def _meeting_cell(a: AABB, b: AABB, per_unit: float) -> int:
+def _reference_cell(a: AABB, b: AABB, per_unit: float) -> int:
     x, y, z = max(a.xmin, b.xmin), max(a.ymin, b.ymin), max(a.zmin, b.zmin)
     return _code(cell_of(x, per_unit), cell_of(y, per_unit), cell_of(z, per_unit))
 
@@ -124,12 +124,12 @@ def _test_cell_mates(
         tests += 1
         other = aabb(boxes, j)
         if overlaps(box, other):
-            if _meeting_cell(box, other, cells.per_unit) == code:
+            if _reference_cell(box, other, cells.per_unit) == code:
                 report(work, i, j)
             else:
                 left += allowed(work.filters, i, j)
-    work.tally[NODE_VISITS] += 1
-    work.tally[BOX_TESTS] += tests
+    work.counters[NODE_VISITS] += 1
+    work.counters[BOX_TESTS] += tests
     return left
 
 
@@ -144,8 +144,8 @@ def join_cells(first: int, last: int, cells: Cells, ids: Ints, boxes: Floats, wo
             if code != cell:
                 cell, left_in_cell = code, 0
             left_in_cell += _test_cell_mates(i, aabb(boxes, i), code, entry + 1, stop, cells, ids, boxes, work)
-            if left_in_cell > work.tally[LIMIT]:  # or a pile would be tested to its end before it is refused
-                work.tally[PAIRS] = left_in_cell
+            if left_in_cell > work.counters[LIMIT]:  # or a pile would be tested to its end before it is refused
+                work.counters[PAIRS] = left_in_cell
             if too_many(work):
                 return
 
@@ -159,7 +159,7 @@ def probe_cells(rows: Ints, queries: Floats, cells: Cells, ids: Ints, boxes: Flo
             for row in cells.members:  # fewer objects than cells to walk
                 if ids[row] != NONE:
                     test_pair(work, i, box, ids[row], boxes, ids[row])
-                    work.tally[BOX_TESTS] += 1
+                    work.counters[BOX_TESTS] += 1
         else:
             for z in range(span.z, span.z_stop):
                 for y in range(span.y, span.y_stop):

@@ -1,7 +1,8 @@
 """The k nearest boxes to a point, by branch and bound in a hierarchy (Roussopoulos, Kelley and Vincent 1995).
 
 Nothing in a node is nearer than the node's box. So the search enters the nearest child first, and skips every node
-that is farther away than the k-th best so far.
+that is farther away than the k-th best so far. The best so far are a binary heap with the worst of them on top, so a
+large k costs little.
 """
 
 import math
@@ -11,7 +12,7 @@ import numpy as np
 
 from ..boxes import Floats, Ints
 from ..kernels import direct_kernel, inline
-from ..kernels.stack import pop, push, unsigned
+from ..kernels.stack import pop, push
 from .aabb import AABB, aabb, centre, overlaps
 from .bvh_build import Tree, build_tree, children, is_leaf, objects
 from .core.common import NONE, ROOT
@@ -36,8 +37,9 @@ class SearchTree(NamedTuple):
     """What an index keeps from one search to the next."""
 
     tree: Tree | None
-    ids: Ints  # ascending
+    ids: Ints  # Ascending.
     build: str
+    lowest_ids: Ints  # Below each node. Ties go to the lowest id, so these let a search skip nodes that can only tie.
 
 
 @inline
@@ -56,66 +58,90 @@ def _ranks_before(gap: float, j: int, other_gap: float, other: int) -> bool:
 
 
 @inline
-def _offer(j: int, gap: float, ids: Ints, gaps: Floats) -> None:
-    """Keep object j if it is among the best so far."""
-    place = len(ids) - 1
-    if not _ranks_before(gap, j, gaps[place], ids[place]):
-        return
-    while place > 0 and _ranks_before(gap, j, gaps[place - 1], ids[place - 1]):
-        ids[place], gaps[place] = ids[place - 1], gaps[place - 1]
-        place -= 1
-    ids[place], gaps[place] = j, gap
+def _replace_worst(j: int, gap: float, ids: Ints, gaps: Floats) -> None:
+    """Put object j on top of the heap, in place of the worst, and let it sink below all that are worse than it."""
+    slot = 0
+    while 2 * slot + 1 < len(ids):
+        child = 2 * slot + 1
+        if child + 1 < len(ids) and _ranks_before(gaps[child], ids[child], gaps[child + 1], ids[child + 1]):
+            child += 1
+        if not _ranks_before(gap, j, gaps[child], ids[child]):
+            break
+        ids[slot], gaps[slot] = ids[child], gaps[child]
+        slot = child
+    ids[slot], gaps[slot] = j, gap
+
+
+@direct_kernel
+def _sort_heaps(rows: Ints, found: Nearest) -> None:
+    """The second half of a heapsort: the worst goes to the end, again and again."""
+    for i in rows:
+        ids, gaps = found.ids[i], found.distances[i]
+        for last in range(len(ids) - 1, 0, -1):
+            j, gap = ids[last], gaps[last]
+            ids[last], gaps[last] = ids[0], gaps[0]
+            _replace_worst(j, gap, ids[:last], gaps[:last])
 
 
 @inline
 def _around(point: AABB, gap: float) -> AABB:
     """A box that all within this distance of the point touches. Testing it is quicker than measuring."""
-    x, y, z, reach = point.xmin, point.ymin, point.zmin, gap * (1 + 1e-12)
-    return AABB(x - reach, y - reach, z - reach, x + reach, y + reach, z + reach)
+    x, y, z, radius = point.xmin, point.ymin, point.zmin, gap * (1 + 1e-12)
+    return AABB(x - radius, y - radius, z - radius, x + radius, y + radius, z + radius)
 
 
 @inline
-def _nearest_on_top(stack: Ints, bottom: int, top: int, point: AABB, boxes: Floats) -> None:
-    """By their centres, since nodes overlap and the point may lie in several."""
-    nearest, least = bottom, np.inf
-    for place in range(bottom, top):
-        x, y, z = centre(aabb(boxes, stack[unsigned(place)]))
+def _most_promising_last(nodes: Ints, point: AABB, tree: Tree, lowest_ids: Ints, only_ties: bool) -> None:
+    """Move the nearest node to the end, or the one with the lowest id if they can at best tie.
+
+    Nearness is that of the centres, since nodes overlap and the point may lie in several.
+    """
+    best, least = 0, np.inf
+    for slot in range(len(nodes)):
+        x, y, z = centre(aabb(tree.boxes, nodes[slot]))
         square = (x - point.xmin) ** 2 + (y - point.ymin) ** 2 + (z - point.zmin) ** 2
-        nearest = place if square < least else nearest
-        least = min(least, square)
-    stack[nearest], stack[top - 1] = stack[top - 1], stack[nearest]
+        rank = lowest_ids[nodes[slot]] if only_ties else square
+        best = slot if rank < least else best
+        least = min(least, rank)
+    nodes[best], nodes[-1] = nodes[-1], nodes[best]
 
 
 @direct_kernel
-def nearest_first(rows: Ints, points: Floats, tree: Tree, found: Nearest, work: Workspace) -> None:
-    stack = work.stack
+def nearest_first(rows: Ints, points: Floats, tree: Tree, lowest_ids: Ints, found: Nearest, work: Workspace) -> None:
+    """Improve each point's k best objects so far. The worst of them is `ids[0]`, at the distance `gaps[0]`."""
+    stack, hits = work.stack[: tree.stack_size], work.stack[tree.stack_size :]
     for i in rows:
         point, ids, gaps = aabb(points, i), found.ids[i], found.distances[i]
-        window = _around(point, gaps[-1])
+        window = _around(point, gaps[0])
         tests = visits = 0
         top = push(stack, 0, ROOT)
         while top:
             top, node = pop(stack, top)
             box = aabb(tree.boxes, node)
-            if not overlaps(window, box) or distance(point, box) > gaps[-1]:
+            if not overlaps(window, box):
                 continue
+            node_gap = distance(point, box)
+            if not _ranks_before(node_gap, lowest_ids[node], gaps[0], ids[0]):
+                continue  # Nothing in this node can beat the worst so far.
             if is_leaf(tree, node):
                 first, stop = objects(tree, node)
                 record_tests(work.log, i, tree.ids, first, stop)
                 tests += stop - first
-                end = push_overlapping(stack, top, window, tree.object_boxes, first, stop)
-                for place in stack[top:end]:
-                    _offer(tree.ids[place], distance(point, aabb(tree.object_boxes, place)), ids, gaps)
-                window = _around(point, gaps[-1])
+                hit_count = push_overlapping(hits, 0, window, tree.object_boxes, first, stop, True)
+                for row in hits[:hit_count]:
+                    j, gap = tree.ids[row], distance(point, aabb(tree.object_boxes, row))
+                    if _ranks_before(gap, j, gaps[0], ids[0]):
+                        _replace_worst(j, gap, ids, gaps)
+                window = _around(point, gaps[0])
             else:
                 first, stop = children(tree, node)
                 record_each(work.log, Step.VISIT, i, first, stop)
                 visits += stop - first
-                bottom, top = top, push_overlapping(stack, top, window, tree.boxes, first, stop)
+                bottom, top = top, push_overlapping(stack, top, window, tree.boxes, first, stop, True)
                 if top - bottom > 1:
-                    _nearest_on_top(stack, bottom, top, point, tree.boxes)
-        work.tally[BOX_TESTS] += tests
-        work.tally[NODE_VISITS] += visits
+                    _most_promising_last(stack[bottom:top], point, tree, lowest_ids, node_gap == gaps[0])
+        work.counters[BOX_TESTS] += tests
+        work.counters[NODE_VISITS] += visits
 
 
 def best_build(points: int, boxes: int) -> str:
@@ -124,18 +150,25 @@ def best_build(points: int, boxes: int) -> str:
 
 
 def search_tree(boxes: Floats, ids: Ints, build: str, work: Workspace) -> SearchTree:
-    work.tally[REBUILDS] += len(ids) > 0
-    return SearchTree(build_tree(boxes, ids, build=build) if len(ids) else None, ids, build)
+    if not len(ids):
+        return SearchTree(None, ids, build, ids)
+    work.counters[REBUILDS] += 1
+    tree = build_tree(boxes, ids, build=build)
+    # Every second range of `reduceat` is a node's run. The last run ends at the spare item.
+    lowest_ids = np.minimum.reduceat(np.append(tree.ids, 0), tree.runs.ravel())[::2].copy()
+    return SearchTree(tree, ids, build, lowest_ids)
 
 
-def find_nearest(points: Floats, k: int, trees: list[Tree]) -> tuple[Nearest, list[Task]]:
+def find_nearest(points: Floats, k: int, trees: list[SearchTree]) -> tuple[Nearest, list[Task]]:
     """An empty answer, and the tasks that fill it in."""
     points = np.tile(points, 2)  # as boxes
     found = Nearest(np.full((len(points), k), NONE), np.full((len(points), k), np.inf))
 
     def search(rows: Ints, work: Workspace) -> None:
-        for tree in trees:
-            nearest_first(rows, points, tree, found, work.with_stack(tree.stack_size))
+        for tree, _, _, lowest_ids in trees:
+            if tree:
+                nearest_first(rows, points, tree, lowest_ids, found, work.with_stack(2 * tree.stack_size))
+        _sort_heaps(rows, found)
 
     rows = np.arange(len(points))
     # Near points in a row walk the same nodes, which are then in the processor's cache.

@@ -50,12 +50,12 @@ class Ball(NamedTuple):
     z_period: float
     scale: float  # for differences, so that their squares do not vanish
     limit: float  # the largest square of a distance, after that scale
-    reach: float  # of a window along the swept axis
+    half_window: float  # of a window along the swept axis
 
 
 @inline
 def _bisect(values: Ints, value: int) -> int:
-    """The last place whose value is not greater, or NONE."""
+    """The last index whose value is not greater, or NONE."""
     below, above = NONE, len(values)
     while above - below > 1:
         middle = (below + above) >> 1
@@ -66,11 +66,11 @@ def _bisect(values: Ints, value: int) -> int:
 @inline
 def _report(top: int, ids: Ints, work: Workspace) -> int:
     """Empty the stack of hits. Returns its new top."""
-    found = work.tally[PAIRS]
+    found = work.counters[PAIRS]
     for hit in work.stack[:top]:
         a, b = unpack(hit)
         found = keep_if(work, found, ids[unsigned(a)], ids[unsigned(b)], True)
-    work.tally[PAIRS] = found
+    work.counters[PAIRS] = found
     return 0
 
 
@@ -80,7 +80,7 @@ def _scan(start: int, stop: int, band: int, shift: float, scene: BandedPoints, b
     points, along = scene.points, scene.points[:, scene.axis]
     first, end = scene.starts[band], scene.starts[band + 1]
     own_band, top = first <= start < end, 0
-    while start < stop and along[start] + shift + ball.reach < along[first]:
+    while start < stop and along[start] + shift + ball.half_window < along[first]:
         start += 1
     for a in range(start, stop):
         row = unsigned(a)
@@ -88,13 +88,13 @@ def _scan(start: int, stop: int, band: int, shift: float, scene: BandedPoints, b
         first = max(first, a + 1) if own_band else first
         behind = ALL_LANES
         while behind == ALL_LANES:
-            behind = ~at_least(along, first, x - ball.reach) & lanes_before(end, first)
+            behind = ~at_least(along, first, x - ball.half_window) & lanes_before(end, first)
             first += lane_count(behind)
         if first == end:
             break
         b, within = first, ALL_LANES
         while within == ALL_LANES:
-            within = at_most(along, b, x + ball.reach) & lanes_before(end, b)
+            within = at_most(along, b, x + ball.half_window) & lanes_before(end, b)
             top = push_lanes(work.stack, top, pack(a, b), within & in_ball(points, b, centre, ball))
             b += LANES
             if top + LANES > len(work.stack):
@@ -107,7 +107,7 @@ def _scan(start: int, stop: int, band: int, shift: float, scene: BandedPoints, b
 @direct_kernel
 def sweep_neighbors(start: int, stop: int, scene: BandedPoints, ball: Ball, work: Workspace) -> None:
     period = ball[scene.axis]
-    images = 3 if 2 * ball.reach < period < np.inf else 1
+    images = 3 if 2 * ball.half_window < period < np.inf else 1
     band = _bisect(scene.starts, start)
     while start < stop:
         end = min(scene.starts[band + 1], stop)
@@ -195,8 +195,8 @@ def find_neighbors(
     some = sample(np.arange(count))
     axis = best_axis(with_margin(np.tile(padded[some, :dim], 2), radius), np.arange(len(some)))
     scale = MAGNIFIER if radius < TINY else 1.0
-    reach = radius * (1 + 1e-12) + (1e-14 * sides[axis] if sides[axis] < np.inf else 0)  # ample for rounding
-    reach = reach if reach < 0.49 * sides[axis] else np.inf  # windows on two images must not overlap
-    ball = Ball._make(map(float, (*sides, scale, _largest_square(radius * scale), reach)))
+    half_window = radius * (1 + 1e-12) + (1e-14 * sides[axis] if sides[axis] < np.inf else 0)  # ample for rounding
+    half_window = half_window if half_window < 0.49 * sides[axis] else np.inf  # windows on two images must not overlap
+    ball = Ball._make(map(float, (*sides, scale, _largest_square(radius * scale), half_window)))
     tasks = over_range(sweep_neighbors, count, _banded(padded, axis, radius, sides), ball)
     return collect(tasks, count, UNFILTERED, limit, workers)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arguments import positive, switch, whole_number
 from ..boxes import Floats, Ints, bounds, corners
+from ..interrupts import uninterruptible
 from ..kernels import direct_kernel, inline
 from ..kernels.log import record
 from ..kernels.stack import pop, push_if
@@ -27,7 +28,7 @@ DEEPEST = 64  # a float64 cannot be halved usefully much more often
 
 
 @inline
-def _test_list(i: int, box: AABB, j: int, links: Links, boxes: Floats, work: Workspace) -> int:
+def test_list(i: int, box: AABB, j: int, links: Links, boxes: Floats, work: Workspace) -> int:
     """Test box i against a linked list from object j on. Returns the number of tests."""
     tests = 0
     while j != NONE:
@@ -37,41 +38,59 @@ def _test_list(i: int, box: AABB, j: int, links: Links, boxes: Floats, work: Wor
     return tests
 
 
+@inline
+def first_active_to_test(i: int, node: int, nodes: Nodes, links: Links) -> int:
+    """Where active object i starts in a node's list of active objects.
+
+    Two active objects that touch would each find the other. So each tests only those that come after it: later in
+    its own list, or in a node with a higher number. Children have higher numbers than their parents.
+    """
+    own_node = links.node[i]
+    if node < own_node:
+        return NONE
+    if node == own_node:
+        return links.next[i]
+    return nodes.head[node, ACTIVE]
+
+
 @direct_kernel
 def search(rows: Ints, queries: Floats, nodes: Nodes, links: Links, boxes: Floats, work: Workspace) -> None:
-    """Test each query against the objects of every node that it touches.
+    """Take each box from the root into every node that it touches, and test it against the objects there.
 
-    Two active objects would find each other, so only the one in the earlier node looks. A parent is earlier
-    than its children, which spares those a walk through the straddlers above them.
+    To find all pairs, the boxes are the tree's own active objects. That is called a self-join.
     """
+    stack = work.stack  # It holds the nodes that the box touches and has not entered yet.
     for i in rows:
         box = aabb(queries, i)
-        home = links.node[i] if work.filters.one_set else NONE
         tests = visits = 0
-        top = push_if(work.stack, 0, ROOT, overlaps(box, aabb(nodes.reach, ROOT)))
+        top = push_if(stack, 0, ROOT, overlaps(box, aabb(nodes.bounds, ROOT)))
         while top:
-            top, node = pop(work.stack, top)
+            top, node = pop(stack, top)
             record(work.log, Step.VISIT, (i, node))
             visits += 1
-            if node >= home:
-                first = links.next[i] if node == home else nodes.head[node, ACTIVE]
-                tests += _test_list(i, box, first, links, boxes, work)
-            tests += _test_list(i, box, nodes.head[node, PASSIVE], links, boxes, work)
+
+            # Each node has a linked list of its active objects, and one of its passive objects.
+            first_active, first_passive = nodes.head[node, ACTIVE], nodes.head[node, PASSIVE]
+            if work.filters.self_join:  # Skip the active objects that will find this one themselves.
+                first_active = first_active_to_test(i, node, nodes, links)
+            tests += test_list(i, box, first_active, links, boxes, work)
+            tests += test_list(i, box, first_passive, links, boxes, work)
+
             if not is_leaf(nodes, node):
-                first = nodes.first_child[node]
-                for child in range(first, first + child_count(nodes)):
-                    top = push_if(work.stack, top, child, overlaps(box, aabb(nodes.reach, child)))
-        work.tally[BOX_TESTS] += tests
-        work.tally[NODE_VISITS] += visits
+                first_child = nodes.first_child[node]
+                for child in range(first_child, first_child + child_count(nodes)):
+                    top = push_if(stack, top, child, overlaps(box, aabb(nodes.bounds, child)))
+        work.counters[BOX_TESTS] += tests
+        work.counters[NODE_VISITS] += visits
         if too_many(work):
             return
 
 
 @direct_kernel
-def _all_fit(ids: Ints, boxes: Floats, activity: States, reach: Floats) -> bool:
+def _all_fit(ids: Ints, boxes: Floats, activity: States, node_bounds: Floats) -> bool:
     fit = True
     for i in ids:
-        fit &= activity[i] >= INACTIVE or contains(aabb(reach, ROOT), aabb(boxes, i))
+        fit &= activity[i] >= INACTIVE or contains(aabb(node_bounds, ROOT), aabb(boxes, i))
     return fit
 
 
@@ -131,7 +150,7 @@ class Quadtree(Index):
         )
         self._links = Links(*np.full((3, len(self._store.boxes)), NONE))
         self._used = 1
-        self._work.tally[REBUILDS] += 1
+        self._work.counters[REBUILDS] += 1
         self._insert(ids)
 
     def _insert(self, ids: Ints) -> None:
@@ -147,7 +166,7 @@ class Quadtree(Index):
             self._nodes = Nodes(*(grown(column, room) for column in self._nodes))
 
     def _update(self, changed: Ints, only_movers: bool) -> None:
-        if not _all_fit(changed, self._store.boxes, self._store.activity, self._nodes.reach):
+        if not _all_fit(changed, self._store.boxes, self._store.activity, self._nodes.bounds):
             self._build(padding=0.5)  # twice the room needed, so that a runaway forces few rebuilds
             return
         if len(self._links.node) < len(self._store.boxes):
@@ -163,7 +182,7 @@ class Quadtree(Index):
     def _layouts(self) -> list[Layout]:
         nodes = Nodes._make(column[: self._used] for column in self._nodes)
         ids = self._store.taking_part()
-        return [TreeLayout(ids, nodes.cell, nodes.reach, nodes.parent, ROOT, self._links.node[ids])]
+        return [TreeLayout(ids, nodes.cell, nodes.bounds, nodes.parent, ROOT, self._links.node[ids])]
 
     def straddlers(self) -> Ints:
         """The ids of the objects that stay in a parent because they fit none of its children."""
@@ -172,6 +191,7 @@ class Quadtree(Index):
             node = self._links.node
             return np.flatnonzero((node != NONE) & (self._nodes.first_child[node] != NONE))
 
+    @uninterruptible
     def compact(self) -> None:
         """Merge children that are all empty into their parent, and shrink a root that runaways left far too big."""
         with self._lock:

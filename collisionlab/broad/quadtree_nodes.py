@@ -21,7 +21,7 @@ class Nodes(NamedTuple):
     """One row a node. The 2**d children of a node are neighbours, and come after it."""
 
     cell: Floats  # the node's share of space
-    reach: Floats  # what its objects must fit in: the cell, or more in a loose tree
+    bounds: Floats  # what its objects must fit in: the cell, or more in a loose tree
     parent: Ints
     first_child: Ints
     depth: Ints
@@ -41,7 +41,7 @@ class Settings(NamedTuple):
     capacity: int
     max_depth: int
     slack: float  # how far a node reaches beyond its cell, in sides of the cell
-    remember_nodes: bool  # start a moved object from its old node, not from the root
+    start_from_old_node: bool  # start a moved object from its old node, not from the root
 
 
 @inline
@@ -56,7 +56,7 @@ def child_count(nodes: Nodes) -> int:
 
 @inline
 def fits(box: AABB, nodes: Nodes, node: int) -> bool:
-    return contains(aabb(nodes.reach, node), box)
+    return contains(aabb(nodes.bounds, node), box)
 
 
 @inline
@@ -112,15 +112,15 @@ def make_child(nodes: Nodes, node: int, corner: int, slack: float) -> None:
         begin, end = (middle, end) if corner >> axis & 1 else (begin, middle)
         nodes.cell[child, axis], nodes.cell[child, dim + axis] = begin, end
         extra = slack * (end - begin)
-        nodes.reach[child, axis] = max(begin - extra, low(nodes.reach, node, axis))
-        nodes.reach[child, dim + axis] = min(end + extra, high(nodes.reach, node, axis))
+        nodes.bounds[child, axis] = max(begin - extra, low(nodes.bounds, node, axis))
+        nodes.bounds[child, dim + axis] = min(end + extra, high(nodes.bounds, node, axis))
 
 
 @inline
 def split(node: int, first: int, nodes: Nodes, links: Links, slack: float, boxes: Floats, work: Workspace) -> None:
     """Give a leaf children, numbered from `first`, and hand down every object that fits one."""
     record(work.log, Step.SPLIT, (node, first))
-    work.tally[SPLITS] += 1
+    work.counters[SPLITS] += 1
     nodes.first_child[node] = first
     for corner in range(child_count(nodes)):
         make_child(nodes, node, corner, slack)
@@ -132,7 +132,7 @@ def split(node: int, first: int, nodes: Nodes, links: Links, slack: float, boxes
             if child != NONE:  # otherwise it straddles a split line, and stays
                 unlink(i, nodes, links)
                 link(i, state, nodes, links, child)
-                record(work.log, Step.PLACE, (i, child))
+                record(work.log, Step.INSERT, (i, child))
             i = following
 
 
@@ -152,7 +152,7 @@ def home_for(i: int, box: AABB, nodes: Nodes, node: int, work: Workspace) -> int
 
 @inline
 def _visit(i: int, node: int, work: Workspace) -> None:
-    work.tally[NODE_VISITS] += 1
+    work.counters[NODE_VISITS] += 1
     record(work.log, Step.VISIT, (i, node))
 
 
@@ -179,13 +179,13 @@ def insert(
             return done, used  # the caller makes room for more nodes
         start = ROOT
         if links.node[i] != NONE:
-            start = links.node[i] if settings.remember_nodes else ROOT
+            start = links.node[i] if settings.start_from_old_node else ROOT
             unlink(i, nodes, links)
         if activity[i] >= INACTIVE:
             continue
         node = home_for(i, aabb(boxes, i), nodes, start, work)
         link(i, int(activity[i]), nodes, links, node)
-        record(work.log, Step.PLACE, (i, node))
+        record(work.log, Step.INSERT, (i, node))
         while must_split(nodes, links.node[i], settings):
             split(links.node[i], used, nodes, links, settings.slack, boxes, work)
             used += child_count(nodes)

@@ -5,8 +5,9 @@ rows. An answer is a mask with one bit a lane. Each primitive is written twice: 
 and as the LLVM vector instructions that kernels use, since numba does not find those by itself.
 """
 
+import inspect
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numba
@@ -15,9 +16,10 @@ from llvmlite import ir
 from numba.extending import lower_builtin, type_callable
 
 from ..boxes import Floats, Ints
-from ..kernels import Function, inline
-from ..kernels.stack import pack, unsigned
-from .aabb import AABB, dimension
+from ..kernels import Function, direct_kernel, inline
+from ..kernels.stack import pack, push_if, unsigned
+from .aabb import AABB, dimension, overlaps_row
+from .core.workspace import Workspace
 
 LANES = 8
 ALL_LANES = (1 << LANES) - 1
@@ -26,6 +28,21 @@ _HALF = LANES // 2
 _SET = [[lane for lane in range(LANES) if mask >> lane & 1] for mask in range(ALL_LANES + 1)]
 _COUNTS = np.array([len(lanes) for lanes in _SET], np.int8)
 _LISTS = np.array([int.from_bytes(bytes(lanes), "little") for lanes in _SET], np.int64)  # a byte a lane
+
+
+# A kernel's argument `simd` is True or None. numba compiles each by itself, and leaves the other's branches out.
+Simd = bool | None
+
+
+@cache
+def _scalar_twin(kernel: Callable[..., None]) -> Callable[..., None]:
+    """A direct kernel takes one set of argument types, so `simd=None` needs its own. It compiles when first called."""
+    return direct_kernel(inspect.unwrap(kernel))
+
+
+def call_with_simd(kernel: Callable[..., None], simd: bool, work: Workspace, *arguments: Any) -> None:
+    """Call `kernel(*arguments, simd, work)`, which makes its box tests eight at a time or one at a time."""
+    (kernel if simd else _scalar_twin(kernel))(*arguments, simd or None, work)
 
 
 def empty_columns(count: int, width: int) -> Floats:
@@ -61,14 +78,20 @@ def push_lanes(stack: Ints, top: int, first: int, mask: int) -> int:
 
 
 @inline
-def push_overlapping(stack: Ints, top: int, box: AABB, boxes: Floats, first: int, stop: int) -> int:
+def push_overlapping(stack: Ints, top: int, box: AABB, boxes: Floats, first: int, stop: int, simd: Simd) -> int:
     """Push each row from `first` to `stop` that overlaps the box. Returns the new top."""
-    return push_overlapping_pairs(stack, top, 0, box, boxes, first, stop)
+    return push_overlapping_pairs(stack, top, 0, box, boxes, first, stop, simd)
 
 
 @inline
-def push_overlapping_pairs(stack: Ints, top: int, a: int, box: AABB, boxes: Floats, first: int, stop: int) -> int:
+def push_overlapping_pairs(
+    stack: Ints, top: int, a: int, box: AABB, boxes: Floats, first: int, stop: int, simd: Simd
+) -> int:
     """The same for the box of a, as packed pairs (a, row)."""
+    if simd is None:
+        for row in range(first, stop):
+            top = push_if(stack, top, pack(a, row), overlaps_row(box, boxes, row))
+        return top
     while True:
         top = push_lanes(stack, top, pack(a, first), overlap_lanes(box, boxes, first) & lanes_before(stop, first))
         first += LANES
@@ -113,8 +136,8 @@ def _in_every_lane(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), _HALF)(None))
 
 
-def _field(builder: Any, numbers: Any, place: int) -> Any:
-    return _in_every_lane(builder, builder.extract_value(numbers, place))
+def _field(builder: Any, numbers: Any, index: int) -> Any:
+    return _in_every_lane(builder, builder.extract_value(numbers, index))
 
 
 def _comparison(operator: str) -> Callable[..., Any]:

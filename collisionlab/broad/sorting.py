@@ -9,7 +9,7 @@ from ..kernels import direct_kernel, inline, kernel
 from ..kernels.log import record
 from ..kernels.stack import unsigned
 from .core.steps import Step
-from .core.tasks import side_by_side
+from .core.tasks import run_in_parallel
 from .core.workspace import SWAPS, Workspace
 
 WIDEST_DIGIT = 11  # bits
@@ -39,35 +39,35 @@ def _count_digits(keys: Ints, shift: int, counts: Ints) -> None:
 
 
 @inline
-def _deal(keys: Ints, shift: int, places: Ints, target: Ints) -> None:
-    """Copy each key to the next place of its digit."""
+def _scatter(keys: Ints, shift: int, offsets: Ints, target: Ints) -> None:
+    """Copy each key to the next position of its digit."""
     for key in keys:
-        digit = unsigned(key >> shift & (len(places) - 1))
-        target[unsigned(places[digit])] = key
-        places[digit] += 1
+        digit = unsigned(key >> shift & (len(offsets) - 1))
+        target[unsigned(offsets[digit])] = key
+        offsets[digit] += 1
 
 
 @direct_kernel
 def _radix_sort(keys: Ints, spare: Ints, low_bit: int, high_bit: int, room: Ints) -> int:
     """Each pass copies the keys to the other array in the order of one digit. Returns the number of passes."""
     passes, width = _digits(len(keys), high_bit - low_bit)
-    places = room[: 1 << width]
+    offsets = room[: 1 << width]
     for turn in range(passes):
-        _count_digits(keys, low_bit + turn * width, places)
+        _count_digits(keys, low_bit + turn * width, offsets)
         total = 0
-        for digit in range(len(places)):
-            places[digit], total = total, total + places[digit]
-        _deal(keys, low_bit + turn * width, places, spare)
+        for digit in range(len(offsets)):
+            offsets[digit], total = total, total + offsets[digit]
+        _scatter(keys, low_bit + turn * width, offsets, spare)
         keys, spare = spare, keys
     return passes
 
 
 @kernel
-def _half_pass(keys: Ints, shift: int, places: Ints, target: Ints, dealing: bool) -> None:
-    if dealing:
-        _deal(keys, shift, places, target)
+def _half_pass(keys: Ints, shift: int, offsets: Ints, target: Ints, scattering: bool) -> None:
+    if scattering:
+        _scatter(keys, shift, offsets, target)
     else:
-        _count_digits(keys, shift, places)
+        _count_digits(keys, shift, offsets)
 
 
 def sorted_keys(keys: Ints, low_bit: int, high_bit: int, workers: int = 1) -> Ints:
@@ -80,13 +80,13 @@ def sorted_keys(keys: Ints, low_bit: int, high_bit: int, workers: int = 1) -> In
     if workers < 2:
         return spare if _radix_sort(keys, spare, low_bit, high_bit, np.empty(1 << WIDEST_DIGIT, np.int64)) % 2 else keys
     passes, width = _digits(len(keys), high_bit - low_bit)
-    places = np.empty((workers, 1 << width), np.int64)
+    offsets = np.empty((workers, 1 << width), np.int64)
     for turn in range(passes):
-        shares = zip(np.array_split(keys, workers), places, strict=True)
+        shares = zip(np.array_split(keys, workers), offsets, strict=True)
         calls = [partial(_half_pass, share, low_bit + turn * width, own, spare) for share, own in shares]
-        side_by_side([partial(call, False) for call in calls], workers)
-        places[:] = np.cumsum(places.T).reshape(-1, workers).T - places  # within a digit, the shares follow in order
-        side_by_side([partial(call, True) for call in calls], workers)
+        run_in_parallel([partial(call, False) for call in calls], workers)
+        offsets[:] = np.cumsum(offsets.T).reshape(-1, workers).T - offsets  # within a digit, the shares follow in order
+        run_in_parallel([partial(call, True) for call in calls], workers)
         keys, spare = spare, keys
     return keys
 
@@ -115,17 +115,17 @@ def insertion_sort(values: Floats, items: Ints, work: Workspace) -> bool:
     swaps, budget = 0, SWAPS_PER_ITEM * len(values)
     for start in range(1, len(values)):
         value, item = values[start], items[start]
-        place = start
-        while place > 0:
-            here, before = unsigned(place), unsigned(place - 1)
+        position = start
+        while position > 0:
+            here, before = unsigned(position), unsigned(position - 1)
             if not _belongs_before(value, item, values[before], items[before]):
                 break
             record(work.log, Step.SWAP, (item, items[before]))
             values[here], items[here] = values[before], items[before]
-            place -= 1
-        values[place], items[place] = value, item
-        swaps += start - place
+            position -= 1
+        values[position], items[position] = value, item
+        swaps += start - position
         if swaps > budget:
             break
-    work.tally[SWAPS] += swaps
+    work.counters[SWAPS] += swaps
     return swaps <= budget

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from ..arguments import switch, whole_number
 from ..boxes import Floats, Ints
 from .core.common import PASSIVE
@@ -22,7 +24,7 @@ class NaiveSweep(Index):
 
     def _build(self) -> None:
         self._list = sorted_list(self._store.boxes, self._store.taking_part(), self._axis)
-        self._work.tally[REBUILDS] += 1
+        self._work.counters[REBUILDS] += 1
 
     def _update(self, changed: Ints, only_movers: bool) -> None:
         self._build()
@@ -41,20 +43,16 @@ class Sweep(Index):
     """Sweep and prune. Active and passive objects have a list each, so two passive objects never meet.
 
     axis: 0, 1 or 2; by default the one with the least overlap.
-    naive, textbook: give a `NaiveSweep` or a `TextbookSweep` instead.
     """
 
     name = "sweep"
 
-    def __new__(cls, boxes: Any = None, *, naive: bool = False, textbook: bool = False, **arguments: Any) -> Any:
-        naive = switch("naive", naive)
-        if switch("textbook", textbook):
-            if naive or arguments.pop("axis", None) is not None:
-                raise ValueError("textbook=True sweeps every axis, so it goes with neither axis nor naive")
-            return TextbookSweep(boxes, **arguments)
-        return NaiveSweep(boxes, **arguments) if naive else super().__new__(cls)
+    @classmethod
+    def option_defaults(cls) -> dict[str, Any]:
+        """They include the two switches of `make_sweep`."""
+        return super().option_defaults() | {"naive": False, "textbook": False}
 
-    def _configure(self, axis: int | None = None, naive: bool = False, textbook: bool = False) -> None:
+    def _configure(self, axis: int | None = None) -> None:
         self._fixed_axis = None if axis is None else whole_number("axis", axis, 0, self._store.dim - 1)
 
     def _choose_axis(self) -> int:
@@ -68,7 +66,7 @@ class Sweep(Index):
         self._axis, self._crowded = self._choose_axis(), False
         self._active = sorted_list(store.boxes, store.active, self._axis)
         self._passive = sorted_list(store.boxes, store.with_activity(PASSIVE), self._axis)
-        self._work.tally[REBUILDS] += 1
+        self._work.counters[REBUILDS] += 1
 
     def _update(self, changed: Ints, only_movers: bool) -> None:
         turned = self._crowded and self._choose_axis() != self._axis
@@ -92,7 +90,7 @@ class Sweep(Index):
         with self._lock:
             pairs = super().pairs()
             # A scene can drift until another axis is better. Twice the tests is the sign to look.
-            tests = self._work.tally.item(BOX_TESTS)
+            tests = self._work.counters.item(BOX_TESTS)
             if self._tests_at_choice is None:
                 self._tests_at_choice = tests
             self._crowded = tests > 2 * self._tests_at_choice + len(self._active.ids)
@@ -107,3 +105,15 @@ class Sweep(Index):
 
     def _layouts(self) -> list[Layout]:
         return [ListLayout(order.ids, self._axis) for order in (self._active, self._passive)]
+
+
+def make_sweep(boxes: ArrayLike, *, naive: bool = False, textbook: bool = False, **arguments: Any) -> Index:
+    """The index for `method="sweep"`, in the one of its three forms that the switches choose."""
+    naive, textbook = switch("naive", naive), switch("textbook", textbook)
+    if textbook:
+        if naive or arguments.pop("axis", None) is not None:
+            raise ValueError("textbook=True sweeps every axis, so it goes with neither axis nor naive")
+        return TextbookSweep(boxes, **arguments)
+    if naive:
+        return NaiveSweep(boxes, **arguments)
+    return Sweep(boxes, **arguments)

@@ -32,22 +32,22 @@ class SortedList(NamedTuple):
 def sweep_within(start: int, stop: int, order: SortedList, work: Workspace) -> None:
     """Each box scans those after it in the list, until one begins beyond its end."""
     ids, boxes, axis = order
-    for place in range(start, stop):
-        i, box = ids[place], aabb(boxes, place)
-        end = high(boxes, place, axis)
+    for row in range(start, stop):
+        i, box = ids[row], aabb(boxes, row)
+        end = high(boxes, row, axis)
         record(work.log, Step.OPEN, (i, axis))
-        other = place + 1
+        other = row + 1
         while other < len(ids) and low(boxes, other, axis) <= end:
             test_pair(work, i, box, ids[unsigned(other)], boxes, other)
             other += 1
-        work.tally[BOX_TESTS] += other - place - 1
+        work.counters[BOX_TESTS] += other - row - 1
         if too_many(work):
             return
 
 
 @inline
 def _first_from(order: SortedList, position: float) -> int:
-    """The first place in the list whose box does not begin before `position`, by bisection."""
+    """The first row in the list whose box does not begin before `position`, by bisection."""
     first, stop = 0, len(order.ids)
     while first < stop:
         middle = (first + stop) // 2
@@ -60,8 +60,8 @@ def sweep_across(start: int, stop: int, order: SortedList, others: SortedList, b
     """Each box scans the boxes of another list that begin within it. On the way `back`, a tie was tested already."""
     ids, boxes, axis = order
     first = _first_from(others, low(boxes, start, axis)) if start < stop else 0
-    for place in range(start, stop):
-        begin, end = low(boxes, place, axis), high(boxes, place, axis)
+    for row in range(start, stop):
+        begin, end = low(boxes, row, axis), high(boxes, row, axis)
         while first < len(others.ids):
             next_begin = low(others.boxes, first, axis)
             if next_begin > begin or (next_begin == begin and not back):
@@ -71,14 +71,14 @@ def sweep_across(start: int, stop: int, order: SortedList, others: SortedList, b
             return
         if next_begin > end:
             continue
-        i, box = ids[unsigned(place)], aabb(boxes, place)
+        i, box = ids[unsigned(row)], aabb(boxes, row)
         record(work.log, Step.OPEN, (i, axis))
         other = first
         while other < len(others.ids) and low(others.boxes, other, axis) <= end:
             j = others.ids[unsigned(other)]
             test_pair(work, j if back else i, box, i if back else j, others.boxes, other)
             other += 1
-        work.tally[BOX_TESTS] += other - first
+        work.counters[BOX_TESTS] += other - first
         if too_many(work):
             return
 

@@ -131,7 +131,7 @@ def assert_valid_quadtree(index):
     nodes, links, boxes, dim = index._nodes, index._links, index._store.boxes, index._store.dim
     held = np.flatnonzero(links.node >= 0)
     assert np.array_equal(held, index._store.taking_part())
-    reach = nodes.reach[links.node[held]]
+    reach = nodes.bounds[links.node[held]]
     assert (reach[:, :dim] <= boxes[held, :dim]).all()
     assert (boxes[held, dim:] <= reach[:, dim:]).all()
     assert np.array_equal(np.bincount(links.node[held], minlength=index._used), nodes.population[: index._used])

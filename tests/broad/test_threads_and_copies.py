@@ -10,7 +10,8 @@ import pytest
 from broad_oracle import VARIANT_IDS, VARIANTS, awkward_boxes, listed, true_pairs
 
 import collisionlab as cl
-from collisionlab.broad import sorting, tasks
+from collisionlab.broad import sorting
+from collisionlab.broad.core import tasks
 from collisionlab.scenes import uniform
 
 every_variant = pytest.mark.parametrize(("method", "options"), VARIANTS, ids=VARIANT_IDS)

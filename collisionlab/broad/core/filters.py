@@ -30,16 +30,16 @@ class Filters(NamedTuple):
     bits: Bits  # (n, 2): category and mask
     shared_i: Ints  # a row of values for each i; two boxes with a value in common make no pair
     shared_j: Ints
-    one_set: bool  # whether i and j are ids of one set. If not, i is the row of a query
+    self_join: bool  # whether i and j are ids of one set. If not, i is the row of a query
 
 
 NO_STATES, NO_BITS, NO_SHARED = np.empty(0, np.uint8), np.empty((0, 2), np.uint64), np.empty((0, 0), np.int64)
-UNFILTERED = Filters(NO_STATES, NO_BITS, NO_SHARED, NO_SHARED, one_set=True)
-FOR_QUERIES = UNFILTERED._replace(one_set=False)
+UNFILTERED = Filters(NO_STATES, NO_BITS, NO_SHARED, NO_SHARED, self_join=True)
+FOR_QUERIES = UNFILTERED._replace(self_join=False)
 
 
 @inline
-def _share_a_value(a: Ints, b: Ints) -> bool:
+def share_a_value(a: Ints, b: Ints) -> bool:
     """Edges, vertices and faces are several times quicker without a loop."""
     if len(a) == 2 == len(b):
         return (a[0] == b[0]) | (a[0] == b[1]) | (a[1] == b[0]) | (a[1] == b[1])
@@ -60,7 +60,7 @@ def allowed(filters: Filters, i: int, j: int) -> bool:
         bits = filters.bits
         agree = ((bits[row_i, 0] & bits[row_j, 1]) != 0) & ((bits[row_j, 0] & bits[row_i, 1]) != 0)
     if filters.shared_i.shape[1] and filters.shared_j.shape[1]:
-        agree &= not _share_a_value(filters.shared_i[row_i], filters.shared_j[row_j])
+        agree &= not share_a_value(filters.shared_i[row_i], filters.shared_j[row_j])
     return agree
 
 
@@ -110,10 +110,12 @@ def as_shared(values: Any, count: int, name: str = "skip_sharing") -> Ints:
         raise ValueError(f"{name} has masked values; in their place, repeat another value of the row")
     try:
         array = np.asarray(values)
+        if array.dtype.kind in "fO":  # A table's nullable or mixed integers convert exactly only one by one.
+            array = np.array(np.asarray(values, object).tolist())
     except ValueError:
         raise ValueError(f"{name} needs rows of one length; fill a short row by repeating one of its values") from None
     if array.ndim not in (1, 2) or len(array) != count:
         raise ValueError(f"{name} must be one integer or one row of them per box ({count}), not shape {array.shape}")
     if array.size and (array.dtype.kind not in "iu" or array.max() >= 2**63):
-        raise TypeError(f"{name} takes signed 64-bit integers, not {array.dtype}")
+        raise TypeError(f"{name} takes signed 64-bit integers with none missing, not {array.dtype}")
     return np.array(array if array.ndim == 2 else array[:, None], np.int64, order="C")

@@ -28,7 +28,7 @@ from .structure import Layout, Structure
 from .tasks import MAX_PAIRS, as_workers, result_of, room_for, run
 from .workspace import BOX_TESTS, NO_LIMIT, Task, new_workspace
 
-_NO_PAIRS = np.empty((0, 2), np.int64)
+NO_PAIRS = np.empty((0, 2), np.int64)
 _CHANGED, _UPDATED, _SEARCHED = range(3)  # what happened to an index last
 
 
@@ -126,7 +126,7 @@ class Index(ABC):
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            return copy.deepcopy(vars(self) | {"_lock": None, "_work": self._work._replace(pairs=_NO_PAIRS, log=None)})
+            return copy.deepcopy(vars(self) | {"_lock": None, "_work": self._work._replace(pairs=NO_PAIRS, log=None)})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Unpickled arrays may be read-only, or borrow their memory.
@@ -136,7 +136,7 @@ class Index(ABC):
     def stats(self) -> Stats:
         """A snapshot of the last call's work."""
         with self._lock:
-            return Stats() if self._last == _CHANGED else Stats(*self._work.tally[BOX_TESTS:].tolist())
+            return Stats() if self._last == _CHANGED else Stats(*self._work.counters[BOX_TESTS:].tolist())
 
     def pairs(self) -> Ints:
         """Every pair of ids (i, j), i < j, whose boxes touch and whose filters agree. Shape (m, 2)."""
@@ -165,7 +165,8 @@ class Index(ABC):
         """
         points, k = as_points(points, self._store.dim), whole_number("k", k, 1)
         with self._lock:
-            found, tasks = find_nearest(points, k, self.search_trees(len(points))[0])
+            self.search_trees(len(points))
+            found, tasks = find_nearest(points, k, [self._search_trees[state] for state in (PASSIVE, ACTIVE)])
             self._collect(tasks, 0, FOR_QUERIES, NO_LIMIT)
             return found
 
@@ -275,7 +276,7 @@ class Index(ABC):
 
     def _catch_up(self) -> None:
         if self._last != _UPDATED:
-            self._work.tally.fill(0)
+            self._work.counters.fill(0)
         self._last = _SEARCHED
         built, self._built = self._built, False  # If memory runs out in here, the next call starts afresh.
         if self._store.change_count:
@@ -310,15 +311,15 @@ class Index(ABC):
             tasks = self._tasks(self._probe, np.arange(len(queries)), queries)
             return self._collect(tasks, len(queries), filters, limit)
 
-    def _collect(self, tasks: list[Task], boxes: int, filters: Filters, limit: int) -> Ints:
+    def _collect(self, tasks: list[Task], boxes: int, filters: Filters, limit: int, *, threads: bool = True) -> Ints:
         work = self._work
         if len(work.pairs) <= boxes or work.filters is not filters:
             buffer = work.pairs if len(work.pairs) > boxes else np.empty((room_for(boxes), 2), np.int64)
             work = work._replace(pairs=buffer, filters=filters)
-        self._work = work = run(tasks, work, limit, self._workers)
+        self._work = work = run(tasks, work, limit, self._workers if threads else 1)
         pairs = result_of(work)
         if pairs is work.pairs:
             self._work = work._replace(
-                pairs=_NO_PAIRS if self._single_use else np.empty((len(pairs) * 5 // 4, 2), np.int64)
+                pairs=NO_PAIRS if self._single_use else np.empty((len(pairs) * 5 // 4, 2), np.int64)
             )
         return pairs

@@ -2,8 +2,8 @@
 
 Objects live in three partitions, each a structure of its own. The active one is joined with itself, and its objects
 query the other two. The static one holds the passive objects and is built once. A passive object that moves or
-arrives is struck off there and goes to the small partition of recent changes, until keeping that up has cost as much
-as a new static one.
+arrives is marked as removed there and goes to the small partition of recent changes, until keeping that up has cost
+as much as a new static one.
 """
 
 from abc import ABC, abstractmethod
@@ -23,13 +23,13 @@ SCANS_PER_BUILD = 20  # plain passes over the active objects that cost about as 
 
 
 class Partition(ABC):
-    """A structure over some objects. It refers to them by their row in `ids`, where NONE strikes one off."""
+    """A structure over some objects. It refers to them by their row in `ids`, where NONE marks a removed one."""
 
     ids: Ints
 
     @abstractmethod
     def join(self, boxes: Floats) -> list[Task]:
-        """Find the pairs among its own objects, none of which is struck off."""
+        """Find the pairs among its own objects, none of which is removed."""
 
     @abstractmethod
     def probe(self, rows: Ints, queries: Floats, boxes: Floats) -> list[Task]:
@@ -38,7 +38,7 @@ class Partition(ABC):
     @abstractmethod
     def layouts(self, boxes: Floats) -> list[Layout]: ...
 
-    def follow(self, boxes: Floats, tally: Ints) -> bool:
+    def update(self, boxes: Floats, counters: Ints) -> bool:
         """Adapt to objects that moved. False asks for a new partition instead."""
         return False
 
@@ -52,7 +52,7 @@ class PartitionedIndex(Index):
     def _partition(self, ids: Ints) -> Partition | None:
         if not len(ids):
             return None
-        self._work.tally[REBUILDS] += 1
+        self._work.counters[REBUILDS] += 1
         return self._new_partition(self._store.boxes, ids)
 
     def _build(self) -> None:
@@ -63,7 +63,7 @@ class PartitionedIndex(Index):
     def _build_static(self) -> None:
         store = self._store
         self._static = self._partition(store.with_activity(PASSIVE) if len(store.active) < store.size else NO_IDS)
-        self._static_row = NO_IDS  # of each id, made when the first is struck off
+        self._static_row = NO_IDS  # of each id, made when the first is removed
         self._recent: Partition | None = None
         self._upkeep = 0
         self._lone_tasks: list[Task] = []  # a lone player's are kept: making them is a fifth of its frame
@@ -73,9 +73,9 @@ class PartitionedIndex(Index):
         if only_movers:
             return
         self._lone_tasks = []
-        if self._active and not np.array_equal(self._active_ids, self._store.active):
+        if self._active and self._active_ids is not self._store.active:  # Objects came or went.
             self._active = None
-        self._strike_off(changed)
+        self._mark_removed(changed)
         before = self._recent.ids if self._recent else NO_IDS
         recent = np.union1d(before, changed)
         recent = recent[self._store.activity[recent] == PASSIVE]
@@ -87,7 +87,7 @@ class PartitionedIndex(Index):
         else:
             self._recent = self._partition(recent)
 
-    def _strike_off(self, changed: Ints) -> None:
+    def _mark_removed(self, changed: Ints) -> None:
         if not self._static:
             return
         ids, row_of = self._static.ids, self._static_row
@@ -101,7 +101,7 @@ class PartitionedIndex(Index):
         self._upkeep += 2 * len(rows)  # dead rows slow every search, so half a partition of them is enough
 
     def _active_partition(self) -> Partition | None:
-        if not self._active or (self._moved and not self._active.follow(self._store.boxes, self._work.tally)):
+        if not self._active or (self._moved and not self._active.update(self._store.boxes, self._work.counters)):
             self._active_ids: Ints = self._store.active
             self._active = self._partition(self._active_ids)
         self._moved = False

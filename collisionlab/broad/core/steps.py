@@ -16,9 +16,11 @@ class Step(IntEnum):
     SWAP = 3  # object a passes object b in a sorted list
     OPEN = 4  # the sweep line on axis b reaches object a
     CLOSE = 5  # the sweep line on axis b leaves object a
-    PLACE = 6  # object a enters node b, or in a dynamic tree becomes its sibling
+    INSERT = PLACE = 6  # object a enters node b, or in a dynamic tree becomes its sibling
     SPLIT = 7  # node a gets children, the first of which is b
-    ROTATE = 8  # nodes a and b change places in a dynamic tree
+    ROTATE = 8  # nodes a and b are swapped in a dynamic tree
+    SEARCH = 9  # the new leaf of object a begins to search a dynamic tree, at its root b
+    CANDIDATE = 10  # the fat boxes of objects a and b touch, so a dynamic tree keeps them as a pair
 
 
 @inline
@@ -31,5 +33,5 @@ def record_each(log: Ints | None, kind: Step, a: int, first: int, stop: int) -> 
 @inline
 def record_tests(log: Ints | None, i: int, ids: Ints, first: int, stop: int) -> None:
     if log is not None:
-        for place in range(first, stop):
-            record(log, Step.TEST, (i, ids[place]))
+        for row in range(first, stop):
+            record(log, Step.TEST, (i, ids[row]))

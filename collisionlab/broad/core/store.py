@@ -46,7 +46,7 @@ def _first_bad_id(ids: Ints, activity: States, flags: States) -> int:
 
 
 @kernel
-def _note_changes(ids: Ints, flags: States, changed: Ints, count: int) -> int:
+def _record_changes(ids: Ints, flags: States, changed: Ints, count: int) -> int:
     for i in ids:
         if not flags[unsigned(i)]:
             flags[unsigned(i)] = _CHANGED
@@ -76,7 +76,7 @@ def _move(ids: Ints, boxes: Floats, target: Floats, activity: States, flags: Sta
         return NONE
     for row in range(len(ids)):
         set_aabb(target, ids[row], aabb(boxes, row))
-    return _note_changes(ids, flags, changed, count)
+    return _record_changes(ids, flags, changed, count)
 
 
 def _as_bits(category: Any, mask: Any, count: int) -> Bits:
@@ -126,7 +126,7 @@ class Store:
         self._changed, self._flags = NO_IDS, NO_STATES
 
     def _set_filters(self, bits: Bits, shared: Ints) -> None:
-        self.filters = Filters(self.activity, bits, shared, shared, one_set=True)
+        self.filters = Filters(self.activity, bits, shared, shared, self_join=True)
 
     def reserve(self, rows: int) -> None:
         """Own room for so many objects."""
@@ -207,7 +207,7 @@ class Store:
         differs = self.activity[ids] != states
         self.activity[ids] = states
         self.regrouped |= bool(differs.any())
-        self.change_count = _note_changes(ids[differs], self._flags, self._changed, self.change_count)
+        self.change_count = _record_changes(ids[differs], self._flags, self._changed, self.change_count)
 
     def remove(self, ids: Any) -> None:
         ids = self._known(ids)

@@ -70,11 +70,15 @@ class TreeLayout(Layout):
     """One row a node, numbered as in the log. A row that is not in `nodes` is unused."""
 
     boxes: Floats
-    reach: Floats  # what a search tests: `boxes`, or more in a loose quadtree
+    bounds: Floats  # what a search tests: `boxes`, or more in a loose quadtree
     parent: Ints  # NONE for the root
     root: int
     homes: Ints  # the node of each of `ids`
     region = "node"
+
+    @property
+    def reach(self) -> Floats:
+        return self.bounds
 
     @property
     def depth(self) -> Ints:
@@ -108,6 +112,11 @@ class TreeLayout(Layout):
 
     def regions(self, boxes: Floats) -> Floats:
         return self.boxes[self.nodes]
+
+
+@dataclass(frozen=True, eq=False)
+class DynamicTreeLayout(TreeLayout):
+    candidates: Ints  # The pairs of ids that the index keeps because their fat boxes touch, in either tree.
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,9 @@
 How a search is cut into tasks depends on the scene alone, so rows and counts do not depend on the threads.
 """
 
-import operator
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -15,6 +14,7 @@ import numpy as np
 
 from ...arguments import whole_number
 from ...boxes import Ints
+from ...interrupts import uninterruptible
 from .filters import Filters
 from .workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, new_workspace
 
@@ -58,12 +58,47 @@ def over_rows(kernel: Callable[..., None], rows: Ints, *arguments: Any, quick: b
     return [partial(kernel, rows[start:stop], *arguments) for start, stop in _chunks(len(rows), least)]
 
 
-def side_by_side(calls: Sequence[Callable[[], Result]], workers: int) -> list[Result]:
-    """Kernels release the GIL, so plain threads run them in parallel."""
-    if workers == 1 or len(calls) < 2:
-        return [call() for call in calls]
-    with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(operator.call, calls))
+@uninterruptible
+def _start(threads: list[threading.Thread]) -> None:
+    for thread in threads:
+        thread.start()
+
+
+@uninterruptible
+def _join(threads: list[threading.Thread]) -> None:
+    for thread in filter(threading.Thread.is_alive, threads):
+        thread.join()
+
+
+def run_in_parallel(calls: Sequence[Callable[[], Result]], workers: int) -> list[Result]:
+    """The results of the calls. Kernels release the GIL, so plain threads run them in parallel.
+
+    The calling thread is one of the workers, so it notices Ctrl-C between two calls. After that or any error, the
+    other threads finish the call that they are in and start no other.
+    """
+    waiting, results, errors = list(enumerate(calls)), dict[int, Result](), list[Exception]()
+    queue = iter(waiting)
+
+    def work() -> None:
+        try:
+            for number, call in queue:
+                results[number] = call()
+        except Exception as error:
+            errors.append(error)
+            waiting.clear()
+
+    threads = [threading.Thread(target=work) for _ in range(min(workers, len(calls)) - 1)]
+    try:
+        _start(threads)
+        work()
+        _join(threads)
+    except BaseException:
+        waiting.clear()
+        _join(threads)
+        raise
+    if errors:
+        raise errors[0]
+    return [results[number] for number in range(len(calls))]
 
 
 def room_for(boxes: int) -> int:
@@ -80,14 +115,14 @@ def _refuse(limit: int) -> MemoryError:
 
 
 def run(tasks: list[Task], work: Workspace, limit: int, workers: int = 1) -> Workspace:
-    """Returns the workspace, or one with more room. Its first `tally[PAIRS]` pairs are the result."""
-    work.tally[LIMIT] = limit
+    """Returns the workspace, or one with more room. Its first `counters[PAIRS]` pairs are the result."""
+    work.counters[PAIRS], work.counters[LIMIT] = 0, limit
     if workers > 1 and len(tasks) > 1 and work.log is None:
         return _run_on_threads(tasks, work, limit, workers)
     stored = 0
     for done, task in enumerate(tasks, 1):
         task(work)
-        count = work.tally.item(PAIRS)
+        count = work.counters.item(PAIRS)
         if count > limit:
             raise _refuse(limit)
         wanted = count + 2 * (count - stored) if done < len(tasks) else count  # with room for the next task's
@@ -100,8 +135,8 @@ def run(tasks: list[Task], work: Workspace, limit: int, workers: int = 1) -> Wor
 
 def _with_room(room: int, work: Workspace, last_task: Task, before_it: int) -> Workspace:
     """A larger buffer. If the last task's pairs did not all fit, it runs again, uncounted."""
-    larger, count = new_workspace(room, work.filters), work.tally.item(PAIRS)
-    kept = larger.tally[PAIRS] = count if count < len(work.pairs) else before_it
+    larger, count = new_workspace(room, work.filters), work.counters.item(PAIRS)
+    kept = larger.counters[PAIRS] = count if count < len(work.pairs) else before_it
     larger.pairs[:kept] = work.pairs[:kept]
     if kept < count:
         last_task(larger)
@@ -115,12 +150,12 @@ def _run_on_threads(tasks: list[Task], work: Workspace, limit: int, workers: int
         if sum(counts) > limit:
             raise _refuse(limit)
         own = run([task], new_workspace(max(len(work.pairs) // len(tasks), 2 * max(counts)) + 1, work.filters), limit)
-        counts.append(own.tally.item(PAIRS))
-        return result_of(own), own.tally[BOX_TESTS:]
+        counts.append(own.counters.item(PAIRS))
+        return result_of(own), own.counters[BOX_TESTS:]
 
-    shares, tallies = zip(*side_by_side([partial(run_alone, task) for task in tasks], workers), strict=True)
-    work.tally[BOX_TESTS:] += sum(tallies)
-    work.tally[PAIRS] = count = sum(counts)
+    shares, all_counters = zip(*run_in_parallel([partial(run_alone, task) for task in tasks], workers), strict=True)
+    work.counters[BOX_TESTS:] += sum(all_counters)
+    work.counters[PAIRS] = count = sum(counts)
     if count > limit:
         raise _refuse(limit)
     if count >= len(work.pairs):
@@ -131,7 +166,7 @@ def _run_on_threads(tasks: list[Task], work: Workspace, limit: int, workers: int
 
 def result_of(work: Workspace) -> Ints:
     """A copy of the pairs. A large result is the buffer itself, which the workspace must then not use again."""
-    count = work.tally.item(PAIRS)
+    count = work.counters.item(PAIRS)
     if count < LARGE_RESULT:
         return work.pairs[:count].copy()
     work.pairs.resize((count, 2), refcheck=False)

@@ -14,9 +14,9 @@ from .common import PASSIVE
 from .filters import Filters, allowed
 from .steps import Step
 
-# Places in Workspace.tally. From BOX_TESTS on, they are the fields of Stats.
+# Places in Workspace.counters. From BOX_TESTS on, they are the fields of Stats.
 PAIRS, LIMIT, BOX_TESTS, NODE_VISITS, SWAPS, SPLITS, REFITS, REBUILDS, INSERTIONS, ROTATIONS = range(10)
-TALLY_SIZE = 10
+COUNTER_COUNT = 10
 NO_LIMIT = 2**62
 STACK_SIZE = 2048  # enough for all but very wide or very deep trees
 
@@ -25,7 +25,7 @@ class Workspace(NamedTuple):
     """Kernels count every pair but store only those that fit. `tasks.py` makes room for the rest."""
 
     pairs: Ints  # (room, 2)
-    tally: Ints
+    counters: Ints
     stack: Ints
     filters: Filters
     log: Ints | None
@@ -38,9 +38,9 @@ Task = Callable[[Workspace], None]  # a share of a search. A second run must rep
 
 
 def new_workspace(room: int, filters: Filters) -> Workspace:
-    tally = np.zeros(TALLY_SIZE, np.int64)
-    tally[LIMIT] = NO_LIMIT
-    return Workspace(np.empty((room, 2), np.int64), tally, np.empty(STACK_SIZE, np.int64), filters, None)
+    counters = np.zeros(COUNTER_COUNT, np.int64)
+    counters[LIMIT] = NO_LIMIT
+    return Workspace(np.empty((room, 2), np.int64), counters, np.empty(STACK_SIZE, np.int64), filters, None)
 
 
 @inline
@@ -56,14 +56,14 @@ def report(work: Workspace, i: int, j: int) -> None:
     """Keep a pair whose boxes touch, unless a filter drops it. If one of the two is a query, that is i."""
     activity = work.filters.activity
     if not (len(activity) and activity[i] == PASSIVE and activity[j] == PASSIVE):
-        work.tally[PAIRS] = keep_if(work, work.tally[PAIRS], i, j, allowed(work.filters, i, j))
+        work.counters[PAIRS] = keep_if(work, work.counters[PAIRS], i, j, allowed(work.filters, i, j))
 
 
 @inline
 def keep_if(work: Workspace, count: int, i: int, j: int, wanted: bool) -> int:
     """Write the pair always, and count it only if wanted: no branch to mispredict. Returns the new count."""
     row = unsigned(min(count, len(work.pairs) - 1))
-    flip = work.filters.one_set & (j < i)
+    flip = work.filters.self_join & (j < i)
     work.pairs[row, 0] = j if flip else i
     work.pairs[row, 1] = i if flip else j
     return count + wanted
@@ -71,4 +71,4 @@ def keep_if(work: Workspace, count: int, i: int, j: int, wanted: bool) -> int:
 
 @inline
 def too_many(work: Workspace) -> bool:
-    return work.tally[PAIRS] > work.tally[LIMIT]
+    return work.counters[PAIRS] > work.counters[LIMIT]

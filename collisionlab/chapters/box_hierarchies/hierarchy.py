@@ -28,7 +28,7 @@ _MOST_BOXES = 1000  # whose every test is drawn
 
 def _only_refitted(boxes: Floats, **options: Any) -> Hierarchy:
     index = Hierarchy(boxes, **options)
-    index.patience = _POLICIES["refit only"]
+    index.rebuild_cost = _POLICIES["refit only"]
     return index
 
 
@@ -190,7 +190,7 @@ def pairs_view(boxes: ArrayLike, fanout: int = 2, leaf_size: int = 1, step: int 
 def _play(scene: Scene, policy: str, **options: int) -> Iterator[tuple[Any, Ints]]:
     """The index and its pairs, frame after frame."""
     index = scene.make_index("bvh", **options)
-    index.patience = _POLICIES[policy]
+    index.rebuild_cost = _POLICIES[policy]
     for frame in range(scene.n_frames):
         if frame:
             scene.change(frame).apply(index)

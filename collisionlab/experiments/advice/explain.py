@@ -13,6 +13,7 @@ from ...broad.core.index import Index
 from ...broad.core.steps import Step
 from ...broad.core.store import as_ids
 from ...broad.core.structure import BandLayout, EndpointLayout, GridLayout, ListLayout, Structure, TreeLayout, slab
+from ...broad.dynamic_nodes import leaf_of
 from ...broad.endpoints import TextbookSweep
 from ...broad.sweep import NaiveSweep
 
@@ -163,7 +164,7 @@ def _path(tree: TreeLayout, i: int) -> list[int]:
 def _descent(tree: TreeLayout, box: Floats, held: int) -> tuple[int, bool, str]:
     """The last node that a query looks at on its way to an object, whether it misses that, and its name."""
     path = _path(tree, held)
-    missed = [node for node in path if not boxes_overlap(box, tree.reach[node])]
+    missed = [node for node in path if not boxes_overlap(box, tree.bounds[node])]
     node = missed[0] if missed else path[-1]
     return node, bool(missed), f"node {node} at depth {path.index(node)}"
 
@@ -173,7 +174,7 @@ def _quadtree(seen: Structure, tree: TreeLayout, query: int, held: int, name: di
     if seen.activity[held] == ACTIVE and home[held] < home[query]:  # of two active objects, the earlier node's looks
         query, held = held, query
     node, missed, where = _descent(tree, seen.widened[query], held)
-    region = [tree.reach[node]]
+    region = [tree.bounds[node]]
     if missed:
         return _Account(
             f"The search for {name[query]} does not touch {where}, and {name[held]} lies inside it.", region
@@ -191,9 +192,10 @@ def _query_account(seen: Structure, tree: TreeLayout, query: int, held: int, nam
 
 
 def _dynamic_tree(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
-    if seen.activity[held] == ACTIVE:  # the lower id reports
-        query, held = sorted(name)
-    return _query_account(seen, tree, query, held, name)
+    fat_boxes = [tree.boxes[leaf_of(i)] for i in (query, held)]
+    if boxes_overlap(*fat_boxes):
+        return _Account("Their fat boxes touch, which makes them a candidate for a box test in each frame.", fat_boxes)
+    return _Account("Their fat boxes are apart, so they are no candidate for a box test.", fat_boxes)
 
 
 def _bvh(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
