@@ -17,6 +17,7 @@ SETTINGS = [(name, {}) for name in cl.METHODS] + [
     ("bvh", {"fanout": 2, "leaf_size": 2}),
 ]
 KEPT_APART = (
+    "skips a whole node",
     "ends before",
     "does not touch",
     "no cell",

@@ -85,6 +85,8 @@ def explain(index: Index, i: int, j: int, *, names: tuple[str, str] | None = Non
             query, held = (i, j) if seen.activity[i] == ACTIVE else (j, i)
             sentence, regions, if_tested = _account(seen, query, held, name)
             sentences += [sentence, if_tested] if tests and if_tested else [sentence]
+            if seen.method == "bvh" and obstacles and tests == 0:
+                sentences.append("A hierarchy skips a whole node where the filters would drop all of its pairs.")
     return Explanation(reported, cause, gaps, tests, tuple(sentences), np.reshape(regions, (-1, 2 * len(gaps))))
 
 
