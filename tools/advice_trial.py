@@ -8,6 +8,7 @@ import argparse
 import itertools
 import sys
 from collections.abc import Iterator
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -15,9 +16,12 @@ import numpy as np
 
 import collisionlab as cl
 from collisionlab.experiments.advice.advise import advise
-from collisionlab.experiments.play import Answer, index_steps, play
+from collisionlab.experiments.contenders import Contender
+from collisionlab.experiments.play import Answer
+from collisionlab.experiments.runner import Runner
+from collisionlab.experiments.schedule import Timing, take_turns
 from collisionlab.paths import data_path
-from collisionlab.scenes import Change, clustered, mixed_sizes, slivers, tile_walls, uniform
+from collisionlab.scenes import clustered, mixed_sizes, slivers, tile_walls, uniform
 
 TARGET, FRAMES, FINALISTS, TURNS = 1.25, 13, 6, 21
 BRUTE_LIMIT = 5_000  # objects; beyond that, brute force makes over 12 million tests a frame
@@ -62,31 +66,30 @@ def every_setting(scene: cl.Scene) -> Iterator[Setting]:
                 yield method, dict(zip(grid, values, strict=True))
 
 
-def frame_times(
-    scene: cl.Scene, changes: list[Change], method: str, options: dict[str, Any], hopeless: float = np.inf
-) -> list[float]:
-    def enough(answers: list[Answer]) -> bool:
-        return len(answers) >= 3 and all(answer.cost > hopeless for answer in answers)
+def timing_of(scene: cl.Scene, setting: Setting, hopeless: float = np.inf) -> Timing:
+    """A play ends early if its first three frames each take more than `hopeless` seconds."""
 
-    steps = index_steps(scene.make_index(method, **options), changes)
-    return [answer.cost for answer in play(steps, enough=enough).checked()]
+    def enough(answers: list[Answer]) -> bool:
+        return len(answers) == 3 and all(answer.cost > hopeless for answer in answers)
+
+    return Timing(partial(Runner(Contender(*setting), scene).play, "frame", enough=enough), warm=True)
+
+
+def median_frame(timing: Timing) -> float:
+    return float(np.median([answer.cost for answer in timing.turn().checked()]))
 
 
 def trial(scene: cl.Scene, budget: float) -> tuple[Setting, Setting, float, int, float]:
     start = perf_counter()
     pick = advise(scene, budget=budget, show=False, progress=False).iloc[0]
     spent = perf_counter() - start
-    changes = [scene.change(k) for k in range(1, scene.n_frames)]
     chosen = (pick["method"], pick["options"])
-    hopeless = 3 * np.median(frame_times(scene, changes, *chosen))
-    settings = sorted(every_setting(scene), key=lambda s: np.median(frame_times(scene, changes, s[0], s[1], hopeless)))
+    hopeless = 3 * median_frame(timing_of(scene, chosen))
+    settings = sorted(every_setting(scene), key=lambda setting: median_frame(timing_of(scene, setting, hopeless)))
     finalists = [chosen, *(setting for setting in settings[:FINALISTS] if setting != chosen)]
-    # A processor learns the branches of frames that it has just seen, so no setting may always follow its twin.
-    rng, turns = np.random.default_rng(0), np.empty((TURNS, len(finalists), len(changes)))
-    for turn in turns:
-        for place in rng.permutation(len(finalists)):
-            turn[place] = frame_times(scene, changes, *finalists[place])
-    medians = np.median(np.median(turns, axis=0), axis=1)
+    timings = [timing_of(scene, setting) for setting in finalists]
+    take_turns(timings, TURNS)
+    medians = np.array([np.median(timing.seconds) for timing in timings])
     return chosen, finalists[medians.argmin()], medians[0] / medians.min(), len(settings), spent
 
 

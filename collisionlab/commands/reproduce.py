@@ -10,8 +10,9 @@ import pandas as pd
 
 from ..broad import METHODS
 from ..chapters.reference.figures import save_plot
-from ..chapters.reference.studies import STUDIES, load_reference, reference_path, run_study
+from ..chapters.reference.studies import STUDIES, load_reference, reference_path, run_study, with_simd
 from ..experiments.timing.results import Comparison, compare_counts, save_results
+from ..experiments.timing.standings import FAILED, SCENE, standings
 from ..paths import user_path
 
 _SHOWN = 10  # rows of a table of faults
@@ -37,11 +38,22 @@ def _compare(name: str, results: pd.DataFrame, reference: pd.DataFrame | None) -
     return comparison
 
 
+def _compare_wins(results: pd.DataFrame, reference: pd.DataFrame) -> None:
+    """Say in how many of the scenes that the reference calls won, another method was the fastest in this run."""
+    for simd, words in ((True, "with"), (False, "without")):
+        theirs, ours = (standings(with_simd(run, simd)) for run in (reference, results))
+        both = theirs[theirs["wins"]].merge(ours[ours["rank"] == 1], on=SCENE, suffixes=("", "_now"))
+        if len(both):
+            other = both["method"] != both["method_now"]
+            share = f"{other.sum():,} of the reference's {len(both):,} wins ({other.mean():.1%})"
+            print(f"  On the map {words} SIMD, this run contradicts {share}.")
+
+
 def _reproduce(name: str, out: Path, *, replace: bool) -> bool:
     """Run one study. True if it matches the reference, or has become the reference."""
     results = run_study(name, out / "unfinished" / name)
     save_results(results, out / f"{name}.csv", overwrite=True)
-    failed = results[results["status"].isin(["wrong", "error"])]
+    failed = results[results["status"].isin(FAILED)]
     if len(failed):
         print(f"{name}: {len(failed):,} measurements failed.")
         print(failed[["method", "scene", "n", "status", "detail"]].head(_SHOWN).to_string(index=False))
@@ -49,6 +61,8 @@ def _reproduce(name: str, out: Path, *, replace: bool) -> bool:
     stored = reference_path(name)
     reference = load_reference(name) if stored.exists() else None
     comparison = _compare(name, results, reference)
+    if name == "winners" and reference is not None:
+        _compare_wins(results, reference)
     good = bool(comparison)
     if replace:
         if name == "peers" and reference is not None and _peers_in_one(results, reference) - set(results["method"]):
@@ -58,7 +72,7 @@ def _reproduce(name: str, out: Path, *, replace: bool) -> bool:
             save_results(results, stored, overwrite=True)
             print(f"  Replaced {stored}.")
             good = True
-    same_rows = comparison is not None and not comparison.unmatched  # an outdated study cannot be drawn alongside
+    same_rows = comparison is not None and not comparison.unmatched  # An outdated study cannot be drawn too.
     save_plot(name, results, reference if same_rows else None, out / f"{name}.png")
     return good
 
@@ -90,7 +104,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
-    for name in names:  # only now, so that a resumed run skips whole studies and a finished one is never reused
+    for name in names:  # They go only now, so that a resumed run skips whole studies and a new one reuses none.
         shutil.rmtree(unfinished / name)
     if not any(unfinished.iterdir()):
         unfinished.rmdir()

@@ -9,6 +9,7 @@ from .timing.fits import fit_exponents, speedups
 from .timing.measure import measure
 from .timing.peers import peer_contenders
 from .timing.results import compare_counts, load_results, save_results
+from .timing.standings import condense, standings
 
 __all__ = [
     "Contender",
@@ -16,6 +17,7 @@ __all__ = [
     "advise",
     "check",
     "compare_counts",
+    "condense",
     "explain",
     "export_merged",
     "fit_exponents",
@@ -24,4 +26,5 @@ __all__ = [
     "peer_contenders",
     "save_results",
     "speedups",
+    "standings",
 ]

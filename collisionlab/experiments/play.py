@@ -11,7 +11,7 @@ from ..scenes import Change
 from .verify import Oracle, PairSet
 
 COUNTERS = ("box_tests", "node_visits", "swaps")
-_FEW_PAIRS = 4096  # so many wait as they are, since hashing between two quick frames would slow the second
+_FEW_PAIRS = 4096  # So many pairs wait as they are, because hashing between two quick frames would slow the second.
 
 Call = Callable[[], Any]
 Meter = Callable[[Call | None, Call], tuple[Any, float, float | None]]  # the result, the cost, and the update's share
@@ -60,6 +60,14 @@ class Playthrough(NamedTuple):
     error: Exception | None  # what the frame after the last answer raised
     seconds: float  # in all, with the building and without the verifying
 
+    @property
+    def costs(self) -> list[float]:
+        return [answer.cost for answer in self.answers]
+
+    @property
+    def failed(self) -> bool:
+        return self.error is not None or any(answer.fault for answer in self.answers)
+
     def checked(self) -> list[Answer]:
         """The answers, for a caller to whom a failure is no result."""
         if self.error:
@@ -93,17 +101,26 @@ def play(
             answers.append(Answer(frame, cost, update_cost, {**counts, "pairs": len(pairs)}, algorithm, held))
             if enough(answers):
                 break
-    except Exception as caught:  # a user's code, or too many pairs
+    except Exception as caught:  # A user's code has failed, or there are too many pairs.
+        _pass_on_interrupt(caught)
         error = caught
     seconds = perf_counter() - start
-    if oracle:  # only now, so that it does not empty the processor's caches between two frames
-        for place, answer in enumerate(answers):
+    if oracle:  # It runs only now, so that it does not empty the processor's caches between two frames.
+        for verified, answer in enumerate(answers):
             try:
                 _verify(answer, oracle, conservative, question or {})
             except MemoryError as caught:
-                return Playthrough(answers[:place], MemoryError(f"not verified: the oracle met {caught}"), seconds)
+                return Playthrough(answers[:verified], MemoryError(f"not verified: the oracle met {caught}"), seconds)
             answer.pairs = answer.pairs if keep else None
     return Playthrough(answers, error, seconds)
+
+
+def _pass_on_interrupt(error: BaseException | None) -> None:
+    """Ctrl-C inside a user's compiled function arrives as the cause of a SystemError, and is no fault of theirs."""
+    while error is not None:
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        error = error.__cause__
 
 
 def _verify(answer: Answer, oracle: Oracle, conservative: bool, question: Mapping[str, Any]) -> None:
@@ -119,25 +136,13 @@ def read_index(index: Any, pairs: Ints) -> Reading:
     return Reading(pairs, {name: getattr(stats, name) for name in COUNTERS}, index.name)
 
 
-def index_steps(
-    index: Any, changes: Iterable[Change], *, split: bool = False, before: Callable[[Any, int], None] | None = None
-) -> Iterator[Step]:
-    """The frames of an index that holds frame 0: each timed whole, after `before(index, frame)`, or else `split`."""
-
-    def whole(frame: int, change: Change) -> Any:
-        if before:
-            before(index, frame)
-        change.apply(index)
-        return index.pairs()
+def index_steps(index: Any, changes: Iterable[Change]) -> Iterator[Step]:
+    """The later frames of an index that holds frame 0."""
 
     def update(change: Change) -> None:
         change.apply(index)
-        index.update()  # an index only notes its changes, and would pay for them in pairs()
+        index.update()  # An index only notes its changes, and would otherwise pay for them in pairs().
 
-    index.pairs()  # the first build is in no frame's time
-    read = partial(read_index, index)
+    index.pairs()  # The first build is in no frame's time.
     for frame, change in enumerate(changes, start=1):
-        if split:
-            yield Step(frame, partial(update, change), index.pairs, read)
-        else:
-            yield Step(frame, None, partial(whole, frame, change), read)
+        yield Step(frame, partial(update, change), index.pairs, partial(read_index, index))

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from tqdm import tqdm
 
@@ -32,22 +33,15 @@ def _in_notebook() -> bool:
 
 @contextmanager
 def progress_bar(total: int, label: str, progress: Progress = True) -> Iterator[Callable[[int], object]]:
-    """Gives a function to call with the number of steps just done.
+    """Gives a function to call with the number of steps done so far.
 
     `progress` may be a function of (done, total), which then takes the place of the bar.
     """
     if callable(progress):
-        done = 0
-
-        def advance(steps: int) -> None:
-            nonlocal done
-            done += steps
-            progress(done, total)
-
-        yield advance
-    elif progress and _in_notebook():
-        with tqdm(total=total, desc=label, leave=False, file=_NotebookLine(), ncols=80) as bar:
-            yield bar.update
-    else:
-        with tqdm(total=total, desc=label, leave=False, disable=None if progress else True) as bar:
-            yield bar.update
+        yield lambda done: progress(done, total)
+        return
+    where: Any = {"disable": None if progress else True}  # With None, tqdm shows the bar only on a terminal.
+    if progress and _in_notebook():
+        where = {"file": _NotebookLine(), "ncols": 80}
+    with tqdm(total=total, desc=label, leave=False, **where) as bar:
+        yield lambda done: bar.update(done - bar.n)

@@ -17,7 +17,7 @@ from .verify import Oracle, as_pairs
 
 def _numbers(source: Any) -> Iterator[tuple[str, float]]:
     for name, value in source.items():
-        value = value.item() if getattr(value, "size", None) == 1 else value  # a kernel counts in an array
+        value = value.item() if getattr(value, "size", None) == 1 else value  # A kernel counts in an array.
         if isinstance(value, Real):
             yield str(name), int(value) if isinstance(value, Integral) else float(value)
 
@@ -40,6 +40,8 @@ def _exhausted(call: Call) -> Any:
 class Runner:
     def __init__(self, contender: Contender, scene: Scene) -> None:
         self.contender, self.scene = contender, scene
+        # Before the clock starts, one of our methods has searched the scene, for its counts or its first build.
+        self.warms_itself = isinstance(contender.method, str)
 
     def frames(self, phase: str) -> range:
         """The first frame from "scratch", or each later "frame"."""
@@ -57,23 +59,27 @@ class Runner:
         return play(steps, oracle, question=self.contender.question, conservative=self.contender.conservative, **how)
 
     @cached_property
-    def _scratch_work(self) -> Reading:
-        """`find_pairs` keeps no counts, so an index does the same work once more, untimed."""
+    def _first(self) -> tuple[Any, dict[str, Any]]:
+        """The boxes of frame 0, and the keywords for a method of the package."""
+        frame = self.scene.frame(0)
+        return frame.boxes, filters_of(frame) | dict(self.contender.options)
+
+    @cached_property
+    def _scratch_counts(self) -> Reading:
+        """`find_pairs` keeps no counts, so an index does the same work beforehand, untimed."""
         index = self.scene.make_index(str(self.contender.method), **self.contender.options)
         return read_index(index, index.pairs()[:0].copy())
 
     def _scratch(self, method: str) -> Iterator[Step]:
-        frame = self.scene.frame(0)
-        call = partial(find_pairs, frame.boxes, method, **filters_of(frame), **self.contender.options)
-        yield Step(0, None, call, lambda pairs: self._scratch_work._replace(pairs=pairs))
+        (boxes, keywords), counted = self._first, self._scratch_counts
+        yield Step(0, None, partial(find_pairs, boxes, method, **keywords), lambda pairs: counted._replace(pairs=pairs))
 
     def _frames(self, method: str) -> Iterator[Step]:
-        frame = self.scene.frame(0)
-        index = make_index(frame.boxes, method, **filters_of(frame), **self.contender.options)
-        yield from index_steps(index, map(self.scene.change, self.frames("frame")), split=True)
+        boxes, keywords = self._first
+        yield from index_steps(make_index(boxes, method, **keywords), map(self.scene.change, self.frames("frame")))
 
     def _prepared(self, boxes: Any) -> Any:
-        boxes = boxes.copy()  # the user's code may sort it in place
+        boxes = boxes.copy()  # The user's code may sort it in place.
         return self.contender.prepare(boxes) if self.contender.prepare else boxes
 
     def _call_on(self, method: Callable[..., Any], frame: Frame) -> Call:
@@ -97,23 +103,23 @@ class Runner:
 
     def _class(self, cls: Callable[..., Any], frames: range) -> Iterator[Step]:
         told_activity = "activity" in self.contender.filters
-        built: list[Any] = []  # the last one is in use
+        built: list[Any] = []  # The last one is in use.
 
         def build(call: Call) -> None:
             built.append(call())
-            catch_up()
+            finish_update()
 
         def move(ids: Any, boxes: Any) -> None:
             if len(ids):
                 built[-1].move(ids, boxes)
-                catch_up()
+                finish_update()
 
-        def catch_up() -> None:
-            if isinstance(built[-1], Index):  # a subclass of a method is as lazy
+        def finish_update() -> None:
+            if isinstance(built[-1], Index):  # A subclass of one of our methods puts its work off too.
                 built[-1].update()
 
         def read(frame: Frame, result: Any) -> Reading:
-            del built[:-1]  # freeing the one before is in no frame's time
+            del built[:-1]  # Freeing the one before is in no frame's time.
             algorithm = next((name for name, method in METHODS.items() if isinstance(built[0], method)), "")
             return self._read(frame, result, _counters_of(built[0]), algorithm)
 

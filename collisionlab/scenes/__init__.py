@@ -2,7 +2,7 @@
 
 from .cloth import deforming_mesh
 from .frames import Change, Frame
-from .generators import GENERATORS, clustered, mixed_sizes, slivers, tile_walls, uniform
+from .generators import GENERATORS, blend, clustered, mixed_sizes, slivers, tile_walls, uniform
 from .scene import Scene
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Change",
     "Frame",
     "Scene",
+    "blend",
     "clustered",
     "deforming_mesh",
     "mixed_sizes",

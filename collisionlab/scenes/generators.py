@@ -1,7 +1,7 @@
 """Seeded scenes, each of which is hard for some method.
 
 All share these parameters. `size` is the side of a typical box. `density` is the boxes' total volume over the
-world's, so the world grows with `n`. A `moving_fraction` of the boxes is active and flies `speed` a frame;
+world's, so the world grows with `n`. A `moving_fraction` of the boxes is active and flies `speed` per frame;
 the rest is passive. A scene is the same bit for bit on every processor (see motion.py).
 """
 
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments import between, whole_number
-from ..boxes import Floats, Ints
+from ..boxes import Floats, Ints, corners
 from ..broad.core.filters import Activity
 from .brick_level import brick_level
 from .cloth import deforming_mesh
@@ -61,7 +61,7 @@ class _Builder:
     def world_side(self, sides: Floats, share: float = 1.0) -> float:
         """The side of a cube that a `share` of these boxes fills to the density, and in which each fits."""
         volumes = math.prod(sides.T, start=np.ones(self.n))
-        volume = float(np.cumsum(volumes, out=volumes)[-1]) if self.n else 0.0  # `sum` may add in any order
+        volume = float(np.cumsum(volumes, out=volumes)[-1]) if self.n else 0.0  # `sum` may add in any order.
         side = snap(np.array(_root(volume * share / self.density, self.dim)), self.size)
         return max(float(side), float(sides.max(initial=self.size)))
 
@@ -225,12 +225,39 @@ def tile_walls(
     cells = np.sort((first[:, None] + strides[direction, None] * np.arange(length)).reshape(-1)[:n])
     boxes = np.empty((n, 2 * dim))
     for axis in range(dim):
-        cells, place = np.divmod(cells, extent)
-        boxes[:, axis], boxes[:, dim + axis] = place * build.size, (place + 1) * build.size
+        cells, cell = np.divmod(cells, extent)
+        boxes[:, axis], boxes[:, dim + axis] = cell * build.size, (cell + 1) * build.size
     return build.scene("tile_walls", boxes, build.movers(), extent * build.size, tile_size=build.size)
+
+
+def blend(
+    n: int,
+    *,
+    seed: int = 0,
+    dim: int = 2,
+    size: float = 1.0,
+    density: float = 0.2,
+    moving_fraction: float = 1.0,
+    speed: float = 0.1,
+    frames: int = 6,
+    size_spread: float = 1.0,
+    clustering: float = 0.0,
+) -> Scene:
+    """Clusters of cubes in mixed sizes, in which each parameter changes one property and leaves the others alone.
+
+    `size_spread` is the largest side over the smallest, and `clustering` the share of the world that is empty. The
+    cubes' mean volume stays that of a cube of side `size`, so the density within a cluster stays the same too.
+    """
+    how: Any = {"moving_fraction": moving_fraction, "speed": speed, "frames": frames, "clustering": clustering}
+    motion = clustered(n, seed=seed, dim=dim, size=size, density=density, **how)
+    low, high = corners(mixed_sizes(n, seed=seed + 1, dim=dim, size_spread=size_spread).boxes)
+    sides = high - low
+    sides *= size / _root(math.fsum(sides.prod(axis=1)) / n, dim) if n else 1.0
+    lows = (corners(motion.frame(k).boxes)[0] for k in range(motion.n_frames))
+    return Scene.from_frames((np.hstack([low, low + sides]) for low in lows), activity=motion.activity, name="blend")
 
 
 GENERATORS: dict[str, Callable[..., Scene]] = {
     generator.__name__: generator
-    for generator in (uniform, clustered, mixed_sizes, slivers, tile_walls, brick_level, deforming_mesh)
+    for generator in (uniform, clustered, mixed_sizes, slivers, tile_walls, blend, brick_level, deforming_mesh)
 }

@@ -6,12 +6,12 @@ import pytest
 
 import collisionlab as cl
 from collisionlab.chapters.reference import studies
-from collisionlab.chapters.reference.scenes import blend
 from collisionlab.commands import reproduce
 from collisionlab.experiments import compare_counts, load_results, runner, save_results
 from collisionlab.experiments.timing import jobs
 from collisionlab.experiments.timing.plan import axis, plan
 from collisionlab.experiments.verify import Oracle
+from collisionlab.scenes import blend
 
 
 @pytest.mark.parametrize("name", studies.STUDIES)

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from collisionlab.boxes import Ints
-from collisionlab.experiments.play import Step, play, stopwatch
+from collisionlab.experiments.play import Answer, Playthrough, Step, play, stopwatch
+from collisionlab.experiments.schedule import Timing, take_turns
 from collisionlab.experiments.verify import PairSet
 
 OURS = "collisionlab"
-HOPELESS = 3.0  # a peer this many times slower than the best is timed once, in the trial of its settings
+HOPELESS = 3.0  # A peer this many times slower than the best gets only the one turn that tries its settings.
 
 Trial = Callable[[], tuple[list[Ints], float]]  # the pairs of each frame, and the seconds for one frame
 Times = dict[str, float]
@@ -38,29 +39,41 @@ def played(steps: Iterable[Step]) -> tuple[list[Ints], float]:
     return [answer.pairs for answer in answers], statistics.median(answer.cost for answer in answers)
 
 
+def _timing(name: str, trial: Trial, expected: list[PairSet]) -> Timing:
+    def play_once() -> Playthrough:
+        frames, seconds = trial()
+        if [PairSet.of(pairs) for pairs in frames] != expected:
+            raise RuntimeError(f"{name} and {OURS} disagree on the pairs")
+        return Playthrough([Answer(0, seconds, None, {}, name, None)], None, seconds)
+
+    return Timing(play_once)
+
+
+def _median(timing: Timing) -> float:
+    return statistics.median(turn.seconds for turn in timing.turns)
+
+
 def race(
     ours: Trial, peers: list[tuple[str, Trial]], rounds: int, right: list[PairSet] | None = None
 ) -> dict[str, float]:
-    """Seconds by name. Raises RuntimeError if any run gives other pairs than ours, or ours are not the `right` ones."""
+    """Seconds by name. Raises RuntimeError if any run gives other pairs than ours, or ours are not the `right` ones.
+
+    A peer may be listed once for each of its settings, and races with the fastest of them.
+    """
     expected = [PairSet.of(pairs) for pairs in ours()[0]]
     if right is not None and expected != right:
         raise RuntimeError(f"{OURS} and the oracle disagree on the pairs")
 
-    def verified(name: str, trial: Trial) -> float:
-        frames, seconds = trial()
-        if [PairSet.of(pairs) for pairs in frames] != expected:
-            raise RuntimeError(f"{name} and {OURS} disagree on the pairs")
-        return seconds
-
-    best: dict[str, tuple[float, Trial]] = {}
+    best: dict[str, Timing] = {}
     for name, trial in peers:
         with suppress(NotImplementedError):
-            seconds = verified(name, trial)
-            seconds = min(seconds, verified(name, trial)) if seconds < 0.2 else seconds
-            if name not in best or seconds < best[name][0]:
-                best[name] = seconds, trial
-    fastest = min((seconds for seconds, _ in best.values()), default=0.0)
-    finalists = {OURS: ours} | {name: trial for name, (seconds, trial) in best.items() if seconds < HOPELESS * fastest}
-    times = [{name: verified(name, trial) for name, trial in finalists.items()} for _ in range(rounds)]
-    medians = {name: statistics.median(turn[name] for turn in times) for name in finalists}
-    return {name: seconds for name, (seconds, _) in best.items()} | medians
+            timing = _timing(name, trial, expected)
+            timing.turn()
+            best[name] = min(best.get(name, timing), timing, key=_median)
+    fastest = min(map(_median, best.values()), default=0.0)
+    finalists = [timing for timing in best.values() if _median(timing) < HOPELESS * fastest]
+    for timing in finalists:
+        timing.turns.clear()  # Its first turn won among the settings, so it may have been a lucky one.
+    best[OURS] = _timing(OURS, ours, expected)
+    take_turns([best[OURS], *finalists], rounds)
+    return {name: _median(timing) for name, timing in best.items()}

@@ -1,6 +1,7 @@
 """One picture for each reference study, as `reproduce` saves it."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +13,16 @@ from ..speedup import views as speedup
 from ..who_wins_where import winners
 
 
-def _scaling(results: pd.DataFrame, reference: pd.DataFrame | None) -> Any:
-    def middle(run: pd.DataFrame) -> pd.DataFrame:
-        return run[run["density"] == run["density"].median()]
-
-    return plots.scaling(middle(results), reference=None if reference is None else middle(reference), by="scene")
-
-
-def _worst_cases(results: pd.DataFrame, reference: pd.DataFrame | None) -> Any:
-    def hard(run: pd.DataFrame) -> pd.DataFrame:
-        return run[run["scene"] != "uniform"]
-
-    return plots.scaling(hard(results), reference=None if reference is None else hard(reference), by="scene")
+def _scaling_of(query: str, results: pd.DataFrame, reference: pd.DataFrame | None) -> Any:
+    """A panel for each scene, from the rows that the query chooses."""
+    stored = None if reference is None else reference.query(query)
+    return plots.scaling(results.query(query), reference=stored, by="scene")
 
 
 _PLOTS: dict[str, Callable[[pd.DataFrame, pd.DataFrame | None], Any]] = {
-    "scaling": _scaling,
+    "scaling": partial(_scaling_of, "density == 0.2"),
     "winners": winners.winner_map,
-    "worst_cases": _worst_cases,
+    "worst_cases": partial(_scaling_of, "scene != 'uniform'"),
     "parameters": winners.parameter_view,
     "memory": winners.memory_plot,
     "peers": lambda results, reference: plots.scaling(results, "seconds", reference=reference, by="scene"),

@@ -1,34 +1,11 @@
 """The scenes that only the reference studies need. Like the generators, they are the same on every processor."""
 
-import math
-
 import numpy as np
 
-from ...boxes import Floats, corners
+from ...boxes import Floats
 from ...broad import Activity
 from ...scenes import Scene
-from ...scenes.generators import clustered, mixed_sizes, uniform
-
-
-def blend(
-    n: int,
-    *,
-    seed: int = 0,
-    moving_fraction: float = 1.0,
-    size_spread: float = 1.0,
-    clustering: float = 0.0,
-    speed: float = 0.1,
-    frames: int = 6,
-) -> Scene:
-    """Clusters of squares in mixed sizes. Their mean area is 1, so no parameter changes the density of a cluster."""
-    motion = clustered(
-        n, seed=seed, density=0.2, moving_fraction=moving_fraction, clustering=clustering, speed=speed, frames=frames
-    )
-    low, high = corners(mixed_sizes(n, seed=seed + 1, size_spread=size_spread).boxes)
-    sides = high - low
-    sides /= math.sqrt(math.fsum(sides[:, 0] * sides[:, 1]) / n)
-    places = (motion.frame(k).boxes[:, :2] for k in range(frames))
-    return Scene.from_frames((np.hstack([place, place + sides]) for place in places), activity=motion.activity)
+from ...scenes.generators import uniform
 
 
 def crossroads(n: int, *, seed: int = 0) -> Floats:
@@ -36,7 +13,7 @@ def crossroads(n: int, *, seed: int = 0) -> Floats:
     rng = np.random.default_rng(seed)
     low = np.column_stack([(rng.random(n) - 0.5) * n, -0.25 - rng.random(n) / 2])
     low[::2] = low[::2, ::-1]
-    low[:2] = [(-n / 2 - 1,) * 2, (n / 2,) * 2]  # two corner posts keep the crossing exactly central
+    low[:2] = [(-n / 2 - 1,) * 2, (n / 2,) * 2]  # Two corner posts keep the crossing exactly central.
     return np.hstack([low, low + 1])
 
 

@@ -18,11 +18,12 @@ from ...experiments.progress import Progress, progress_bar
 from ...experiments.timing.measure import measure
 from ...experiments.timing.peers import peer_contenders
 from ...experiments.timing.results import load_results
+from ...experiments.timing.standings import condense
 from ...paths import data_path
 from ...scenes.generators import slivers, uniform
 from ..speedup.study import speedup_study
 from .origin import STORED, YOURS, marked
-from .scenes import blend, crossroads, knot, outlier, passive_knot
+from .scenes import crossroads, knot, outlier, passive_knot
 
 Calls = list[dict[str, Any]]
 
@@ -30,7 +31,9 @@ _FAST = [name for name in METHODS if name != "brute"]
 _QUICK_TO_BUILD = [name for name in _FAST if name != "dynamic_tree"]
 _SCENES = ["uniform", "clustered", "mixed_sizes", "slivers", "tile_walls"]
 _CLOTH = {"deforming_mesh": ("deforming_mesh", {"dim": 3})}
-_DEFAULTS: dict[str, Any] = {"seeds": 1, "repeats": 3, "budget": None}
+_DEFAULTS: dict[str, Any] = {"seeds": 1, "repeats": 3, "sample_seconds": 0.004, "budget": None}
+
+WITHOUT_SIMD = {f"{name} (no SIMD)": (name, {"simd": False}) for name in ("bvh", "bands")}
 
 LEVELS: dict[str, list[float]] = {  # of the map of winners
     "moving_fraction": [0.001, 0.01, 0.1, 1.0],
@@ -63,23 +66,31 @@ WORST_CASES = {
 
 
 def _scaling() -> Calls:
-    shared = {"scenes": _SCENES, "density": [0.05, 0.2, 0.8], "seeds": 3}
+    flat = {"scenes": _SCENES, "density": [0.05, 0.2, 0.8], "seeds": 3, "repeats": 2}
+    small = [300, 1_000, 3_000]
     return [
-        {**shared, "n": [300, 1_000]},
-        {**shared, "n": [3_000, 10_000], "repeats": 1},
-        {**shared, "n": 30_000, "repeats": 1, "methods": _QUICK_TO_BUILD},
-        {**shared, "n": 100_000, "repeats": 1, "methods": _QUICK_TO_BUILD, "seeds": 1},
-        {**shared, "n": [300, 1_000, 3_000, 10_000], "repeats": 1, "scenes": _CLOTH},
+        {**flat, "n": small},
+        {**flat, "n": 10_000, "methods": "brute", "repeats": 1},
+        {**flat, "n": 10_000, "methods": _FAST},
+        {**flat, "n": [30_000, 100_000], "methods": _QUICK_TO_BUILD},
+        {**flat, "n": [*small, 10_000], "scenes": _CLOTH, "repeats": 1},
     ]
 
 
 def race_call(n: int, **point: float) -> dict[str, Any]:
     """The arguments of `measure` for one point of the map. Large scenes get fewer repeats, frames and methods."""
     few_movers = n * point["moving_fraction"] <= 10_000
-    methods = list(METHODS) if n < 10_000 else _FAST if n <= 100_000 or few_movers else ["grid", "bvh", "bands"]
-    repeats = 3 if n < 10_000 else 2 if n < 100_000 else 1
-    how = {"phase": "frame", "repeats": repeats, "frames": 6 if few_movers else 3}
-    return _DEFAULTS | {"methods": methods, "scenes": blend, "n": n} | how | point
+    names = list(METHODS) if n < 10_000 else _FAST if n <= 100_000 or few_movers else ["grid", "bvh", "bands"]
+    methods = {name: name for name in names} | WITHOUT_SIMD
+    how = {"phase": "frame", "repeats": 4 if n < 10_000 else 3 if n <= 100_000 else 2, "frames": 6 if few_movers else 3}
+    return _DEFAULTS | {"methods": methods, "scenes": "blend", "n": n} | how | point
+
+
+def with_simd(results: pd.DataFrame, simd: bool) -> pd.DataFrame:
+    """The rows of one of the two maps in the study "winners". In both, bvh and bands go by their plain names."""
+    names = {label: name for label, (name, _) in WITHOUT_SIMD.items()}
+    rows = results[~results["method"].isin(names if simd else names.values())]
+    return rows.replace({"method": names})
 
 
 def _winners() -> Calls:
@@ -111,7 +122,7 @@ def _parameters() -> Calls:
     cloth = {"scenes": _CLOTH, "n": 2_000}
     return [
         shared | option
-        for shared, smallest_cell in ((flat, -2), (cloth, 0))  # an edge's box would lie in thousands of smaller cells
+        for shared, smallest_cell in ((flat, -2), (cloth, 0))  # An edge's box would lie in thousands of smaller cells.
         for option in (
             {"methods": "quadtree", "capacity": [2**k for k in range(10)]},
             {"methods": "grid", "cell_size": [2.0**k for k in range(smallest_cell, 7)]},
@@ -122,7 +133,7 @@ def _parameters() -> Calls:
 
 
 def _memory() -> Calls:
-    return [{"scenes": ["uniform", "mixed_sizes", "slivers"], "n": [2_000, 20_000], "memory": True, "repeats": 1}]
+    return [{"scenes": ["uniform", "mixed_sizes", "slivers"], "n": [2_000, 10_000], "memory": True, "repeats": 1}]
 
 
 def _peers() -> Calls:
@@ -164,27 +175,12 @@ def run_study(name: str, folder: str | os.PathLike[str] | None = None, *, progre
     if _known(name) == "speedup":
         return speedup_study(save=folder and Path(folder, "speedup.csv"), progress=progress)
     calls, parts = _CALLS[name](), []
-    with progress_bar(len(calls), name, progress) as advance:
+    with progress_bar(len(calls), name, progress) as show_progress:
         for k, call in enumerate(calls):
             parts.append(measure(**(_DEFAULTS | call), progress=False, save=folder and Path(folder, f"{name}-{k}.csv")))
-            advance(1)
-    results = pd.concat(map(condense, parts), ignore_index=True)
-    for peer in set(results["method"]) - {"auto", *METHODS}:
+            show_progress(k + 1)
+    results = pd.concat(map(condense, parts), ignore_index=True).drop(columns="method_state", errors="ignore")
+    results = results.round({name: 9 for name in results.filter(like="seconds")} | {"noise": 3})
+    for peer in set(results["method"]) - {"auto", *METHODS, *WITHOUT_SIMD}:
         results.loc[results["method"] == peer, "versions"] += f", {peer} {version(peer)}"
     return marked(results, YOURS)
-
-
-def condense(results: pd.DataFrame) -> pd.DataFrame:
-    """Of each measurement's repeats the fastest, which was disturbed least, and of its frames the mean.
-
-    A measurement that failed even once is represented by its failure.
-    """
-    keys = ["method", "options", "scene", "scene_options", "n", "seed", "phase"]
-    times = [name for name in results if name.endswith("seconds")]
-    numbers = [*times, "box_tests", "node_visits", "swaps", "pairs"]
-    rows = results.copy()
-    rows[numbers] = rows.groupby("trial")[numbers].transform("mean")
-    rows[times] = rows[times].round(9)
-    trials = rows.drop_duplicates("trial", keep="last").sort_values("seconds", kind="stable")
-    chosen = pd.concat([results[results["verified"] == ""], trials]).drop_duplicates(keys)
-    return results[keys].drop_duplicates().merge(chosen, on=keys, how="left")[results.columns]  # in the planned order

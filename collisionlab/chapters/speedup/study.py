@@ -4,9 +4,7 @@ The setups are small subclasses of the real indexes that switch single ideas off
 """
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -22,14 +20,15 @@ from ...broad.core.workspace import Task
 from ...broad.quadtree import Quadtree
 from ...broad.sweep import NaiveSweep
 from ...broad.sweep_list import repaired
-from ...experiments.play import COUNTERS, index_steps, play
+from ...experiments.play import Playthrough, index_steps, play
 from ...experiments.progress import Progress, progress_bar
+from ...experiments.schedule import Timing, noise_of, take_turns
 from ...experiments.timing.jobs import machine, versions
 from ...experiments.timing.results import Journal, Row, columns_for, load_results
 from ...experiments.verify import ORACLE, Oracle
 from ...formats import load_scene
 from ...paths import data_path
-from ...scenes import Change, Scene
+from ...scenes import Scene
 from ...scenes.merge import merge_tiles
 from ...scenes.motion import Bouncing
 from ..reference.origin import STORED, YOURS, marked
@@ -40,8 +39,8 @@ PLAYER_START = (3161.63, 3170.84)  # as in the reported benchmark
 MOVERS = (1, 10, 30, 100, 300, 800, 3_000, 10_000)
 CROWD = 800  # the number of movers at which the quadtree was reported to lose
 SEED, REPEATS = 0, 5
-FRAMES, FEW_FRAMES = 40, 5  # timed
-RUN_UP = 3  # frames before those, in which buffers grow and the processor's caches fill
+FRAMES, FEW_FRAMES = 40, 5  # So many frames are timed.
+RUN_UP = 3  # In so many frames before them, buffers grow and the processor's caches fill.
 _OWN_COLUMNS = ("part", "cast", "movers", "fastest", "slowest", "brick_tests", "nodes", "straddlers", "family_tests")
 
 
@@ -85,50 +84,58 @@ class UnbufferedQuadtree(Quadtree):
         return super()._find()
 
 
-def _variant(kind: type[Index], scene: Scene) -> Index:
-    return kind(scene.boxes, activity=scene.activity)
+class CompactedQuadtree(Quadtree):
+    """It drops its empty nodes in every frame."""
+
+    frames_between = 1
+    _frame = 0
+
+    def move(self, ids: Any, boxes: Any) -> None:
+        self._frame += 1
+        if self._frame % self.frames_between == 0:
+            self.compact()
+        super().move(ids, boxes)
 
 
-def _quadtree(scene: Scene) -> Any:
-    return scene.make_index("quadtree", capacity=25, max_depth=10)
-
-
-def _aligned_quadtree(scene: Scene) -> Any:
-    return scene.make_index("quadtree", capacity=25, max_depth=10, tile_size=scene.tile_size)
-
-
-def _compact(every: int, index: Any, frame: int) -> None:
-    if frame % every == 0:
-        index.compact()
+class SeldomCompactedQuadtree(CompactedQuadtree):
+    frames_between = 20
 
 
 class Setup(NamedTuple):
-    make_index: Callable[[Scene], Any]
-    before_frame: Callable[[Any, int], None] | None = None  # timed with the frame
-    merged: bool = False
+    kind: type[Index] | str
+    options: Mapping[str, Any] = {}
+    aligned: bool = False  # whether the splits lie between the tiles
+    merged: bool = False  # whether it runs on the level with its bricks merged
+
+    def make_index(self, scene: Scene) -> Any:
+        if isinstance(self.kind, type):
+            return self.kind(scene.boxes, activity=scene.activity)
+        alignment = {"tile_size": scene.tile_size} if self.aligned else {}
+        return scene.make_index(self.kind, **self.options, **alignment)
 
 
+_REPORTED = {"capacity": 25, "max_depth": 10}
 STEPS = {
-    "naive sweep": Setup(lambda scene: scene.make_index("sweep", naive=True)),
-    "coherent sorting": Setup(partial(_variant, CoherentSweep)),
-    "skip passive pairs": Setup(lambda scene: scene.make_index("sweep", axis=0)),
-    "plain loop": Setup(partial(_variant, PlainLoop)),
-    "quadtree": Setup(_quadtree),
-    "tile-aligned splits": Setup(_aligned_quadtree),
-    "merged bricks": Setup(_aligned_quadtree, merged=True),
-    "default method": Setup(Scene.make_index),
+    "naive sweep": Setup("sweep", {"naive": True}),
+    "coherent sorting": Setup(CoherentSweep),
+    "skip passive pairs": Setup("sweep", {"axis": 0}),
+    "plain loop": Setup(PlainLoop),
+    "quadtree": Setup("quadtree", _REPORTED),
+    "tile-aligned splits": Setup("quadtree", _REPORTED, aligned=True),
+    "merged bricks": Setup("quadtree", _REPORTED, aligned=True, merged=True),
+    "default method": Setup("auto"),
 }
 CHOICES = {
     "quadtree": STEPS["quadtree"],
-    "rebuilt each frame": Setup(partial(_variant, RebuiltQuadtree)),
-    "search from the root": Setup(partial(_variant, ForgetfulQuadtree)),
-    "compacted each frame": Setup(_quadtree, partial(_compact, 1)),
-    "compacted every 20": Setup(_quadtree, partial(_compact, 20)),
-    "fresh buffers": Setup(partial(_variant, UnbufferedQuadtree)),
+    "rebuilt each frame": Setup(RebuiltQuadtree),
+    "search from the root": Setup(ForgetfulQuadtree),
+    "compacted each frame": Setup(CompactedQuadtree),
+    "compacted every 20": Setup(SeldomCompactedQuadtree),
+    "fresh buffers": Setup(UnbufferedQuadtree),
 }
 RIVALS = {
     "naive sweep": STEPS["naive sweep"],
-    "good sweep": Setup(lambda scene: scene.make_index("sweep")),
+    "good sweep": Setup("sweep"),
     **{name: STEPS[name] for name in ("quadtree", "tile-aligned splits", "default method")},
 }
 
@@ -167,7 +174,7 @@ def _with_flock(level: Scene) -> Scene:
 
 
 def _with_movers(level: Scene, count: int, frames: int, *, bricks: bool = True) -> Scene:
-    if not bricks:  # two corner points keep the movers' world, and the quadtree's root, as they were
+    if not bricks:  # Two corner points keep the movers' world, and the quadtree's root, as they were.
         points = np.tile(bounds(level.boxes).reshape(2, 2), 2)
         level = Scene(points, activity=Activity.PASSIVE, tile_size=level.tile_size)
     return level.with_movers(count, size=np.max(np.array(level.tile_size)), frames=RUN_UP + frames + 1, seed=SEED)
@@ -188,30 +195,6 @@ def family_tests(index: Quadtree) -> int:
     return int((above + subtree - 1)[tree.homes[seen.activity[tree.ids] == Activity.ACTIVE]].sum())
 
 
-class _Lap(NamedTuple):
-    seconds: float  # of a frame, on average
-    counts: Row
-    fault: str
-
-
-def _lap(setup: Setup, scene: Scene, changes: list[Change], oracle: Oracle) -> _Lap:
-    index = setup.make_index(scene)
-    answers, error, _ = play(index_steps(index, changes, before=setup.before_frame), oracle)
-    if error:
-        raise error
-    timed = answers[RUN_UP:]
-    counts: Row = {name: np.mean([answer.counts[name] for answer in timed]) for name in (*COUNTERS, "pairs")}
-    counts["algorithm"] = index.name
-    if isinstance(index, Quadtree):
-        counts |= {
-            "nodes": len(index.structure().regions()),
-            "family_tests": family_tests(index),
-            "straddlers": len(index.straddlers()),
-        }
-    fault = next((f"in frame {answer.frame}, {answer.fault}" for answer in answers if answer.fault), "")
-    return _Lap(float(np.mean([answer.cost for answer in timed])), counts, fault)
-
-
 def _brick_tests(setup: Setup, scene: Scene) -> int:
     """The box tests that remain when the movers are taken out."""
     bricks = scene.boxes[scene.activity == Activity.PASSIVE]
@@ -220,54 +203,47 @@ def _brick_tests(setup: Setup, scene: Scene) -> int:
     return int(index.stats.box_tests)
 
 
-class _Stage:
-    """A scene with its changes worked out, and its right answers."""
+class _Entry(Timing):
+    """One setup's turns on a scene."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.oracle, self.digest = scene, Oracle(scene), scene.digest()
-        self.changes = [scene.change(k) for k in range(1, scene.n_frames)]
+    def __init__(self, setup: Setup, scene: Scene) -> None:
+        self._setup, self._scene = setup, merge_tiles(scene) if setup.merged else scene
+        changes, oracle = [self._scene.change(k) for k in range(1, scene.n_frames)], Oracle(self._scene)
 
-    def row(self, setup: Setup, runs: list[_Lap]) -> Row:
-        scene, counts, seconds = self.scene, runs[0].counts, [run.seconds for run in runs]
-        row = {"n": len(scene), "boxes": len(scene), "movers": int((scene.activity == Activity.ACTIVE).sum())}
-        timing = {"seconds": np.median(seconds), "fastest": min(seconds), "slowest": max(seconds)}
-        about = {"frame": len(self.changes), "scene_hash": self.digest, "brick_tests": _brick_tests(setup, scene)}
-        if fault := max(run.fault for run in runs):  # a wrong answer gets no time
-            return row | counts | about | {"status": "wrong", "detail": fault}
-        return row | counts | about | timing | {"status": "ok", "verified": ORACLE}
+        def play_once() -> Playthrough:
+            self._index = setup.make_index(self._scene)
+            return play(index_steps(self._index, changes), oracle)
 
+        super().__init__(play_once, warm=True)
 
-@dataclass(frozen=True)
-class _Race:
-    part: str
-    cast: str  # who is on the level
-    make_scene: Callable[[], Scene]
-    setups: dict[str, Setup]
-
-    def rows(self) -> Iterator[Row]:
-        scene = self.make_scene()
-        kinds = {setup.merged for setup in self.setups.values()}
-        stages = {merged: _Stage(merge_tiles(scene) if merged else scene) for merged in kinds}
-        runs: dict[str, list[_Lap]] = {name: [] for name in self.setups}
-        for repeat in range(REPEATS):  # outermost, so that a slow spell of the machine hits all setups alike
-            for name, setup in self.setups.items():
-                stage = stages[setup.merged]
-                if not repeat:
-                    _lap(setup, stage.scene, stage.changes[: RUN_UP + 1], stage.oracle)  # compiles
-                runs[name].append(_lap(setup, stage.scene, stage.changes, stage.oracle))
-        labels = {"part": self.part, "cast": self.cast, "scene_options": f"{self.part}: {self.cast}"}
-        for name, setup in self.setups.items():
-            yield labels | {"method": name} | stages[setup.merged].row(setup, runs[name])
+    def row(self) -> Row:
+        scene, index, (answers, error, _) = self._scene, self._index, self.turns[-1]
+        if error:
+            raise error
+        row: Any = pd.DataFrame([answer.counts for answer in answers[RUN_UP:]]).mean().to_dict()
+        row |= {"n": len(scene), "boxes": len(scene), "movers": int((scene.activity == Activity.ACTIVE).sum())}
+        row |= {"frame": len(answers), "scene_hash": scene.digest(), "algorithm": index.name}
+        row["brick_tests"] = _brick_tests(self._setup, scene)
+        if isinstance(index, Quadtree):
+            row |= {"nodes": len(index.structure().regions()), "straddlers": len(index.straddlers())}
+            row["family_tests"] = family_tests(index)
+        for answer in answers:
+            if answer.fault:  # A wrong answer gets no time.
+                return {**row, "status": "wrong", "detail": f"in frame {answer.frame}, {answer.fault}"}
+        seconds = [float(np.mean(played.costs[RUN_UP:])) for played in self.turns]
+        row |= {"seconds": np.median(seconds), "fastest": min(seconds), "slowest": max(seconds)}
+        return {**row, "noise": noise_of(seconds), "status": "ok", "verified": ORACLE}
 
 
-def _races(level: Scene) -> Iterator[_Race]:
-    yield _Race("steps", "player", partial(with_player, level), STEPS)
-    yield _Race("choices", "player", partial(with_player, level), CHOICES)
-    yield _Race("choices", "scattered", partial(_with_movers, level, CROWD, FRAMES), CHOICES)
-    yield _Race("choices", "flock", partial(_with_flock, level), CHOICES)
+def _races(level: Scene) -> Iterator[tuple[str, str, Scene, dict[str, Setup]]]:
+    """The part of the study, who is on the level, the scene, and the setups that take turns on it."""
+    yield "steps", "player", with_player(level), STEPS
+    yield "choices", "player", with_player(level), CHOICES
+    yield "choices", "scattered", _with_movers(level, CROWD, FRAMES), CHOICES
+    yield "choices", "flock", _with_flock(level), CHOICES
     for cast, bricks in (("with bricks", True), ("without bricks", False)):
         for count in MOVERS:
-            yield _Race("movers", cast, partial(_with_movers, level, count, FEW_FRAMES, bricks=bricks), RIVALS)
+            yield "movers", cast, _with_movers(level, count, FEW_FRAMES, bricks=bricks), RIVALS
 
 
 def speedup_study(
@@ -284,19 +260,20 @@ def speedup_study(
     """
     level = load_level(path, layer)
     study = f"speedup {version('collisionlab')} {level.digest()}"
-    journal = Journal(save, columns_for(_OWN_COLUMNS), study)
-    done = {row["trial"] for row in journal.rows()}
+    journal = Journal(save, columns_for(_OWN_COLUMNS, "noise"), study)
     common = {"scene": level.name, "seed": SEED, "repeat": 0, "phase": "frame", "dim": 2}
     common |= {"versions": versions(), "machine": machine()}
-    races, first = list(_races(level)), 0
-    with progress_bar(len(races), "speed-up", progress) as advance:
-        for race in races:
-            trials = range(first, first + len(race.setups))
-            if not done.issuperset(trials):
-                rows = zip(trials, race.rows(), strict=True)
-                journal.add([common | row | {"trial": trial} for trial, row in rows if trial not in done])
-            first = trials.stop
-            advance(1)
+    races, stored, trial = list(_races(level)), len(journal.rows()), 0
+    with progress_bar(len(races), "speed-up", progress) as show_progress:
+        for done, (part, cast, scene, setups) in enumerate(races, start=1):
+            if stored < trial + len(setups):
+                entries = {name: _Entry(setup, scene) for name, setup in setups.items()}
+                take_turns(entries.values(), REPEATS)
+                labels = common | {"part": part, "cast": cast, "scene_options": f"{part}: {cast}"}
+                rows = enumerate(entries.items(), start=trial)
+                journal.add([labels | {"method": name, "trial": k} | entry.row() for k, (name, entry) in rows])
+            trial += len(setups)
+            show_progress(done)
     journal.tidy()
     return marked(journal.table(), YOURS)
 

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 import pandas as pd
+from numba.core.event import install_listener
 
 from ...arguments import positive, whole_number
 from ...broad import METHODS
@@ -13,19 +14,20 @@ from ...scenes import Scene
 from ..contenders import Contender, as_contender
 from ..play import COUNTERS
 from ..progress import Progress, progress_bar
+from ..schedule import COMPILING
 from ..timing.plan import labelled
 from ..timing.results import one_line
 from . import report
 from .fixes import Fix, try_fixes
-from .race import Clock, Entry, Race, pilot
+from .race import OWN_ALLOWANCE, Clock, Entry, Race, one_turn
 from .scene_statistics import History, excerpt, scene_statistics
 from .tuning import tune, with_options
 
 BUDGET, FRAME_MS = 12.0, 1000 / 60
-_TUNED, _RACED = 0.55, 0.8  # the shares of the budget by which each stage ends; the fixes get the rest
-_LEAST_PATIENCE = 0.4  # seconds
-_COURTESY = 2.0  # the user's own methods may take this much longer before they are given up
-_CLOSE = 2.0  # a contender within this factor of the leader runs in the final
+_TUNED, _RACED = 0.55, 0.8  # Tuning and the final end at these shares of the budget. The fixes get the rest.
+_LEAST_TIME_LIMIT = 0.4  # seconds
+_CLOSE = 2.0  # A contender within this factor of the leader runs in the final.
+_COLUMNS = ["method", "options", "median_ms", "worst_ms", "fits", "leader", "baseline", *COUNTERS, "pairs", "noise"]
 
 
 def advise(
@@ -57,53 +59,46 @@ def advise(
     extras = [with_options(as_contender(*item)) for item in labelled(extra)]
     given = _as_scene(scene)
     if yours and isinstance(yours.method, str):
-        Scene(given.boxes[:0]).make_index(yours.method, **yours.options)  # a bad value is the caller's error
+        Scene(given.boxes[:0]).make_index(yours.method, **yours.options)  # A bad value is the caller's error.
 
-    with progress_bar(100, "advise", progress) as advance:
-        done = 0
-
-        def tell(seconds: float) -> None:
-            nonlocal done
-            if (steps := min(int(100 * seconds / budget), 99) - done) > 0:
-                done += steps
-                advance(steps)
-
-        clock = Clock(tell)
+    with (
+        progress_bar(100, "advise", progress) as show_progress,
+        install_listener(COMPILING, clock := Clock(lambda spent: show_progress(min(int(100 * spent / budget), 99)))),
+    ):
         moving, history = _in_motion(given, movers)
         race = _race_on(moving, history.busiest, clock, budget)
         facts = scene_statistics(race.scene)
-        current = race.enter(yours, _COURTESY * race.patience) if yours else None
-        others = [race.enter(contender, _COURTESY * race.patience) for contender in extras]
+        current = race.enter(yours, OWN_ALLOWANCE) if yours else None
+        others = [race.enter(contender, OWN_ALLOWANCE) for contender in extras]
         tuned = _tuned(race, facts.size, budget)
         entries = [entry for entry in dict.fromkeys([*tuned.values(), *others, current]) if entry]
-        ranked = _final(race, entries, frame_ms / 1e3, budget)
-        best = ranked[0]
+        ranked = _final(race, entries, current, frame_ms / 1e3, budget)
+        best, failed = ranked[0], [entry for entry in entries if not entry.ok]
         fixed_on = current if current and current.ok else best
-        until = max(budget, clock() + (1 - _RACED) * budget)  # a fix often gains more than any method
+        until = max(budget, clock() + (1 - _RACED) * budget)  # A fix often gains more than any method does.
         fixes, all_tried = try_fixes(race, fixed_on, tuned.get("quadtree"), history.still, until)
-        advance(100 - done)
+        show_progress(100)
 
     added = len(moving) - len(given)
     sections = {
-        "Scene": [f"{given.name}: {facts}", _played(race.scene, moving, added)],
-        "Advice": report.pick(ranked, frame_ms / 1e3),
+        "Scene": [f"The scene is called {given.name}. {facts}", _played(race.scene, moving, added)],
+        "Advice": report.pick(ranked, current, frame_ms / 1e3),
         "Code": [_loading(scene) + report.code(best, given)],
         "Why": report.reason(ranked, facts.objects),
         "Your method": report.baseline(current, best) if current else [],
         "Frame budget": report.budget(current, best, frame_ms / 1e3),
         "Fixes to the level": [f"{k}. {report.fix(fix)}" for k, fix in enumerate(fixes, 1)]
-        + ["There was no time to try every fix; raise the budget."] * (not all_tried),
-        "Not ranked": [f"{report.label(entry)}: {entry.status}, {entry.detail}." for entry in ranked if not entry.ok],
+        + ["There was no time to try every fix. A larger budget tries them all."] * (not all_tried),
+        "Not ranked": [*map(report.failure, failed)],
     }
     sections = {heading: [*map(one_line, lines)] for heading, lines in sections.items() if lines}
-    counted = sorted({name for entry in ranked for counts in entry.counts for name in counts})
-    table = pd.DataFrame([_row(entry, best, current, frame_ms, counted) for entry in ranked])
-    statistics = facts._asdict() | {"size_spread": facts.largest_over_median}  # its name in the first release
+    table = pd.DataFrame([_row(entry, best, current, frame_ms) for entry in ranked + failed])
+    table = table.reindex(columns=pd.Index(_COLUMNS).union(table.columns, sort=False))
     table.attrs = {
         "report": report.as_text(sections),
         "sections": sections,
         "code": sections["Code"][0],
-        "scene": {"name": given.name, **statistics, "movers": added, "frames": race.scene.n_frames - 1},
+        "scene": {"name": given.name, **facts._asdict(), "movers": added, "frames": race.scene.n_frames - 1},
         "fixes": [_fix_row(fix) for fix in fixes],
     }
     if show:
@@ -138,11 +133,13 @@ def _in_motion(scene: Scene, movers: int | None) -> tuple[Scene, History]:
 
 def _race_on(scene: Scene, busiest: int, clock: Clock, budget: float) -> Race:
     """A race on as many frames as the budget allows, judged by one frame of the default method."""
-    build, frame = pilot(excerpt(scene, busiest, 1), clock)
-    # Each frame is built from scratch by the oracle, and played some hundred times by the contenders.
+    pilot = one_turn(Contender("auto"), excerpt(scene, busiest, 1))
+    frame = pilot.checked()[0].cost
+    build = pilot.seconds - frame
+    # The oracle builds each frame from scratch, and the contenders play it some hundred times.
     frames = min(max(int(budget / (20 * build + 400 * frame)), 2), scene.n_frames - 1)
-    patience = max(budget / 8, _LEAST_PATIENCE, 3 * (build + frames * frame))
-    return Race(excerpt(scene, busiest, frames), clock, patience)
+    time_limit = max(budget / 8, _LEAST_TIME_LIMIT, 3 * (build + frames * frame))
+    return Race(excerpt(scene, busiest, frames), clock, time_limit)
 
 
 def _tuned(race: Race, size: float, budget: float) -> dict[str, Entry]:
@@ -155,45 +152,45 @@ def _tuned(race: Race, size: float, budget: float) -> dict[str, Entry]:
     return entries
 
 
-def _final(race: Race, entries: list[Entry], frame_seconds: float, budget: float) -> list[Entry]:
-    """Those whose worst frame fits come first, by their medians; then the rest; then those without a time."""
+def _final(race: Race, entries: list[Entry], current: Entry | None, frame_seconds: float, budget: float) -> list[Entry]:
+    """The entries that have a time, the best first. Those whose slowest frame fits come before the others."""
     timed = [entry for entry in entries if entry.ok]
     if not timed:
-        raise ValueError(f"no method could run this scene: {entries[-1].detail}")
-    leader = min(timed, key=lambda entry: (-len(entry.counts), entry.median))
-    for entry in timed:  # a single play takes any hiccup of the machine for a worst frame
-        if len(entry.plays) < 3:
-            race.repeat([entry], 1, (_TUNED + _RACED) / 2 * budget)
-    race.repeat([entry for entry in timed if entry.over(leader) < _CLOSE], 10, _RACED * budget)
-    return sorted(entries, key=lambda e: (0, e.worst > frame_seconds, e.over(leader)) if e.ok else (1, False, 0.0))
+        raise ValueError(f"no method could run this scene: {report.failure(entries[-1])}")
+    leader = min(timed, key=lambda entry: (-len(entry.seconds), entry.median))
+    close = [entry for entry in timed if entry.over(leader) < _CLOSE]
+    for entry in timed:  # After a single turn, any hiccup of the machine would count as the slowest frame.
+        race.repeat([entry], 2 - len(entry.turns), (_TUNED + _RACED) / 2 * budget)
+    race.repeat(close, 10, _RACED * budget)
+
+    timed = [entry for entry in timed if entry.ok]
+    leader = leader if leader.ok else timed[0]
+    ranked = sorted(timed, key=lambda entry: (entry.worst > frame_seconds, entry.over(leader)))
+    if current in ranked and (current.worst <= frame_seconds or ranked[0].worst > frame_seconds):
+        ahead = ranked[: ranked.index(current)]
+        if all(map(current.ties_with, ahead)):  # A gain within the noise is no reason to change a program.
+            ranked.insert(0, ranked.pop(len(ahead)))
+    return ranked
 
 
 def _played(part: Scene, whole: Scene, movers: int) -> str:
     first, last = part.frame_numbers[[1, -1]]
-    frames = f"Frames {first} to {last} were played and verified"
+    frames = f"Frames {first} to {last} were timed, and their pairs verified."
     if movers:
-        return f"The level has no motion, so it got {movers:,} simulated movers, which are counted above. {frames}."
-    return f"{frames}." if part.n_frames == whole.n_frames else f"{frames}, around the busiest of {whole.n_frames:,}."
+        return f"The level has no motion, so it got {movers:,} simulated movers, which are counted above. {frames}"
+    return frames + f" They include the busiest of all {whole.n_frames:,} frames." * (part.n_frames < whole.n_frames)
 
 
-def _row(entry: Entry, best: Entry, current: Entry | None, frame_ms: float, counted: list[str]) -> dict[str, Any]:
-    row = {
-        "method": entry.contender.name,
-        "options": dict(entry.contender.options),
-        "median_ms": 1e3 * entry.median,
-        "worst_ms": 1e3 * entry.worst,
-        "fits": 1e3 * entry.worst <= frame_ms,
-        "leader": entry.ties_with(best),
-        "baseline": entry is current,
-        **{name: entry.count(name) for name in (*COUNTERS, "pairs")},
-        "noise": entry.noise,
-        "frames": len(entry.counts) * entry.ok,
-        "repeats": len(entry.plays) * entry.ok,
-        "status": entry.status,
-        "detail": entry.detail,
-    }
-    own = (name for name in counted if name not in (*COUNTERS, "pairs"))
-    return row | {f"own_{name}" if name in row else name: entry.count(name) for name in own}
+def _row(entry: Entry, best: Entry, current: Entry | None, frame_ms: float) -> dict[str, Any]:
+    row = {"method": entry.contender.name, "options": dict(entry.contender.options), "baseline": entry is current}
+    row["status"], row["detail"] = entry.verdict
+    if not entry.ok:
+        return row | {"fits": False, "leader": False, "frames": 0, "repeats": 0}
+    row |= {"median_ms": 1e3 * entry.median, "worst_ms": 1e3 * entry.worst, "noise": entry.noise}
+    row |= {"fits": 1e3 * entry.worst <= frame_ms, "leader": entry.ties_with(best)}
+    row |= {"frames": len(entry.seconds), "repeats": len(entry.turns)}
+    counters = dict.fromkeys(name for answer in entry.turns[0].answers for name in answer.counts)
+    return row | {f"own_{name}" if name in row else name: entry.count(name) for name in counters}
 
 
 def _fix_row(fix: Fix) -> dict[str, Any]:

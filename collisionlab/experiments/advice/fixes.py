@@ -15,11 +15,11 @@ from ...paths import user_path
 from ...scenes import Frame, Scene
 from ...scenes.merge import merge_tiles
 from ..contenders import filters_of
-from .race import Entry, Race
+from .race import OWN_ALLOWANCE, Entry, Race
 from .scene_statistics import History
 from .tuning import with_options
 
-_MASK_SHARE = 0.1  # of all pairs: a mask that drops fewer is not worth a thought
+_MASK_SHARE = 0.1  # A mask that drops less than this share of the pairs is not worth advising.
 _PAIR_SAMPLE = 10_000
 
 
@@ -43,13 +43,17 @@ def _refiltered(scene: Scene, **filters: NDArray[Any]) -> Scene:
     return scene.replace(**changed(scene.frame(0), 0)._asdict(), changes=changes)
 
 
-def _with_passive(scene: Scene, still: NDArray[np.bool_]) -> tuple[Scene, int]:
-    """The scene with what stands still marked as passive, and how many objects that changes."""
+def _with_passive(scene: Scene, still: NDArray[np.bool_]) -> tuple[Scene, str] | None:
+    """The scene with the active objects that stand still marked as passive, and those objects in words."""
     inserted = (scene.change(k).inserted.activity for k in range(1, scene.n_frames))
     activity = np.concatenate([scene.activity, *inserted])
     idle = still[: len(activity)] & (activity == Activity.ACTIVE)
+    if not idle.any():
+        return None
     activity[idle] = Activity.PASSIVE
-    return _refiltered(scene, activity=activity) if idle.any() else scene, int(idle.sum())
+    kinds = [f"{count:,} of type {kind!r}" for kind, count in Counter(scene.types[idle]).most_common(3) if kind]
+    objects = f"the {idle.sum():,} active objects that never move" + (f" ({', '.join(kinds)})" if kinds else "")
+    return _refiltered(scene, activity=activity), objects
 
 
 def _masked(scene: Scene) -> tuple[Scene, str] | None:
@@ -70,15 +74,22 @@ def _masked(scene: Scene) -> tuple[Scene, str] | None:
 
 
 def _levels(scene: Scene, still: NDArray[np.bool_], in_time: Callable[[], bool]) -> Iterator[tuple[str, str, Scene]]:
-    resting, idle = _with_passive(scene, still)
-    if idle:
-        yield "passive", f"If the {idle:,} active objects that never move are walls, mark them as passive", resting
-    if in_time() and (saved := len(scene) - len(merged := merge_tiles(resting))):
-        first = "Mark the walls as passive and merge them" if idle else "Merge neighbouring tiles"
-        name = "passive + merged tiles" if idle else "merged tiles"
-        yield name, f"{first}, which leaves {len(merged):,} boxes of {len(merged) + saved:,}", merged
+    """Each fix as its name, its advice and the changed scene. The advice names all that is changed."""
+    if passive := _with_passive(scene, still):
+        resting, objects = passive
+        condition = "if they need not meet each other or any passive object"
+        yield "passive", f"Mark {objects} as passive, {condition}", resting
+    merged = merge_tiles(scene) if in_time() else scene
+    if len(merged) < len(scene):
+        yield "merged tiles", f"Merge neighbouring passive tiles, {_fewer(merged, scene)}", merged
+    if passive and in_time() and len(both := merge_tiles(resting)) < len(merged):
+        yield "passive + merged tiles", f"Mark {objects} as passive and merge them, {_fewer(both, scene)}", both
     if in_time() and (masked := _masked(scene)):
         yield "masks", masked[1], masked[0]
+
+
+def _fewer(merged: Scene, scene: Scene) -> str:
+    return f"which leaves {len(merged):,} boxes of {len(scene):,}"
 
 
 def try_fixes(
@@ -93,16 +104,16 @@ def try_fixes(
         return finished
 
     for name, advice, level in _levels(race.scene, still, in_time):
-        other = Race(level, race.clock, race.patience)
-        after = other.enter(current.contender, current.patience)
-        other.repeat([after], min(len(current.plays), 5), race.clock() + (until - race.clock()) / 4)
+        other = Race(level, race.clock, race.time_limit)
+        after = other.enter(current.contender, OWN_ALLOWANCE)
+        other.repeat([after], min(len(current.turns), 5), race.clock() + (until - race.clock()) / 4)
         fixes.append(Fix(name, advice, current, after))
     tile = race.scene.tile_size
     tree = current if current.contender.method == "quadtree" else quadtree
     if tile and tree and not (tree is current and "tile_size" in tree.contender.options) and in_time():
         pair = [race.enter(with_options(tree.contender, tile_size=size)) for size in (None, tile)]
         race.repeat(pair, 2, until)
-        advice = f"In a quadtree, put the split lines between the tiles: tile_size={tile}"
+        advice = f"In a quadtree, put the split lines between the tiles, with tile_size={tile}"
         fixes.append(Fix("aligned root", advice, *pair))
     fixes = [fix for fix in fixes if fix.before.ok and fix.after.ok]
     return sorted(fixes, key=lambda fix: (fix.before is not current, fix.after.over(fix.before))), finished

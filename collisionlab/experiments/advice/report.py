@@ -8,8 +8,10 @@ from ..contenders import filters_of
 from .fixes import Fix
 from .race import Entry
 
-SMALL_SHARE = 0.1  # of a frame: what takes less is not the bottleneck
+SMALL_SHARE = 0.1  # What takes less than this share of a frame is not the bottleneck.
+_MORE_WORK = 1.2  # A rival with this many times the work is said to lose because of it.
 _WORK = {"box_tests": "box tests", "node_visits": "node visits", "swaps": "swaps"}
+_FAILURES = {"wrong": "gave wrong pairs", "error": "raised an error", "too slow": "is too slow to be timed"}
 
 
 def _ms(seconds: float) -> str:
@@ -40,84 +42,95 @@ def _work(entry: Entry) -> str:
     counts = [f"{count:,} {words[:-1] if count == 1 else words}" for words, count in found.items()]
     if entry.contender.conservative:
         counts.append(f"{entry.count('false_positives'):,.0f} false positives")
-    return ", ".join(counts) or ("no counters" if math.isnan(entry.count("box_tests")) else "no box tests")
+    return " and ".join(counts) or (
+        "work that it does not count" if math.isnan(entry.count("box_tests")) else "no box tests"
+    )
 
 
 def _times(entry: Entry) -> str:
-    return f"{_ms(entry.median)} in the median frame and {_ms(entry.worst)} in the worst"
+    return f"{_ms(entry.median)} in the median frame and {_ms(entry.worst)} in the slowest"
 
 
-def pick(ranked: list[Entry], frame_seconds: float) -> list[str]:
-    best = ranked[0]
-    lines = [f"Use {label(best)}: {_times(best)}."]
-    if ties := [entry for entry in ranked[1:] if entry.ties_with(best)]:
+def failure(entry: Entry) -> str:
+    status, cause = entry.verdict
+    return f"{label(entry)} {_FAILURES[status]}: {cause}."
+
+
+def pick(ranked: list[Entry], current: Entry | None, frame_seconds: float) -> list[str]:
+    best, *rivals = ranked
+    lines = [f"{'Keep' if best is current else 'Use'} {label(best)}. It takes {_times(best)}."]
+    if ties := [entry for entry in rivals if entry.ties_with(best)]:
         noise = max(entry.noise for entry in [best, *ties])
-        names = ", ".join(map(label, ties))
-        lines.append(f"Within noise ({noise:.0%}) of it: {names}. Among these, take the one you have or find simplest.")
+        lines.append(
+            f"It ties with {', '.join(map(label, ties))}: their times differ by less than repeated measurements of "
+            f"one method do, which is up to {noise:.0%}."
+        )
     if best.contender.method == "grid" and "cell_size" not in best.contender.options:
         lines.append("Its cells are twice as long as a typical side of a box.")
-    if len(best.plays) < 3:
-        lines.append("There was little time for repeats, so the figures are rough. A larger budget makes them surer.")
-    for entry in ranked[1:]:
+    if len(best.turns) < 3:
+        lines.append("There was little time to repeat the measurements. A larger budget gives more reliable times.")
+    for entry in rivals:
         if entry.worst > frame_seconds >= best.worst and entry.over(best) < 1:
-            lines.append(f"{label(entry)} has a lower median, but its worst frame takes {_ms(entry.worst)}.")
+            lines.append(f"{label(entry)} has a lower median, but its slowest frame takes {_ms(entry.worst)}.")
     return lines
 
 
 def _against(best: Entry, rival: Entry) -> str:
     ours, theirs = (sum(entry.count(name) for name in _WORK if entry.count(name) > 0) for entry in (best, rival))
-    facts = f"{label(rival)} takes {rival.over(best):,.2f} times as long, with {_work(rival)}"
+    facts = f"{label(rival)} takes {rival.over(best):,.2f} times as long, with {_work(rival)}."
     if not (ours and theirs) or rival.ties_with(best) or rival.over(best) < 1:
-        return f"{facts}."
-    if theirs > 1.2 * ours:
-        return f"{facts}: {theirs / ours:,.1f} times the steps."
-    return f"{facts}: hardly more steps, or fewer, so it loses on their price or on upkeep. In your code it may win."
+        return facts
+    if theirs > _MORE_WORK * ours:
+        return f"{facts} That is {theirs / ours:,.1f} times as many steps."
+    return (
+        f"{facts} It does not lose by the number of its steps, but because each step or the update of its structure "
+        f"costs more. In your own code it may win."
+    )
 
 
 def reason(ranked: list[Entry], objects: int) -> list[str]:
-    best, rivals = ranked[0], [entry for entry in ranked[1:] if entry.ok]
-    pairs, every = best.count("pairs"), objects * (objects - 1) // 2
-    lines = [f"In an average frame it finds {pairs:,.0f} pairs among {every:,} possible ones, with {_work(best)}."]
-    return lines + [_against(best, rival) for rival in rivals[:2]]
+    best = ranked[0]
+    pairs = f"{best.count('pairs'):,.0f} of the {objects * (objects - 1) // 2:,} possible pairs"
+    found = f"In an average frame, {best.contender.name} reports {pairs}, and finds them with {_work(best)}."
+    return [found, *(_against(best, rival) for rival in ranked[1:3])]
 
 
 def baseline(current: Entry, best: Entry) -> list[str]:
     if not current.ok:
-        return [f"Yours, {label(current)}, was not timed: {current.status}, {current.detail}."]
-    facts = f"Yours, {label(current)}, takes {_times(current)}, with {_work(current)}."
-    if current is best or current.ties_with(best):
-        return [facts, "Keep it: nothing is faster by more than the noise."]
-    return [facts, f"That is {current.over(best):,.1f} times as long as {best.contender.name} takes."]
+        return [failure(current)]
+    facts = f"{label(current)} takes {_times(current)}, with {_work(current)}."
+    if current is best:
+        return [facts, "Keep it. No method that suits your frame is faster by more than the noise of the measurement."]
+    return [facts, f"Its median frame takes {current.over(best):,.1f} times as long as that of {label(best)}."]
 
 
 def budget(current: Entry | None, best: Entry, frame_seconds: float) -> list[str]:
     judged = current if current and current.ok else best
     share = judged.worst / frame_seconds
-    facts = f"the worst frame of {judged.contender.name} takes {share:,.1%} of your {_ms(frame_seconds)}"
+    facts = f"The slowest frame of {judged.contender.name} takes {share:,.1%} of your {_ms(frame_seconds)}."
     if share < SMALL_SHARE and judged is (current or best):
         condition = "Collisions" if current else f"With {best.contender.name}, collisions"
         return [
-            f"{condition} are not the bottleneck: {facts}.",
+            f"{condition} are not the bottleneck. {facts}",
             f"If the game is slow, profile it, and look at what it does with the {judged.count('pairs'):,.0f} pairs.",
         ]
     if best.worst > frame_seconds:
-        return [f"No method fits: {facts}. The level must get lighter."]
-    after = "" if judged is best else f", and that of {best.contender.name} {best.worst / frame_seconds:,.1%}"
-    return [f"{'A change is needed' if share > 1 else 'It fits'}: {facts}{after}."]
+        return [f"No method fits into a frame. {facts} The level needs fewer objects, or fewer that move."]
+    after = "" if judged is best else f" With the advised method it takes {best.worst / frame_seconds:,.1%}."
+    return [f"{'A change is needed' if share > 1 else 'It fits into a frame'}. {facts}{after}"]
 
 
 def fix(found: Fix) -> str:
     before, after = found.before, found.after
     speedup = before.over(after)
     effect = f"{speedup:,.1f} times as fast" if speedup > 1 else f"{1 / speedup:,.1f} times as slow"
+    effect = "no faster than before" if after.ties_with(before) else effect
     counts = "".join(
-        f"; {words} {before.count(name):,.0f} -> {after.count(name):,.0f}"
+        f" The {words} per frame go from {before.count(name):,.0f} to {after.count(name):,.0f}."
         for name, words in {"box_tests": "box tests", "pairs": "pairs"}.items()
-        if before.count(name) > 0
+        if abs(before.count(name) - after.count(name)) >= 1
     )
-    effect = "as fast as before, within noise" if after.ties_with(before) else effect
-    warning = "" if speedup > 1 and not after.ties_with(before) else "No gain in speed: "
-    return f"{warning}{found.advice}. Then {before.contender.name} is {effect}{counts}."
+    return f"{found.advice}. Then {before.contender.name} is {effect}.{counts}"
 
 
 def as_text(sections: dict[str, list[str]]) -> str:

@@ -9,7 +9,7 @@ from ...boxes import Floats, corners
 from ...broad import Activity
 from ...scenes import Scene
 
-_PER_CELL = 8  # an even spread then leaves next to no cell empty
+_PER_CELL = 8  # With so many objects to a cell, an even spread leaves next to no cell empty.
 
 
 class SceneStatistics(NamedTuple):
@@ -23,13 +23,16 @@ class SceneStatistics(NamedTuple):
     speed: float  # the median step of a mover, in a frame
 
     def __str__(self) -> str:
-        spread = f"; the largest is {self.largest_over_median:,.1f} times that" if self.size else ""
+        spread = f", and the largest is {self.largest_over_median:,.1f} times as long" if self.size else ""
         cover = f"at most {100 * self.coverage:.2g}% of" if self.coverage < 0.995 else f"{self.coverage:,.1f} times"
-        clusters = f", and they cluster: {self.clustering:.0%} of its regions hold none" * (self.clustering >= 0.1)
+        clusters = f" They form clusters, and leave {self.clustering:.0%} of the world empty." * (
+            self.clustering >= 0.1
+        )
         return (
-            f"{self.objects:,} objects, of which {self.moving_fraction:.1%} move in a frame and "
-            f"{self.passive_fraction:.1%} are passive. A typical one is {self.size:.4g} long{spread}. "
-            f"A mover travels {self.speed:.3g} a frame. Together the objects cover {cover} the world{clusters}."
+            f"There are {self.objects:,} objects. In an average frame {self.moving_fraction:.1%} of them move, and "
+            f"{self.passive_fraction:.1%} are passive. A typical object has a length of {self.size:.4g}{spread}. "
+            f"A typical mover travels a distance of {self.speed:.3g} per frame. "
+            f"Together the objects cover {cover} the world.{clusters}"
         )
 
 

@@ -18,7 +18,9 @@ def with_options(contender: Contender, **options: Any) -> Contender:
     if not defaults:
         return contender
     merged = defaults | dict(contender.options) | options
-    return replace(contender, options={k: v for k, v in merged.items() if v is not None and v is not False})
+    switches = {name: value for name, value in defaults.items() if isinstance(value, bool)}
+    chosen = {name: value for name, value in merged.items() if value is not None and value is not switches.get(name)}
+    return replace(contender, options=chosen)
 
 
 def ladders(method: str, scene: Scene, size: float) -> dict[str, list[Any]]:

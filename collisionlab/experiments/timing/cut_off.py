@@ -14,11 +14,13 @@ from typing import Any
 import cloudpickle
 from numba.core.event import Listener, install_listener
 
+from ...interrupts import uninterruptible
 from ..play import Step
-from ..user_code import in_library, summary
+from ..schedule import COMPILING
+from ..user_code import summary
 
-GRACE = 1.0  # seconds: a call is cut off this long after twice the budget
-UNTIMED = 3  # importing, converting and the first build may take this many times as long
+GRACE = 1.0  # A call is cut off this many seconds after twice the budget.
+UNTIMED = 3  # Importing, converting and the first build may take this many times as long.
 
 
 class Watchdog(Listener):
@@ -43,7 +45,7 @@ class Watchdog(Listener):
         self._allow(self._allowed)
 
     def __iter__(self) -> Iterator[Step]:
-        with install_listener("numba:compiler_lock", self):
+        with install_listener(COMPILING, self):
             try:
                 self._allow(UNTIMED * self._seconds)
                 for step in self._steps:
@@ -61,6 +63,14 @@ class Worker:
         self._process: Any = None
         self._holds: object = None
 
+    @uninterruptible
+    def _start(self) -> None:
+        self._output = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
+        command = [sys.executable, "-c", f"from {__name__} import serve; serve()"]
+        paths = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._output, env=paths)
+
     def call(self, function: Callable[..., Any], *arguments: Any, modules: Collection[ModuleType]) -> Any:
         """Raises TimeoutError if a watchdog ends the process, and ChildProcessError if it crashes.
 
@@ -68,17 +78,13 @@ class Worker:
         """
         package = None if function is self._holds else _pickled(function, modules)
         if self._process is None:
-            self._output = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
-            command = [sys.executable, "-c", f"from {__name__} import serve; serve()"]
-            paths = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._output, env=paths)
+            self._start()
         try:
             pickle.dump((package, arguments), self._process.stdin)
             self._process.stdin.flush()
             self._holds = function
             result, problem = pickle.load(self._process.stdout)
-        except (EOFError, BrokenPipeError):
+        except (EOFError, OSError, pickle.UnpicklingError):  # On Windows, a dead process's pipe raises EINVAL.
             code = self._process.wait()
             self._output.seek(0)
             timed_out = code == 1 and b"Timeout (" in self._output.read()
@@ -88,16 +94,17 @@ class Worker:
             raise RuntimeError(f"cut_off runs the methods in another process, where this went wrong: {problem}")
         return result
 
+    @uninterruptible
     def close(self) -> None:
         if self._process:
-            with suppress(BrokenPipeError), self._output, self._process:
+            with suppress(OSError), self._output, self._process:
                 self._process.kill()
         self._process = self._holds = None
 
 
 def _pickled(function: Any, modules: Collection[ModuleType]) -> bytes:
     known = cloudpickle.list_registry_pickle_by_value()
-    own = [m for m in modules if m.__name__ not in known and not in_library(getattr(m, "__file__", None) or "")]
+    own = [m for m in modules if m.__name__ not in known]
     for module in own:
         cloudpickle.register_pickle_by_value(module)
     try:
@@ -112,7 +119,7 @@ def _pickled(function: Any, modules: Collection[ModuleType]) -> bytes:
 def serve() -> None:
     """The worker's side. It ends with its input, so it does not outlive the caller."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a method prints must not get into the replies
+    os.dup2(2, 1)  # What a method prints must not get into the replies.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     function: Any = None
     while requests.peek(1):

@@ -12,12 +12,15 @@ from ..contenders import has_settings
 from .plan import describe
 
 SERIES = ["method", "options", "scene", "scene_options", "phase"]
-_FIT = ["exponent", "low", "high", "theory", "coefficient", "points"]
+SIZE_COLUMNS = ("n", "boxes")
+FIXED_COST_FACTOR = 10  # A time says how the algorithm grows once it is this many times the cost of the bare call.
+_LEAST_SIZES, _LEAST_SPAN = 3, 4  # Over fewer or closer sizes, a little noise makes a large error in the slope.
+_FIT = ["exponent", "low", "high", "theory", "coefficient", "points", "fit_from", "fit_to", "fixed_seconds"]
 
 
-def _reach(standard_error: float, freedom: int, confidence: float) -> float:
+def _half_width(standard_error: float, freedom: int, confidence: float) -> float:
     """Half the width of Student's interval."""
-    from scipy.special import stdtrit  # the quantile of Student's t; SciPy is slow to import
+    from scipy.special import stdtrit  # This is the quantile of Student's t. SciPy is slow to import.
 
     return float(stdtrit(freedom, (1 + confidence) / 2)) * standard_error
 
@@ -39,7 +42,7 @@ def theory_exponent(algorithm: str, dim: int) -> float:
     if algorithm == "brute":
         return 2.0
     if algorithm == "sweep":
-        return 2 - 1 / dim  # each box meets all those in a slab, and a slab holds n ** (1 - 1/d)
+        return 2 - 1 / dim  # Each box is tested against all those in a slab, and a slab holds n ** (1 - 1/d).
     return 1.0 if algorithm else math.nan
 
 
@@ -49,11 +52,12 @@ def power_law(at: Floats, values: Floats, confidence: float = 0.95) -> dict[str,
     if len(np.unique(x)) < 2:
         return {}
     slope, intercept = np.polyfit(x, y, 1)
-    freedom, reach = len(x) - 2, math.nan
+    freedom, error = len(x) - 2, math.nan
     if freedom:
         variance = np.sum((y - slope * x - intercept) ** 2) / freedom
-        reach = _reach(math.sqrt(variance / np.sum((x - x.mean()) ** 2)), freedom, confidence)
-    return {"exponent": slope, "low": slope - reach, "high": slope + reach, "coefficient": np.exp(intercept)}
+        error = _half_width(math.sqrt(variance / np.sum((x - x.mean()) ** 2)), freedom, confidence)
+    line = {"exponent": slope, "low": slope - error, "high": slope + error, "coefficient": np.exp(intercept)}
+    return line | {"fit_from": np.min(at), "fit_to": np.max(at)}
 
 
 def without_option(results: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -68,8 +72,35 @@ def with_recordings_joined(results: pd.DataFrame) -> pd.DataFrame:
     alone = results["seed"].isna() & (results.groupby("scene")["n"].transform("nunique") == 1)
     if results["n"][alone].nunique() < 2:
         return results
-    places = pd.factorize(results["scene"])[0]
-    return results.assign(scene=results["scene"].mask(alone, "recordings"), seed=results["seed"].mask(alone, places))
+    seeds = pd.factorize(results["scene"])[0]
+    return results.assign(scene=results["scene"].mask(alone, "recordings"), seed=results["seed"].mask(alone, seeds))
+
+
+def _fixed_cost(rows: pd.DataFrame, times: "pd.Series[float]") -> float:
+    """The measured one. A table without it gets the time at size 0 on the line through its two smallest sizes."""
+    if "fixed_seconds" in rows and rows["fixed_seconds"].notna().any():
+        return float(rows["fixed_seconds"].median())
+    if len(times) < 2:
+        return math.nan
+    return max(float(np.polyfit(times.index[:2].to_numpy(float), times.iloc[:2], 1)[1]), 0.0)
+
+
+def _fit(rows: pd.DataFrame, y: str, x: str, confidence: float) -> dict[str, float]:
+    """The fit of one curve, from its verified rows."""
+    fit: dict[str, float] = {}
+    points = rows.groupby([x, "seed"], dropna=False)[y].median().droplevel("seed").astype(float)
+    at = points.index.to_numpy(float, na_value=np.nan)
+    usable = (at > 0) & (points > 0) & np.isfinite(at * points)
+    if x in SIZE_COLUMNS and y.endswith("seconds"):
+        times = points.groupby(x).median().dropna()
+        fit["fixed_seconds"] = _fixed_cost(rows, times)
+        sizes = times.index[times >= FIXED_COST_FACTOR * fit["fixed_seconds"]]
+        supported = len(sizes) >= _LEAST_SIZES and sizes.max() >= _LEAST_SPAN * sizes.min()
+        usable &= np.isin(at, sizes) & supported
+    if x in SIZE_COLUMNS and y in ("box_tests", "work", "seconds") and len(rows):
+        largest = rows.iloc[rows[x].argmax()]
+        fit["theory"] = theory_exponent(largest["algorithm"], largest["dim"])
+    return fit | {"points": int(usable.sum())} | power_law(at[usable], points[usable].to_numpy(), confidence)
 
 
 def fit_exponents(
@@ -77,28 +108,21 @@ def fit_exponents(
 ) -> pd.DataFrame:
     """Fit y = coefficient * x ** exponent to the verified rows of each method, scene and phase.
 
-    `low` and `high` bound the exponent. Repeats and frames of one scene are no independent evidence, so their
-    median makes one of the `points`. With too few points, the cells stay empty.
+    `low` and `high` bound the exponent, which was fitted from x = `fit_from` to `fit_to`. Repeats and frames of one
+    scene are no independent evidence, so their median makes one of the `points`.
+
+    A time is fitted only at the sizes where it is at least ten times `fixed_seconds`, the cost of the call itself.
+    It takes three such sizes, the largest at least four times the smallest. With too few, the cells stay empty.
     """
     _check_confidence(confidence)
     check_numbers(results, x, y)
-    over_size = x in ("n", "boxes")
+    over_size = x in SIZE_COLUMNS
     keys = [key for key in [*SERIES, "dim", *([] if over_size else ["n"])] if key != x]
     table = without_option(with_recordings_joined(results) if over_size else results, x)
-    series = table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
-    xs, ys, seeds = (table[name].to_numpy(float, na_value=np.nan) for name in (x, y, "seed"))
-    verified, algorithms = (table["verified"] != "").to_numpy(), table["algorithm"].to_numpy()
-    points = (
-        pd.Series(ys[verified]).groupby([column[verified] for column in (series, xs, seeds)], dropna=False).median()
-    )
-    owner, at, value = *(points.index.get_level_values(k).to_numpy(float) for k in (0, 1)), points.to_numpy(float)
-    usable = (at > 0) & (value > 0) & np.isfinite(at * value)
-    fits = table[keys].iloc[np.unique(series, return_index=True)[1]].to_dict("records")
-    for number, fit in enumerate(fits):
-        own, rows = usable & (owner == number), np.flatnonzero(verified & (series == number))
-        fit |= {"points": int(own.sum()), **power_law(at[own], value[own], confidence)}
-        if over_size and y in ("box_tests", "seconds") and len(rows):
-            fit["theory"] = theory_exponent(algorithms[rows[xs[rows].argmax()]], fit["dim"])
+    fits = [
+        dict(zip(keys, labels, strict=True)) | _fit(rows[rows["verified"] != ""], y, x, confidence)
+        for labels, rows in table.groupby(keys, sort=False, dropna=False)
+    ]
     return pd.DataFrame(fits, columns=keys + _FIT)
 
 
@@ -126,6 +150,6 @@ def speedups(results: pd.DataFrame, baseline: Any, y: str = "seconds", *, confid
         logs = pd.Series(np.log(sums["baseline"] / sums[y]))
         over = "seeds" if group["seed"].nunique() > 1 else "repeats"
         logs = logs.groupby("seed").median() if over == "seeds" else logs
-        mean, reach = logs.mean(), _reach(logs.std() / math.sqrt(len(logs)), len(logs) - 1, confidence)
-        rows.append((*labels, *np.exp([mean, mean - reach, mean + reach]), len(logs), over))
+        mean, error = logs.mean(), _half_width(logs.std() / math.sqrt(len(logs)), len(logs) - 1, confidence)
+        rows.append((*labels, *np.exp([mean, mean - error, mean + error]), len(logs), over))
     return pd.DataFrame(rows, columns=[*keys, "speedup", "low", "high", "ratios", "over"])

@@ -49,7 +49,7 @@ class Source:
     name: str
     origin: Scene | Callable[..., Any]
     fixed: Mapping[str, Any]
-    seed: int | None = None  # a recording's place in a set of them
+    seed: int | None = None  # A recording's index in a set of them serves as its seed.
 
     @property
     def keywords(self) -> tuple[list[str], bool]:
@@ -108,7 +108,7 @@ def _sources(spec: Any, name: Any) -> list[Source]:
     """One source, or a labelled list of recordings, which make one curve as a generator's scenes do."""
     if name is None or not isinstance(spec, list | tuple) or has_settings(spec):
         return [_source(spec, name)]
-    sources = [replace(_source(each, name), seed=place) for place, each in enumerate(spec)]
+    sources = [replace(_source(each, name), seed=index) for index, each in enumerate(spec)]
     if not sources or not all(isinstance(source.origin, Scene) for source in sources):
         raise TypeError(f"the list of scenes called {name!r} must hold recordings: paths, Scenes or box arrays")
     return sources
