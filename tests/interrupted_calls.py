@@ -6,8 +6,10 @@ compared with a plain model, and pairs with every pair tested in NumPy.
 
 import copy
 import itertools
+import signal
 import sys
 import threading
+import timeit
 from functools import partial
 from pathlib import Path
 
@@ -166,7 +168,7 @@ class Saving:
             self.whole.append(path.read_bytes())
 
     def act(self):
-        self.save(next(self.contents), self.path, overwrite=True)
+        self.save(next(self.contents), self.path)
         self.load(self.path)
 
     def check(self):
@@ -209,19 +211,30 @@ def scenarios(folder):
     found |= {name: Query(call, compare=False) for name, call in experiments.items()}
     scenes, table = [cl.scenes.uniform(count) for count in (5, 9)], measure()
     found["Scene.save"] = Saving(folder / "scene" / "scene.csv", scenes, cl.Scene.save, cl.load_scene)
-    found["save_results"] = Saving(folder / "rows" / "rows.csv", [table, table[:1]], save_results, load_results)
+    found["save_results"] = Saving(
+        folder / "rows" / "rows.csv", [table, table[:1]], partial(save_results, overwrite=True), load_results
+    )
     return found
 
 
+def interrupt(number, frame):
+    """Python's own handler, but it leaves a trail for the report of a failure."""
+    print(f"Ctrl-C at {frame.f_code.co_filename}:{frame.f_lineno}", file=sys.stderr)
+    raise KeyboardInterrupt
+
+
 def main(count, folder):
+    signal.signal(signal.SIGINT, interrupt)
     chosen = scenarios(folder)
-    for scenario in chosen.values():
+    seconds = {}
+    for name, scenario in chosen.items():
         for _ in range(6 if isinstance(scenario, Changes) else 1):
             scenario.act()  # No Ctrl-C should have to wait for the compiler.
         scenario.check()
+        seconds[name] = timeit.timeit(scenario.act, number=6 if isinstance(scenario, Changes) else 1)
     for name in itertools.islice(itertools.cycle(chosen), count):
         try:
-            print(name, flush=True)
+            print(name, seconds[name], flush=True)
             while True:
                 chosen[name].act()
         except KeyboardInterrupt:

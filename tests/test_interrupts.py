@@ -16,21 +16,18 @@ from collisionlab.interrupts import uninterruptible
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it cannot send SIGINT to one process")
 
 
-@pytest.mark.parametrize("count", [pytest.param(1000, marks=pytest.mark.slow), 130])
-def test_interrupts_leave_no_crash_and_no_wrong_state(count, tmp_path):
-    script = Path(__file__).with_name("interrupted_calls.py")
-    # A shell starts a background job with SIGINT ignored, and its children would inherit that.
-    launch = "import runpy, signal; signal.signal(2, signal.default_int_handler); "
-    launch += f"runpy.run_path({str(script)!r}, run_name='__main__')"
-    command = [sys.executable, "-X", "faulthandler", "-c", launch, str(count), tmp_path]
+@pytest.mark.slow
+def test_interrupts_leave_no_crash_and_no_wrong_state(tmp_path):
+    count, script = 1000, Path(__file__).with_name("interrupted_calls.py")
+    command = [sys.executable, "-X", "faulthandler", script, str(count), tmp_path]
     errors, lines, moments = tmp_path / "errors.txt", queue.SimpleQueue(), random.Random(0)
     with errors.open("w") as file, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=file, text=True) as child:
         threading.Thread(target=lambda: [*map(lines.put, child.stdout), lines.put(None)], daemon=True).start()
         calls = []
         try:
-            while call := lines.get(timeout=120 if calls else 900):
+            while call := lines.get(timeout=60 if calls else 900):
                 calls.append(call)
-                time.sleep(10 ** moments.uniform(-4, -1.5))
+                time.sleep(moments.uniform(0, 0.002 + float(call.split()[-1])))  # The child says how long it takes.
                 child.send_signal(signal.SIGINT)
             child.wait(60)
         except queue.Empty:

@@ -12,7 +12,7 @@ from .contact import contact_of, require_convex
 from .containment import contains_run
 from .convex.gjk import MAX_ROUNDS, ROUND_WIDTH, Difference, Phase, gjk
 from .convex.simplex import Corners
-from .convex.support import whole
+from .convex.support import support, whole
 from .inputs import as_points
 from .intersection import Outcome, as_depth, bodies, bodies_touch, descend, rows_touch
 from .node_pairs import STACK_SIZE, Body
@@ -97,6 +97,13 @@ class Search:
     simplex: Floats  # (k, d): the corners of the last simplex, in the Minkowski difference
     distance: float  # 0 if the cores meet
     closest: Floats  # (2, d): a point of each core at that distance
+
+
+def support_point(shape: Shape, direction: ArrayLike) -> Floats:
+    """The point of a convex shape's core that lies farthest in a direction."""
+    x, y, z = np.append(direction, 0.0)[:3].tolist()
+    body, _ = bodies(shape, shape)
+    return np.array(support(whole(body), (x, y, z))[: shape.dim])
 
 
 @kernel
