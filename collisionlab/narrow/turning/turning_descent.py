@@ -125,4 +125,4 @@ def first_strike(
         for t, i, j in (other, one) if one[0] <= other[0] else (one, other):  # the earlier is popped first
             times[top] = t
             top = push(stack, top, i, j)
-    return first
+    return first[0], first[1], first[2], first[3], first[4]

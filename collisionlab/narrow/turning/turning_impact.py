@@ -106,7 +106,7 @@ def _impact(a: Shape, b: Shape, motion: Floats, spin_a: Spin | None, spin_b: Spi
     (one, other), room = bodies(a, b), (np.empty(STACK_SIZE, np.int64), np.empty(STACK_SIZE))
     rest = Move(move_a.pivot, 0j, 0.0)
     at_start = first_strike(one, rest, other, rest, Limits(touch, touch, False), *room, np.zeros((1, LOG_COLUMNS)))
-    strike = first_strike(one, move_a, other, move_b, Limits(slack, touch, at_start.t == 0), *room, log)
+    strike = Strike(*first_strike(one, move_a, other, move_b, Limits(slack, touch, at_start[0] == 0), *room, log))
     if log[0, 0] >= ADVANCEMENT_ROUNDS:
         raise RuntimeError(
             f"time_of_impact has no answer after {ADVANCEMENT_ROUNDS:,} rounds: the shapes stay close for too many "
