@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from .boxes import MAX_COORDINATE
+from .floats import MAX_COORDINATE
 
 
 def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> int:
     """A count. A float such as 1e6 will do."""
-    if type(value) is int and least <= value <= most:  # the usual case, on the path of every call
+    if type(value) is int and least <= value <= most:  # This usual case is on the path of every call.
         return value
     if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
@@ -46,12 +46,15 @@ def switch(name: str, value: Any) -> bool:
 
 
 @contextmanager
-def place(where: object) -> Iterator[None]:
+def errors_at(where: object) -> Iterator[None]:
     """Put `where` in front of any ValueError raised inside. Nested, this gives "file: place: cause"."""
     try:
         yield
     except ValueError as error:
-        if type(error).__module__.startswith("collisionlab."):  # our own keep their class, and what they carry
+        if type(error).__module__.startswith("collisionlab."):  # Our own errors keep their class and fields.
             error.args = (f"{where}: {error}",)
             raise
         raise ValueError(f"{where}: {error}") from None
+
+
+place = errors_at

@@ -1,19 +1,13 @@
 """The box array: one row a box, the low corner and then the high corner. Boxes are closed: touching counts."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .floats import EXACT_INTEGERS, ROUNDED, harmfully_rounded, to_floats
+from .columns.geometry import POINTS_AS_BOXES
+from .columns.named import named_boxes, named_columns
+from .floats import FLOAT64, MAX_COORDINATE, Floats, as_floats, range_fault
+from .floats import Ints as Ints
 from .kernels import inline, kernel
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-
-MAX_COORDINATE = 1e150  # the square of any distance stays finite
-POINTS_AS_BOXES = "make boxes of points with np.hstack([points - radius, points + radius])"
-_FLOAT64 = np.dtype(np.float64)
 
 
 @inline
@@ -37,66 +31,8 @@ def _first_bad_row(boxes: Floats) -> int:
 
 
 def _fault(box: Floats) -> str:
-    if np.isnan(box).any():
-        return "holds NaN"
-    if (np.abs(box) > MAX_COORDINATE).any():
-        return f"has a coordinate beyond ±{MAX_COORDINATE:g}"
-    dim = len(box) // 2
-    return f"has low > high on {'xyz'[int(np.argmax(box[:dim] > box[dim:]))]}"
-
-
-def _unreadable(boxes: ArrayLike) -> str:
-    """Say which row keeps `boxes` from being a table of numbers."""
-    if isinstance(boxes, list | tuple | np.ndarray) and getattr(boxes, "ndim", None) != 0:
-        for row, box in enumerate(boxes):
-            try:
-                shape = to_floats(np.asarray(box)).shape
-            except OverflowError:
-                return f"row {row} has a coordinate beyond ±{MAX_COORDINATE:g}"
-            except (TypeError, ValueError):
-                return f"row {row} is not a row of real numbers: {box!r:.80}"
-            if shape != np.shape(boxes[0]):
-                return f"row {row} differs in length from row 0: {box!r:.80}"
-    return f"cannot read a {type(boxes).__name__} as rows of numbers"
-
-
-def _may_hide_integers(array: Floats) -> bool:
-    """NumPy makes floats of a list that mixes integers with floats, and so rounds the large ones."""
-    largest = max(map(abs, array.ravel().tolist()), default=0) if array.size <= 6 else np.abs(array).max()
-    return bool(largest >= EXACT_INTEGERS)
-
-
-def _refuse(bad: NDArray[np.bool_], given: NDArray[Any], cause: str) -> None:
-    if bad.any():
-        at = tuple(np.argwhere(np.atleast_2d(bad))[0])
-        raise ValueError(f"row {at[-2]}: {np.atleast_2d(given)[at]!s:.40} {cause}")
-
-
-def _convert(boxes: Any) -> Floats:
-    is_list = type(boxes) in (list, tuple)
-    first = boxes[0] if is_list and boxes else boxes
-    if type(first) not in (float, int, list, tuple) and not isinstance(first, np.number):
-        if type(first) is not np.ndarray or first.dtype.names:
-            from .columns.named import named_boxes, named_columns  # which builds on this module
-
-            if named := named_columns(boxes):
-                return named_boxes(named)
-        if isinstance(first, np.ma.MaskedArray):
-            masked = np.ma.array(boxes)
-            _refuse(np.ma.getmaskarray(masked), masked.data, "is masked; leave its row out, or make it inactive")
-    try:
-        given = np.asarray(boxes)
-        if is_list and given.dtype is _FLOAT64:
-            if not _may_hide_integers(given):
-                return given
-            given = np.asarray(boxes, dtype=object)
-        array = to_floats(given)
-    except (TypeError, ValueError, OverflowError):
-        raise ValueError(_unreadable(boxes)) from None
-    is_exact = given.dtype.kind in "biuf" and (given.itemsize <= 4 or given.dtype == _FLOAT64)
-    if not is_exact and (given.dtype.kind not in "iu" or _may_hide_integers(array)):
-        _refuse(harmfully_rounded(given, array), given, ROUNDED)
-    return array
+    low, high = corners(box)
+    return range_fault(box) or f"has low > high on {'xyz'[int(np.argmax(low > high))]}"
 
 
 def as_coordinates(boxes: ArrayLike) -> Floats:
@@ -104,12 +40,8 @@ def as_coordinates(boxes: ArrayLike) -> Floats:
 
     Numbers with names, as in a DataFrame, are read by their names.
     """
-    if type(boxes) is np.ndarray and boxes.dtype is _FLOAT64 and boxes.flags.carray:
-        return boxes
-    try:
-        return _convert(boxes)
-    except ValueError as error:
-        raise ValueError(f"boxes: {error}") from None
+    named = named_columns(boxes)
+    return named_boxes(named) if named else as_floats("boxes", boxes)
 
 
 def _points_hint(width: int) -> str:
@@ -121,7 +53,7 @@ def as_boxes(boxes: ArrayLike, dim: int | None = None) -> Floats:
 
     With `dim`, the boxes must have that dimension, and one bare box counts as one row.
     """
-    if type(boxes) is np.ndarray and boxes.dtype is _FLOAT64 and boxes.flags.carray:  # every frame: save the call
+    if type(boxes) is np.ndarray and boxes.dtype is FLOAT64 and boxes.flags.carray:  # Every frame comes this way.
         array = boxes
     else:
         array = as_coordinates(boxes)
@@ -151,7 +83,7 @@ def as_boxes(boxes: ArrayLike, dim: int | None = None) -> Floats:
 
 def corners(boxes: ArrayLike) -> tuple[Floats, Floats]:
     """The low and the high corners of one box or of many."""
-    is_ready = type(boxes) is np.ndarray and boxes.dtype is _FLOAT64
+    is_ready = type(boxes) is np.ndarray and boxes.dtype is FLOAT64
     array = np.asarray(boxes) if is_ready else as_coordinates(boxes)
     dim = array.shape[-1] // 2
     return array[..., :dim], array[..., dim:]

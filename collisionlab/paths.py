@@ -14,4 +14,6 @@ def data_path(name: str) -> Path:
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     """A path that a user gave, to read or to write: `~` is the home folder."""
-    return Path(os.path.expanduser(path))  # Path.expanduser would raise on a name such as "~$book.csv"
+    given = Path(path)
+    # Windows would take the name ~draft.csv for the folder of a user called draft.csv.
+    return given.expanduser() if given.parts[:1] == ("~",) else given

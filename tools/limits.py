@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from collisionlab.formats import load_scene
-from collisionlab.formats.limits import MAX_FRAMES, MAX_OBJECTS
+from collisionlab.limits import MAX_FRAMES, MAX_OBJECTS
 
 ADDRESS_SPACE = 6 * 10**9
 FIRST = 10**7  # row k is written as FIRST + k, which has eight digits

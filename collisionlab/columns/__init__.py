@@ -1,1 +1,1 @@
-"""Boxes from named columns: what headers mean, for `as_boxes` and for the table readers alike."""
+"""Geometry from named columns: what headers mean, for data in memory and for the table readers alike."""

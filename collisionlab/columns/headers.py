@@ -1,41 +1,49 @@
-"""What a table's headers mean."""
+"""What a table's headers mean.
+
+A header that spells a known column has that meaning. Any other header is split into words, to see whether it speaks
+of something that could change the answer. If it does, it is kept under its topic, and the reading refuses it wherever
+that topic is missing. So an unknown spelling leads to a question, and never to other geometry.
+"""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 Columns = Mapping[Any, str | None] | Sequence[str | None] | None
 
 AXES = "xyz"
 SIZES = ("width", "height", "depth")
+QUATERNION = ("qx", "qy", "qz", "qw")
 # Saved files end in this column, whose value is the version of the saved form.
 FORMAT_COLUMN, FORMAT_VERSION = "collisionlab_format", "1"
-ROW_COLUMN = "collisionlab_row"  # tells saved objects apart where their ids do not
+ROW_COLUMN = "collisionlab_row"  # It tells saved objects apart where their ids do not.
 
 
 def _spellings(axis: str, words: str) -> str:
     return " ".join(f"{axis}{word} {word}{axis}" for word in words.split())
 
 
-# Each meaning with its other spellings, after `plain`.
+# Each meaning has its other spellings, written as `Header.name` writes them.
 _GEOMETRY = {"top": "", "bottom": "", "radius": "r rad", "diameter": "", "size": "side"}
 for _axis, _size in zip(AXES, SIZES, strict=True):
     _GEOMETRY |= {
         f"{_axis}min": _spellings(_axis, "min minimum low lo lower start") + " left" * (_axis == "x"),
         f"{_axis}max": _spellings(_axis, "max maximum high hi upper end") + " right" * (_axis == "x"),
         f"c{_axis}": _spellings(_axis, "c center centre mid"),
-        _axis: _spellings(_axis, "pos position"),
+        _axis: _spellings(_axis, "pos position coord"),
         _size: f"{_size[0]} {_spellings(_axis, 'size')}",
         f"half_{_size}": f"h{_size[0]} half{_size[0]} h{_axis} {_spellings(_axis, 'half halfextent')}",
-        **{f"{_axis}{digit}": "" for digit in "012"},
+        **{_axis + digit: "" for digit in "0123"},
     }
 _LABELS = {
+    "rotation_deg": "",
+    "rotation_rad": "",
+    **{part: _spellings(part[1], "quat quaternion orientation") for part in QUATERNION},
     "id": "objectid objid entityid entity bodyid uid",
-    "frame": "frameid frameno framenumber frameindex tick step",
-    "time": "t timestamp",
+    "frame": "frameid frameno framenr framenum framenumber frameidx frameindex tick step",
     "type": "objecttype",
-    "kind": "class tag label",  # stands in for a missing type
     "name": "",
     "layer": "",
     "activity": "collisiontype",
@@ -45,44 +53,116 @@ _LABELS = {
     "enabled": "isenabled",
     "category": "categorybits",
     "mask": "maskbits",
-    "rotation": "angle rot",
     "tile_size": "",
-    FORMAT_COLUMN: "",
-    ROW_COLUMN: "",
+}
+# These stand in for a missing rotation, id, frame or type, and several columns may have the same one.
+_STAND_INS = {
+    "rotation": "angle rot yaw heading theta θ orientation " + _spellings("z", "rotation rot angle"),
+    "track": "trackid trackerid trackingid uuid guid",
+    "time": "t timestamp seconds",
+    "kind": "class tag label",
 }
 _MEANINGS = {
     spelling: meaning
-    for meaning, others in (_GEOMETRY | _LABELS).items()
+    for meaning, others in (_GEOMETRY | _LABELS | _STAND_INS | {FORMAT_COLUMN: "", ROW_COLUMN: ""}).items()
     for spelling in (meaning.replace("_", ""), *others.split())
 }
-MEANINGS = (*_GEOMETRY, *(label for label in _LABELS if label not in (FORMAT_COLUMN, ROW_COLUMN)))
-_UNIT = re.compile(r"[(\[]([^()\[\]]*)[)\]]$")
+MEANINGS = (*_GEOMETRY, *_LABELS, *_STAND_INS)
+
+# The first topic that has one of a header's words is the header's. No topic is for what never changes an answer.
+_TOPICS = {
+    None: "v[xyz]?|vel|velocity|speed|rate|dot|angular|acc|accel|acceleration|force|momentum|impulse|torque|mass"
+    "|notes?|comments?|description|colou?r|score|conf|confidence|err|error|std|sigma|var|variance|order"
+    "|target|goal|spawn|prev|previous|next|class|category|type|team|group|parent|material|texture|sprite|font|line",
+    "angle": "rot|rotation|rotated|angle|ang|yaw|pitch|roll|heading|theta|phi|psi|orientation|ori|bearing|azimuth"
+    "|tilt|euler|direction|quat|quaternion|[qr][wxyz]|deg|degrees|radians",
+    "length": "l|len|length|long|breadth|thickness|extents?|scale|dims?|dimensions?|major|minor",
+    "third axis": "z|z(min|max|lo|hi|top)|depth|near|far|front|back|alt|altitude|elev|elevation",
+    "corner": "corner|left|right|top|bottom|origin|anchor|pivot|centre|center|centroid|bbox|bounds",
+    "moment": "t|time|timestamp|timestep|datetime|date|elapsed|secs?|ms|frame|tick|step|iter|iteration|image|img",
+    "identity": "id|ident|identifier|uid|track|particle|agent|actor|body|object|vehicle|player|instance",
+}
+# Columns that come as a pair for x and y give a position, unless their symbol is that of a velocity, force or the like.
+_OTHER_VECTOR = re.compile("[adfjknpuv][xy]|[xy][adv]")
+_BOX_PREFIX = re.compile("^(bbox|boundingbox|bounds|hitbox|box|aabb|bb|rect)(?=.)")
+_UNIT = re.compile(
+    r"[(\[]([^()\[\]]*)[)\]]$| ([cmkun]?m|px|pixels?|ft|[mun]?s|sec|seconds|deg|degrees?|rad|radians?)$",
+)
 
 
-def plain(header: Any) -> tuple[str, str]:
-    """A header without case, spaces and punctuation, and the unit that it gives in brackets."""
-    if isinstance(header, tuple):  # of a header with levels, such as ("x", "min")
-        header = " ".join(map(str, header))
-    text = unicodedata.normalize("NFKC", str(header)).casefold().strip()
+class Header(NamedTuple):
+    words: str  # in lower case, with single spaces between them
+    unit: str  # given in brackets or as a last word
+
+    @property
+    def name(self) -> str:
+        return self.words.replace(" ", "")
+
+
+@lru_cache(4096, typed=True)
+def parse_header(cell: Any) -> Header:
+    """Split a header into words, at punctuation and at capitals. One with levels, such as ("x", "min"), is joined."""
+    text = " ".join(map(str, cell)) if isinstance(cell, tuple) else str(cell)
+    text = unicodedata.normalize("NFKC", text).replace("°", " deg")
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", text).casefold().strip()
     unit = _UNIT.search(text)
-    return re.sub(r"[\W_]", "", text[: unit.start()] if unit else text), unit[1].strip() if unit else ""
+    words = re.findall(r"\d+|[^\W\d]+", text[: unit.start()] if unit else text)
+    return Header(" ".join(words), unit[0].strip("([ ])") if unit else "")
 
 
-def _chosen(columns: Columns) -> dict[str, str | None]:
-    """The caller's own meanings, by plain header."""
-    chosen: dict[str, str | None] = {}
-    for header, meaning in columns.items() if isinstance(columns, Mapping) else ():
-        if meaning is not None and plain(meaning)[0] not in _MEANINGS:
-            raise ValueError(f"columns: {meaning!r} is not a known column, such as xmin, cx, width, type or frame")
-        chosen["".join(plain(header))] = None if meaning is None else _MEANINGS[plain(meaning)[0]]
-    return chosen
+def _key(cell: Any) -> str:
+    """Headers with one key are the same header, spelled in different ways."""
+    header = parse_header(cell)
+    return header.name + header.unit
+
+
+def _meaning(header: Header) -> str | None:
+    meaning = _MEANINGS.get(_BOX_PREFIX.sub("", header.name))
+    if meaning == "rotation" and re.fullmatch("deg|degrees?|rad|radians?", header.unit):
+        return f"rotation_{header.unit[:3]}"
+    return None if "/" in header.unit else meaning  # A rate, such as x (m/s), is no geometry.
 
 
 def meanings_of(header: Sequence[Any], columns: Columns) -> list[str | None]:
-    """What each cell of a header means, if anything."""
-    chosen, names = _chosen(columns), [plain(cell) for cell in header]
-    colours = {"r", "g", "b"} <= {name for name, _ in names}
-    return [chosen.get(name + unit, None if colours and name == "r" else _MEANINGS.get(name)) for name, unit in names]
+    """What each cell of a header means, if anything. The caller's own meanings in `columns` come first."""
+    chosen = {_key(cell): meaning for cell, meaning in columns.items()} if isinstance(columns, Mapping) else {}
+    parsed = [parse_header(cell) for cell in header]
+    names = {each.name for each in parsed}
+    # Beside g and b, r is a colour. Beside a depth, the height is on y, and so a yaw may turn about y or about z.
+    unclear = ["r"] * ({"g", "b"} <= names) + ["yaw", "heading"] * ({"height", "depth"} <= names)
+    meanings = []
+    for cell, each in zip(header, parsed, strict=True):
+        meaning = None if each.name in unclear else _meaning(each)
+        if (given := chosen.get(_key(cell))) is not None:
+            words, unit = parse_header(given)
+            if not (meaning := _meaning(Header(words, unit or each.unit.partition("/")[0]))):
+                raise ValueError(f"columns: {given!r} is not a known column, such as xmin, cx, width, type or frame")
+        meanings.append(None if given is None and _key(cell) in chosen else meaning)
+    return meanings
+
+
+def axis_groups(names: Sequence[str]) -> list[list[str]]:
+    """The names that differ only in their axis, such as vx, vy and vz, each group in the order of the axes."""
+    groups = []
+    for name in names:
+        for x in re.finditer("x", name):
+            group = [name[: x.start()] + axis + name[x.end() :] for axis in AXES]
+            if group[1] in names:
+                groups.append(group if group[2] in names else group[:2])
+    return groups
+
+
+def topics_of(header: Sequence[Any]) -> list[str | None]:
+    """What each cell of a header speaks of, among the things that could change an answer."""
+    parsed = [parse_header(cell) for cell in header]
+    paired = {name for group in axis_groups([each.name for each in parsed]) for name in group[:2]}
+    topics = []
+    for each in parsed:
+        found = [topic for topic, words in _TOPICS.items() if re.search(rf"\b({words})\b", each.words)]
+        if each.name in paired and not _OTHER_VECTOR.fullmatch(each.name):
+            found.append("corner")
+        topics.append(found[0] if found and "/" not in each.unit else None)
+    return topics
 
 
 def coordinate_columns(meanings: Iterable[str | None]) -> list[str]:
@@ -90,36 +170,39 @@ def coordinate_columns(meanings: Iterable[str | None]) -> list[str]:
     return [meaning for meaning in meanings if meaning in _GEOMETRY]
 
 
-def header_score(cells: Sequence[str], columns: Columns) -> int:
-    """How many different coordinates and sizes these cells would name as a header."""
-    return len(set(coordinate_columns(meanings_of(cells, columns))))
-
-
 def find_columns(header: Sequence[Any], columns: Columns) -> dict[str, int]:
-    """The position of each meaning in a header. `columns` renames headers, or replaces them all."""
+    """The position of each meaning in a header. `columns` renames headers, or replaces them all.
+
+    A column that has only a topic, or that repeats a stand-in, gets a key such as "angle 4", which holds its position.
+    """
     if columns is not None and not isinstance(columns, Mapping):
         if len(columns) != len(header):
             raise ValueError(f"columns has {len(columns)} names, but the table has {len(header)} columns")
         header, columns = range(len(header)), dict(enumerate(columns))
-    chosen, written = _chosen(columns), ["".join(plain(cell)) for cell in header]
-    for name in chosen.keys() - written:
+    for name in {*map(_key, columns or ())} - {*map(_key, header)}:
         raise ValueError(f"columns names {name!r}, but the header is {listed(header)}")
+    is_chosen = [_key(cell) in map(_key, columns or ()) for cell in header]
+    meanings, topics = meanings_of(header, columns), topics_of(header)
     found: dict[str, int] = {}
-    meanings = meanings_of(header, columns)
+    unknown = []
     # The caller's choices come first, and win over a header that means the same.
-    for position in sorted(range(len(header)), key=lambda position: written[position] not in chosen):
-        meaning = meanings[position]
-        if meaning is None or found.setdefault(meaning, position) == position:
+    for position in sorted(range(len(header)), key=lambda position: not is_chosen[position]):
+        cell, meaning = header[position], meanings[position]
+        if not (meaning or is_chosen[position]) and _key(cell):
+            unknown.append(cell)
+            meaning = topics[position] and f"{topics[position]} {position}"
+        if not meaning or (first := found.setdefault(meaning, position)) == position:
             continue
-        first = found[meaning]
-        overruled = written[first] in chosen and written[position] not in chosen
-        if not overruled and meaning not in ("kind", "time", "rotation"):
+        if is_chosen[first] and not is_chosen[position]:
+            continue
+        if meaning not in _STAND_INS:
             raise ValueError(
-                f"columns {header[first]!r} and {header[position]!r} both mean {meaning}; drop one with "
-                f"columns={{{header[position]!r}: None}}, or give a list of all the columns' meanings"
+                f"columns {header[first]!r} and {cell!r} both mean {meaning}; drop one with "
+                f"columns={{{cell!r}: None}}, or give a list of all the columns' meanings"
             )
+        found[f"{meaning} {position}"] = position
     coordinates = coordinate_columns(found)
-    units = {plain(header[found[meaning]])[1] for meaning in coordinates} - {""}
+    units = {parse_header(header[found[meaning]]).unit for meaning in coordinates} - {""}
     if len(units) > 1:
         raise ValueError(f"the header mixes the units {listed(sorted(units))}; convert to one")
     if not coordinates:
@@ -128,8 +211,6 @@ def find_columns(header: Sequence[Any], columns: Columns) -> dict[str, int]:
             f"give all their meanings, as in columns=['xmin', 'ymin', 'xmax', 'ymax']"
         )
     # A table with no y is 1D only if no column is left that could be y under another name.
-    described = zip(header, written, meanings, strict=True)
-    unknown = [cell for cell, name, meaning in described if name and name not in chosen and not meaning]
     if unknown and not any("y" in meaning or meaning in ("top", "bottom") for meaning in coordinates):
         raise ValueError(
             f"no column gives y, and the meaning of {listed(unknown)} is unknown; say it as in "

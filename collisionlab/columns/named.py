@@ -1,26 +1,39 @@
-"""Boxes in memory whose numbers have names: data frames, structured arrays, dicts, Series and named tuples.
+"""Numbers in memory that have names: data frames, structured arrays, dicts, Series and named tuples.
 
 All are recognised by their attributes, so that no data frame library is imported.
 """
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..boxes import Floats
+from ..floats import Floats
 from .geometry import read_geometry
-from .headers import AXES, coordinate_columns, find_columns, listed, meanings_of, plain
+from .headers import AXES, axis_groups, coordinate_columns, find_columns, listed, meanings_of, parse_header, topics_of
 from .table import Table
+
+_GEOGRAPHIC = {"lon": "x", "lng": "x", "long": "x", "longitude": "x", "lat": "y", "latitude": "y"}
+_POSITIONS = (None, "corner", "third axis")  # These topics may be those of a coordinate.
+# Orders of short names that give one axis after the other, or a position and then a size.
+_OTHER_ORDERS = re.compile(r"(l r|t b|w e|s n|n s) .*|\w*x \w*y \w*w \w*h|.* [dlrs][yz]")
+# The header of a high end does not begin or end with the first words, nor that of a low end with the second.
+_ENDS = ("min|low|lower|start|from|west|south|size|span|duration", "max|high|upper|end|stop|east|north")
 
 
 class Named(NamedTuple):
     header: list[Any]
     columns: list[Any]  # for `as_column`
-    is_one_box: bool = False
+    is_one_row: bool = False
     levels: tuple[Any, ...] = ()  # the named levels of a pandas index
+
+    def with_levels(self) -> "Named":
+        """The same table, in which the levels of the index count as columns."""
+        header = [*self.header, *(level.name for level in self.levels)]
+        return Named(header, [*self.columns, *self.levels], self.is_one_row)
 
 
 def as_column(values: Any) -> NDArray[Any]:
@@ -35,101 +48,147 @@ def as_column(values: Any) -> NDArray[Any]:
     return column
 
 
-def _record(row: Any) -> dict[Any, Any] | None:
+def _record(row: Any) -> list[tuple[Any, Any]]:
+    """The names and values of one row, or nothing if it has no names."""
     if hasattr(row, "_asdict"):
-        return dict(row._asdict())
-    if isinstance(row, np.void) and row.dtype.names:
-        return {name: row[name] for name in row.dtype.names}
-    return dict(row.items()) if isinstance(row, Mapping) or hasattr(row, "iloc") else None
+        row = row._asdict()
+    if isinstance(row, np.void):
+        return [(name, row[name]) for name in row.dtype.names or ()]
+    is_labelled_series = hasattr(row, "iloc") and row.index.dtype.kind not in "iu"
+    return list(row.items()) if is_labelled_series or isinstance(row, Mapping) else []
 
 
 def named_columns(given: Any) -> Named | None:
     """The columns of `given`, or None if it has no names."""
+    first = given[0] if type(given) in (list, tuple) and given else given
+    if type(first) in (float, int, list, tuple, np.float64) or (type(first) is np.ndarray and not first.dtype.names):
+        return None  # Plain numbers take this quick way out.
     if hasattr(given, "iloc") and hasattr(given, "columns"):
         levels = [name for name in given.index.names if name is not None and name not in given.columns]
         index = tuple(map(given.index.get_level_values, levels))
         return Named(list(given.columns), [column for _, column in given.items()], levels=index)
-    if hasattr(given, "iloc"):  # a Series, whose labels may repeat
-        return Named(list(given.index), [[value] for value in given], is_one_box=True)
-    header = getattr(given, "column_names", getattr(given, "columns", None))  # Arrow, polars
+    header = getattr(given, "column_names", getattr(given, "columns", None))  # Arrow and polars have these.
     if header := given.dtype.names if isinstance(given, np.ndarray) else header:
         return Named(list(header), [given[name] for name in header])
-    if (record := _record(given)) is not None:
-        is_one_box = not any(map(np.ndim, record.values()))
-        return Named(list(record), [[value] if is_one_box else value for value in record.values()], is_one_box)
-    if isinstance(given, list | tuple) and given and (first := _record(given[0])):
-        records = [_record(row) or {} for row in given]
-        for row, record in enumerate(records):
-            if record.keys() != first.keys():
-                raise ValueError(f"row {row} does not have the names of row 0, {listed(list(first))}")
-        return Named(list(first), [[record[name] for record in records] for name in first])
-    return None
+    if not (record := _record(first)):
+        return None
+    header, values = map(list, zip(*record, strict=True))
+    if first is given:
+        is_one_row = not any(map(np.ndim, values))
+        return Named(header, [[value] for value in values] if is_one_row else values, is_one_row)
+    records = [dict(_record(row)) for row in given]
+    for row, other in enumerate(records):
+        if other.keys() != set(header):
+            raise ValueError(f"row {row} does not have the names of row 0, {listed(header)}")
+    return Named(header, [[other[name] for other in records] for name in header])
+
+
+def _speaks_of_something_else(header: Sequence[Any]) -> bool:
+    """Whether a header has a word for something other than a position. A single letter says too little."""
+    described = zip(header, meanings_of(header, None), topics_of(header), strict=True)
+    return any(
+        len(parse_header(cell).name) > 1 and not coordinate_columns([meaning]) and (meaning or topic) not in _POSITIONS
+        for cell, meaning, topic in described
+    )
 
 
 def _goes_by_position(header: Sequence[Any]) -> bool:
-    """Whether a header says nothing against a low corner followed by a high one."""
-    names, meanings = [plain(cell)[0] for cell in header], meanings_of(header, None)
-    known, dim = coordinate_columns(meanings), len(header) // 2
-    corner = [re.fullmatch(r"([xyz])(min|max|\d)", meaning or "") for meaning in meanings]
-    ends = [(low, high) for low, high in zip(corner[:dim], corner[dim:], strict=False) if low and high]
-    axes = {low[1] for low, high in ends if low[1] == high[1] and (low[2] < high[2]) == low[2].isdigit()}
-    if axes and len(known) == 2 * len(axes) and len(header) in (2, 4, 6):
-        if len(axes) < dim:
-            raise ValueError(f"only some of the columns {listed(header)} name a coordinate; rename the rest")
-        return axes != set(AXES[:dim])  # such as xmin, zmin, xmax, zmax
+    """Whether a header leaves the columns to be read as they stand, a low corner and then a high one."""
+    names, dim = [parse_header(cell).name for cell in header], len(header) // 2
+    meanings = " ".join(meaning or "?" for meaning in meanings_of(header, None))
+    if re.fullmatch(r"([xy])(min|\d) z\2 \1(max|\d) z\3", meanings):
+        return True  # They are 2D boxes in another plane.
+    if re.fullmatch(r"x\w+ y\w+ \? x\w+ y\w+ \?", meanings):
+        raise ValueError(f"only some of the columns {listed(header)} name a coordinate; rename the rest")
     # One letter, as the d of a, b, c, d, is not enough to take for a size.
-    letters = [name for name in names if name in ("w", "h", "d", "r")]
-    if len(known) > min(len(letters), 1):
+    if len(coordinate_columns(meanings.split())) > any(name in ("w", "h", "d", "r") for name in names):
         return False
-    for position, (name, meaning) in enumerate(zip(names, meanings, strict=True)):
-        other_end = "max|high|upper" if position < dim else "min|low|lower"
-        if meaning in ("id", "frame") or re.search(rf"^({other_end})|({other_end})$", name):
-            raise ValueError(
-                f"the columns {listed(header)} are not a low corner and then a high one; "
-                f"name them xmin, ymin, xmax, ymax, or select them in that order"
-            )
+    wrong_ends = (_ENDS[position < dim] for position in range(len(names)))
+    if (
+        any(re.search(rf"^({end})|({end})$", name) for end, name in zip(wrong_ends, names, strict=True))
+        or _OTHER_ORDERS.fullmatch(" ".join(names))
+        or any(names.index(y) != names.index(x) + 1 for x, y, *_ in axis_groups(names))
+        or _speaks_of_something_else(header)
+    ):
+        raise ValueError(
+            f"the columns {listed(header)} are not a low corner and then a high one; "
+            f"name them xmin, ymin, xmax, ymax, or select them in that order"
+        )
     return True
+
+
+def _table(named: Named, found: dict[str, int]) -> Table:
+    cells = {meaning: as_column(named.columns[position]) for meaning, position in found.items()}
+    if len(lengths := set(map(len, cells.values()))) > 1:
+        raise ValueError(f"the columns differ in length: {listed(sorted(lengths))}")
+    headers = {meaning: named.header[position] for meaning, position in found.items()}
+    return Table(cells, headers, np.arange(max(lengths, default=0)))
+
+
+def _refuse_several_frames(table: Table) -> None:
+    """Boxes are one moment. Different times do no harm where every row is another object."""
+    ids = table.about("id", "track", "name")
+    times = [] if ids and len(set(table.cells[ids[0]])) == len(table) else table.about("time", "moment")
+    for key in filter(table.varies, table.about("frame") or times):
+        cause = "begins another frame; pass one frame's rows, drop this column, or make a scene with load_scene"
+        table.refuse(table.cells[key] != table.cells[key][0], key, cause)
 
 
 def named_boxes(named: Named) -> Floats:
     """The boxes that `load_scene` would read, or with unknown headers the columns as they stand."""
-    by_position = _goes_by_position(named.header) and not coordinate_columns(
-        meanings_of([level.name for level in named.levels], None)
-    )
-    header = [*named.header, *(level.name for level in named.levels)]
-    columns = [*named.columns, *named.levels]
+    in_index = coordinate_columns(meanings_of([level.name for level in named.levels], None))
     try:
-        found = {str(k): k for k in range(len(named.header))} if by_position else find_columns(header, None)
-        used = list(found) if by_position else [*coordinate_columns(found), *found.keys() & {"frame", "rotation"}]
-        cells = {meaning: as_column(columns[found[meaning]]) for meaning in used}
-        if len(lengths := set(map(len, cells.values()))) > 1:
-            raise ValueError(f"the columns differ in length: {listed(sorted(lengths))}")
-        headers = {meaning: header[found[meaning]] for meaning in used}
-        table = Table("boxes", cells, headers, np.arange(max(lengths, default=0)))
-        if "frame" in table:
-            cause = "begins another frame; pass one frame's rows, or make a scene with load_scene"
-            table.refuse(cells["frame"] != cells["frame"][:1], "frame", cause)
-        if not by_position:
-            boxes = read_geometry(table)[0]
+        if in_index or not _goes_by_position(named.header):
+            named = named.with_levels()
+            table = _table(named, find_columns(named.header, None))
+            _refuse_several_frames(table)
+            boxes = read_geometry(table).boxes
         else:
-            boxes = np.column_stack([table.numbers(meaning) for meaning in used]) if used else np.empty(0)
+            table = _table(named, {str(position): position for position in range(len(named.header))})
+            boxes = np.array([table.numbers(key) for key in table.cells]).T.copy()
     except ValueError as error:
         hint = " (`columns` is an argument of load_scene; here, rename or drop columns)" * ("columns=" in str(error))
-        raise ValueError(f"{error}{hint}") from None
-    return boxes[0] if named.is_one_box and len(boxes) else boxes
+        raise ValueError(f"boxes: {error}{hint}") from None
+    return boxes[0] if named.is_one_row else boxes
+
+
+@lru_cache  # A game may pass a named tuple to every cast.
+def _axis_columns(header: tuple[Any, ...], dims: tuple[int, ...], is_motion: bool) -> Sequence[int] | None:
+    """The positions of the columns x, y and z in a header, or None if they are in doubt."""
+    described = zip(header, meanings_of(header, None), strict=True)
+    names = [meaning or parse_header(cell).name for cell, meaning in described]
+    if "x" not in names:
+        names = [_GEOGRAPHIC.get(name, name) for name in names]
+    plain = [axis for axis in AXES if axis in names]
+    groups = [plain] * bool(plain) + [group for group in axis_groups(names) if group[0] != "x"]
+    # A table's x and y are its points. They are its motions only if it has no other pair, such as vx and vy.
+    groups = groups[:1] if plain and not is_motion else groups
+    if len(groups) > 1 or any(names.count(name) > 1 for group in groups for name in group):
+        return None
+    axes = [names.index(name) for group in groups for name in group]
+    third = [
+        position
+        for position, (name, topic) in enumerate(zip(names, topics_of(header), strict=True))
+        if position not in axes and (topic == "third axis" or (name in ("height", "depth") and "width" not in names))
+    ]
+    if len(axes) >= min(2, max(dims), len(names)) and not (third and len(axes) < max(dims)):
+        return axes
+    # Unknown headers go by position. So does a height that follows x, or x and y, in the points of a shape.
+    is_in_order = axes + third == list(range(len(names))) and 1 not in dims
+    return range(len(names)) if is_in_order or not (axes or _speaks_of_something_else(header)) else None
+
+
+def point_array(name: str, named: Named, dims: tuple[int, ...]) -> NDArray[Any]:
+    """The argument `name` as an array, with the columns for x, y and z in that order."""
+    positions = _axis_columns(tuple(named.header), dims, name.startswith("motion"))
+    if not positions:
+        raise ValueError(f"{name}: which of the columns {listed(named.header)} are x, y and z? Rename or select them")
+    columns = [as_column(named.columns[position]) for position in positions]
+    is_mixed = len({column.dtype for column in columns}) > 1  # NumPy would round integers on the way to one type.
+    points = np.column_stack([column.astype(object) if is_mixed else column for column in columns])
+    return points[0] if named.is_one_row else points
 
 
 def named_points(points: Any, dim: int | None) -> Any:
-    """The columns x, y and z of a table that has them, as an array. One with other headers goes by position."""
-    is_plain = isinstance(points, np.ndarray) and not points.dtype.names
-    if is_plain or (named := named_columns(points)) is None:
-        return points
-    names = [plain(header)[0] for header in named.header]
-    places = [k for axis in AXES for k, name in enumerate(names) if name == axis]
-    is_partial = len(places) < (dim or min(len(names), 2))
-    is_misplaced = any(dim is None or k > AXES.index(names[k]) for k in places)
-    if len({names[k] for k in places}) < len(places) or (is_partial and is_misplaced):
-        raise ValueError(f"points: which of the columns {listed(named.header)} are x, y and z? Rename or select them")
-    columns = [as_column(named.columns[k]) for k in (range(len(names)) if is_partial else places)]
-    is_mixed = len({column.dtype for column in columns}) > 1  # NumPy would round integers on the way to one type
-    return np.column_stack([column.astype(object) if is_mixed else column for column in columns])
+    named = named_columns(points)
+    return point_array("points", named, (dim,) if dim else (1, 2, 3)) if named else points

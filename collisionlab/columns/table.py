@@ -1,51 +1,58 @@
 """A table's columns by their meaning, with errors that point at the cell."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..boxes import MAX_COORDINATE, Floats, Ints
-from ..floats import ROUNDED, rounded, to_floats
+from ..floats import MAX_COORDINATE, ROUNDED, TOO_LARGE, Floats, Ints, rounded, to_floats
+from .headers import listed
 
-BLOCK_ROWS = 1 << 15  # work on this many rows at a time, so that temporaries stay small
+BLOCK_ROWS = 1 << 15  # Work is done on this many rows at a time, so that temporary arrays stay small.
 
 
 @dataclass
 class Table:
-    """The columns that have a meaning. In a column of objects, "" is a blank."""
+    """The columns that have a meaning or a topic. In a column of objects, "" is a blank."""
 
-    source: str  # for warnings
     cells: dict[str, NDArray[Any]]
     headers: dict[str, Any]  # as the user wrote them
-    places: Ints  # where each row stands in the source
-    unit: str = "row"  # what `places` counts
-    blanks: dict[Any, set[str]] = field(default_factory=dict)  # by header, how the source spelled what is now NaN
+    row_numbers: Ints  # where each row stands in the source
+    unit: str = "row"  # what `row_numbers` counts
 
     def __len__(self) -> int:
-        return len(self.places)
+        return len(self.row_numbers)
 
     def __contains__(self, meaning: str) -> bool:
         return meaning in self.cells
 
     def take(self, rows: Any) -> Self:
         cells = {meaning: column[rows] for meaning, column in self.cells.items()}
-        return replace(self, cells=cells, places=self.places[rows])
+        return replace(self, cells=cells, row_numbers=self.row_numbers[rows])
 
     def rename(self, old: str, new: str) -> None:
         self.cells[new], self.headers[new] = self.cells.pop(old), self.headers.pop(old)
 
+    def about(self, *topics: str) -> list[str]:
+        """The keys of the columns that have one of these meanings or topics."""
+        return [key for key in self.cells if key.rstrip("0123456789 ") in topics]
+
+    def varies(self, key: str) -> bool:
+        """Whether a column holds more than one value, blanks aside."""
+        column = self.cells[key]
+        filled = column[(column == column) & (column != "")]
+        return bool((filled != filled[:1]).any())
+
     def error(self, row: Any, meaning: str | None, cause: str) -> ValueError:
-        where = f"{self.unit} {self.places[row]}"
+        where = f"{self.unit} {self.row_numbers[row]}"
         if meaning is None:
             return ValueError(f"{where}: {cause}")
-        cell, header = self.cells[meaning][row], self.headers[meaning]
-        texts = [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)]
-        if texts == ["nan"]:
-            texts = sorted(self.blanks.get(header, texts))[:5]
-        shown = " or ".join(f"{text!r:.60}" if text.strip() else "an empty cell" for text in texts)
-        return ValueError(f"{where}, column {header!r}: {shown} {cause}")
+        cell = self.cells[meaning][row]
+        text = str(cell).removesuffix(".0" * isinstance(cell, float))
+        shown = "an empty cell or a missing value" if cell != cell or not text.strip() else f"{text!r:.60}"
+        return ValueError(f"{where}, column {self.headers[meaning]!r}: {shown} {cause}")
 
     def fail(self, row: Any, meaning: str | None, cause: str) -> NoReturn:
         raise self.error(row, meaning, cause) from None
@@ -55,10 +62,18 @@ class Table:
         if bad.any():
             self.fail(np.argmax(bad), meaning, cause)
 
+    def question(self, keys: Sequence[str], doubt: str, likely: str) -> None:
+        """Refuse to pass over these columns, if there are any. `likely` is a meaning that the first may have."""
+        if headers := [self.headers[key] for key in keys]:
+            raise ValueError(
+                f"column{'s' * (len(keys) > 1)} {listed(headers)} may give {doubt}; say so as in "
+                f"{self.reading(keys[0], likely)}, or pass columns={dict.fromkeys(headers)} if not"
+            )
+
     def numbers(self, meaning: str) -> Floats:
         """A column as floats, with NaN for a blank."""
         values = self._convert(meaning)
-        self.refuse(np.abs(values) > MAX_COORDINATE, meaning, f"is beyond ±{MAX_COORDINATE:g}")
+        self.refuse(np.abs(values) > MAX_COORDINATE, meaning, f"is {TOO_LARGE}")
         return values
 
     def _convert(self, meaning: str) -> Floats:
@@ -78,9 +93,6 @@ class Table:
         self.refuse(rounded(column, values), meaning, ROUNDED)
         return values
 
-    def ignoring(self, meaning: str) -> str:
-        return self.reading(meaning, None)
-
     def reading(self, meaning: str, instead: str | None) -> str:
-        """The argument that gives a column another meaning."""
-        return f"columns={{{self.headers[meaning]!r}: {instead!r}}}"
+        """The argument that gives a column another meaning, or with None ignores it."""
+        return f"columns={ {self.headers[meaning]: instead} }"

@@ -1,5 +1,6 @@
-"""One reader a file format, and saving."""
+"""One reader a file format."""
 
 from .load import load_scene
+from .reading import MissingFiles
 
-__all__ = ["load_scene"]
+__all__ = ["MissingFiles", "load_scene"]

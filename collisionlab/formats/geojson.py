@@ -1,5 +1,6 @@
 """GeoJSON: one object per feature that has a geometry. Coordinates are taken as a plane's x and y."""
 
+import itertools
 import warnings
 from functools import partial
 from pathlib import Path
@@ -7,15 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from ..arguments import place
-from ..boxes import MAX_COORDINATE, Floats
+from ..arguments import errors_at
+from ..floats import MAX_COORDINATE, Floats
+from ..limits import MAX_NESTING, MAX_OBJECTS, check_limit
 from ..narrow import Compound, Polygon, Polyline
 from ..scenes.scene import Scene
-from .limits import MAX_NESTING, MAX_OBJECTS, check_limit
 
 _SINGLE = ("Point", "LineString", "Polygon")
 _NAME_KEYS = ("name", "Name", "NAME")
 TYPES = (*_SINGLE, *(f"Multi{kind}" for kind in _SINGLE), "GeometryCollection", "Feature", "FeatureCollection")
+_ANTIMERIDIAN = (
+    "{:,} features have an edge that spans more than 180 degrees of longitude. It is read as a straight line, as "
+    "RFC 7946 says; to cross the antimeridian instead, cut the feature in two there"
+)
 
 Part = tuple[bool, list[Floats]]  # filled or not; a polygon's rings, or one chain of points
 
@@ -45,62 +50,72 @@ def _is_empty(coordinates: Any) -> bool:
     return True
 
 
-class _Geometries:
-    """Reads geometries, and notes what it leaves out."""
+def _filled(members: Any, what: str) -> list[Any]:
+    return [member for member in _as_list(members, what) if not _is_empty(member)]
 
-    has_heights = False
-    empty_parts = 0
 
-    def filled(self, members: Any, what: str) -> list[Any]:
-        kept = [member for member in _as_list(members, what) if not _is_empty(member)]
-        self.empty_parts += len(members) - len(kept)
-        return kept
+def _points(positions: Any, least: int, what: str) -> Floats:
+    """Rows of x, y and height."""
+    for number, position in enumerate(_as_list(positions, what)):
+        if not (
+            isinstance(position, list)
+            and len(position) >= 2
+            and all(type(value) in (int, float) and abs(value) <= MAX_COORDINATE for value in position[:3])
+        ):
+            raise ValueError(
+                f"position {number} of {what} is not two or three numbers within ±{MAX_COORDINATE:g}: {position!r:.60}"
+            )
+    if len(positions) < least:
+        raise ValueError(f"{what} needs at least {least} positions, not {len(positions)}")
+    return np.array([[*position, 0][:3] for position in positions], np.float64)
 
-    def points(self, positions: Any, least: int, what: str) -> Floats:
-        for number, position in enumerate(_as_list(positions, what)):
-            if not (
-                isinstance(position, list)
-                and len(position) >= 2
-                and all(type(value) in (int, float) and abs(value) <= MAX_COORDINATE for value in position[:3])
-            ):
-                raise ValueError(
-                    f"position {number} of {what} is not two or three numbers within ±{MAX_COORDINATE:g}: "
-                    f"{position!r:.60}"
-                )
-            self.has_heights |= any(position[2:3])
-        if len(positions) < least:
-            raise ValueError(f"{what} needs at least {least} positions, not {len(positions)}")
-        return np.array([position[:2] for position in positions], np.float64)
 
-    def part(self, kind: str, coordinates: Any) -> Part:
-        if kind == "Point":
-            return False, [self.points([coordinates], 1, "a Point")]
-        if kind == "LineString":
-            return False, [self.points(coordinates, 2, "a LineString")]
-        outer, *holes = _as_list(coordinates, "a Polygon")
-        rings = [outer, *self.filled(holes, "a Polygon")]
-        return True, [self.points(ring, 3, f"ring {number}") for number, ring in enumerate(rings)]
+def _part(kind: str, coordinates: Any) -> Part:
+    if kind == "Point":
+        return False, [_points([coordinates], 1, "a Point")]
+    if kind == "LineString":
+        return False, [_points(coordinates, 2, "a LineString")]
+    outer, *holes = _as_list(coordinates, "a Polygon")
+    rings = [outer, *_filled(holes, "a Polygon")]
+    return True, [_points(ring, 3, f"ring {number}") for number, ring in enumerate(rings)]
 
-    def parts(self, geometry: Any, depth: int = 0) -> list[Part]:
-        kind = "" if geometry in (None, {}) else _kind(geometry, TYPES[:-2])
-        content = (
-            geometry.get("geometries" if kind == "GeometryCollection" else "coordinates", "nothing") if kind else None
-        )
-        check_limit(depth + (kind == "GeometryCollection"), MAX_NESTING, "nested collections")
-        if _is_empty(content):
-            self.empty_parts += 1
-            return []
-        if kind == "GeometryCollection":
-            return [part for member in _as_list(content, "geometries") for part in self.parts(member, depth + 1)]
-        members = (
-            self.filled(content, "coordinates") if kind.startswith("Multi") else [_as_list(content, "coordinates")]
-        )
-        return [self.part(kind.removeprefix("Multi"), member) for member in members]
+
+def _parts(geometry: Any, depth: int = 0) -> list[Part]:
+    if geometry in (None, {}):
+        return []
+    kind = _kind(geometry, TYPES[:-2])
+    if kind == "GeometryCollection":
+        check_limit(depth + 1, MAX_NESTING, "nested collections")
+        members = _as_list(geometry.get("geometries", "nothing") or [], "geometries")
+        return [part for member in members for part in _parts(member, depth + 1)]
+    coordinates = geometry.get("coordinates", "nothing")
+    members = _filled((coordinates or []) if kind.startswith("Multi") else [coordinates], "coordinates")
+    return [_part(kind.removeprefix("Multi"), member) for member in members]
 
 
 def _shape(features: list[list[Part]], row: int) -> Any:
-    shapes = [Polygon(rings[0], rings[1:]) if filled else Polyline(rings[0]) for filled, rings in features[row]]
+    shapes = []
+    for is_filled, rings in features[row]:
+        outer, *holes = (ring[:, :2] for ring in rings)
+        shapes.append(Polygon(outer, holes) if is_filled else Polyline(outer))
     return shapes[0] if len(shapes) == 1 else Compound(shapes)
+
+
+def _spans_half_the_globe(ring: Floats) -> bool:
+    """Whether an edge in degrees spans more than half the globe, and so may be meant to cross longitude 180."""
+    spans = np.abs(np.diff(ring[:, 0]))
+    return bool(((spans > 180) & (spans < 360)).any() and (np.abs(ring) <= (180, 90)).all())
+
+
+def _ids(features: list[Any]) -> list[Any]:
+    """Each feature's own id. One that has none gets its position, or a later number if that is taken."""
+    ids = [feature.get("id") for feature in features]
+    ids = [int(own) if isinstance(own, float) and own.is_integer() else own for own in ids]
+    taken = set(map(str, ids))
+    for position, own in enumerate(ids):
+        if own is None:
+            ids[position] = next(free for free in itertools.count(position, len(ids)) if str(free) not in taken)
+    return ids
 
 
 def read_geojson(document: dict[str, Any], path: Path) -> Scene:
@@ -110,36 +125,31 @@ def read_geojson(document: dict[str, Any], path: Path) -> Scene:
     if kind == "FeatureCollection":
         features = _as_list(document.get("features"), "features")
     check_limit(len(features), MAX_OBJECTS, "features")
-    reader = _Geometries()
-    kept, boxes, ids, types, names = [], [], [], [], []
-    empty: list[int] = []
-    partly_empty: list[int] = []
+    kept, boxes, types, names = {}, [], [], []
+    remarks: dict[str, list[int]] = {}
     for number, feature in enumerate(features):
-        with place(f"feature {number}"):
+        with errors_at(f"feature {number}"):
             _kind(feature, ("Feature",))
             if "geometry" not in feature:
                 raise ValueError("has no geometry member (write null for none)")
-            reader.empty_parts = 0
-            parts = reader.parts(feature["geometry"])
-        if reader.empty_parts:
-            (partly_empty if parts else empty).append(number)
+            parts = _parts(feature["geometry"])
         if not parts:
+            remarks.setdefault("left out {:,} features with no geometry", []).append(number)
             continue
-        points = np.concatenate([ring for _, rings in parts for ring in rings])
+        rings = [ring for _, rings in parts for ring in rings]
+        points = np.concatenate(rings)
+        if points[:, 2].any():
+            remarks.setdefault("the scene is the 2D plan of {:,} features that have heights", []).append(number)
+        if any(_spans_half_the_globe(ring[:, :2]) for ring in rings):
+            remarks.setdefault(_ANTIMERIDIAN, []).append(number)
         properties = feature.get("properties")
         properties = properties if isinstance(properties, dict) else {}
-        own_type = properties.get("type")
-        names.append(next((properties[key] for key in _NAME_KEYS if isinstance(properties.get(key), str)), ""))
-        kept.append(parts)
-        boxes.append([*points.min(axis=0), *points.max(axis=0)])
-        own_id = number if feature.get("id") is None else feature["id"]
-        ids.append(int(own_id) if isinstance(own_id, float) and own_id.is_integer() else own_id)
-        types.append(own_type if isinstance(own_type, str) else feature["geometry"]["type"])
-    for numbers, what in ((empty, "{:,} features with no geometry"), (partly_empty, "empty parts of {:,} features")):
-        if numbers:
-            message = f"{path}: left out {what.format(len(numbers))}, the first being feature {numbers[0]}"
-            warnings.warn(message, stacklevel=2)
-    if reader.has_heights:
-        warnings.warn(f"{path}: heights were left out; the scene is 2D", stacklevel=2)
-    labels: dict[str, Any] = {"ids": np.fromiter(ids, object), "names": names, "types": types}
-    return Scene(boxes, name=path.stem, shape_of=partial(_shape, kept), **labels)
+        texts = {key: value for key, value in properties.items() if isinstance(value, str)}
+        kept[number] = parts
+        boxes.append([*points.min(axis=0)[:2], *points.max(axis=0)[:2]])
+        names.append(next((texts[key] for key in _NAME_KEYS if key in texts), ""))
+        types.append(texts.get("type", feature["geometry"]["type"]))
+    for remark, numbers in remarks.items():
+        warnings.warn(f"{path}: {remark.format(len(numbers))} (the first is feature {numbers[0]})", stacklevel=2)
+    ids = np.fromiter(_ids(features), object)[list(kept)]
+    return Scene(boxes, name=path.stem, ids=ids, names=names, types=types, shape_of=partial(_shape, [*kept.values()]))

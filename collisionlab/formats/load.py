@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..arguments import place
+from ..arguments import errors_at
 from ..columns.headers import Columns
 from ..columns.named import named_columns
 from ..paths import user_path
 from ..scenes.scene import Scene
 from . import geojson, mesh
-from .limits import parse_json, read_bytes, read_text
+from .reading import parse_json, read_bytes, read_text, without_zeros
 from .tables.arrays import read_named, read_npy
 from .tables.rows import table_scene
 from .tables.text import read_delimited
@@ -23,13 +23,13 @@ _BY_EXTENSION = {
     **dict.fromkeys(["json", "geojson"], "json"),
     **{kind: kind for kind in (*mesh.FORMATS, "npy")},
 }
-# Tried on a file's first bytes, less any byte-order mark and the zeros of UTF-16.
+# These patterns are tried on a file's first bytes.
 _BY_CONTENT = {
     rb"\x93NUMPY": "npy",
     rb"glTF": "glb",
     rb"ply\s+format": "ply",
     rb"OFF\s+\d": "off",
-    rb"solid\b.*\s+facet\s": "stl",
+    rb"(?i)\s*solid\b.*\s+facet\s": "stl",
     rb"\s*<(\?xml|(map|tileset|template)\b|!)": "tiled",
     rb"\s*(\{\s*[\"}]|\[\s*[\[{])": "json",
     rb"((#|mtllib |[og] ).*\n|\r?\n)*v +[-+.\d]": "obj",
@@ -51,8 +51,7 @@ def file_kind(path: Path) -> str:
         return _BY_EXTENSION[extension]
     if start.startswith(_PACKED):
         raise ValueError("is an archive, a workbook or a Parquet file; unpack it, or load it as a DataFrame")
-    start = start.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
-    return next((kind for pattern, kind in _BY_CONTENT.items() if re.match(pattern, start)), "table")
+    return next((kind for pattern, kind in _BY_CONTENT.items() if re.match(pattern, without_zeros(start))), "table")
 
 
 def _json_kind(document: Any) -> str:
@@ -79,7 +78,7 @@ def load_scene(
 
     `layers` picks layers of a map, or of a table with a layer column. The rest settle a table's doubts:
     `columns` is a dict from header to meaning (None ignores the column), or a list of every column's meaning;
-    `decimal` is "." or ","; `encoding` is that of a text that is not Unicode.
+    `decimal` is "." or ","; `encoding` is that of a table, a map or GeoJSON that is not Unicode.
     A bad file raises ValueError with the file, the place in it and the cause.
     """
     if isinstance(columns, str):
@@ -89,24 +88,24 @@ def load_scene(
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
     if not isinstance(path, str | os.PathLike):
-        with place("DataFrame"):
+        with errors_at("DataFrame"):
             if named := named_columns(path):
                 return table_scene(read_named(named, columns, decimal), "table", layers)
         raise TypeError(f"load_scene takes a path or a DataFrame, not {type(path).__name__}; for boxes, use Scene")
     path = user_path(path)
-    with place(path):
+    with errors_at(path):
         kind = file_kind(path)
         if kind == "table":
-            return table_scene(read_delimited(path, columns, decimal, encoding), path.stem, layers)
+            return table_scene(read_delimited(read_text(path, encoding), columns, decimal), path.stem, layers)
         if kind == "npy":
             return table_scene(read_npy(path, columns, decimal), path.stem, layers)
         if columns is not None or decimal is not None:
             raise ValueError("is not a table, so `columns` and `decimal` do not apply")
-        document: Any = parse_json(read_text(path, encoding)) if kind == "json" else None
+        document: Any = parse_json(read_bytes(path), encoding) if kind == "json" else None
         kind = _json_kind(document) if kind == "json" else kind
         if kind != "tiled":
             if layers is not None:
                 raise ValueError("has no layers, so `layers` selects nothing")
             return geojson.read_geojson(document, path) if kind == "geojson" else mesh.read_mesh(path, kind)
-    del document  # or it would be held twice
+    del document  # Otherwise it would be held twice.
     return read_tiled(path, layers, encoding=encoding)

@@ -4,14 +4,17 @@ import math
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ..boxes import MAX_COORDINATE, Floats, Ints, as_boxes, as_coordinates
-from ..columns.named import named_points
+from ..boxes import as_boxes, as_coordinates
+from ..floats import MAX_COORDINATE, Floats, Ints, as_floats, range_fault
+from ..points import as_coordinate_rows
+from ..points import as_points as as_points
+from ..points import as_vector as as_motion  # noqa: F401
 from .parts import compose
 from .tolerances import OUTLINE_SLACK, PARALLEL, QUARTER_TURN_ERROR
 
-_EXACT_INTEGERS = 2.0**53  # float64 holds every integer up to here
+as_numbers = as_floats
 _NO_TURN = {dim: np.eye(dim)[None] for dim in (2, 3)}
 
 
@@ -24,74 +27,6 @@ class Rotation(Protocol):
 Turn = ArrayLike | Rotation
 
 
-def _is_masked(values: Any) -> bool:
-    if isinstance(values, np.ma.MaskedArray):
-        return bool(np.ma.is_masked(values))
-    rows = values if isinstance(values, list | tuple) else ()
-    return np.ma.MaskedArray in set(map(type, rows)) and any(map(np.ma.is_masked, rows))
-
-
-def _first_rounded(values: Any, given: NDArray[Any], floats: Floats) -> Any:
-    """A number that float64 does not hold, or None. NumPy itself rounds the integers in a list that has floats too."""
-    if given.itemsize > 8:
-        return next(iter(given[(given != floats) & np.isfinite(floats)]), None)
-    flat = floats.ravel()
-    if (max(map(abs, flat.tolist()), default=0) if len(flat) < 10 else np.abs(flat).max()) < _EXACT_INTEGERS:
-        return None
-    items = np.asarray(values, dtype=object).flat
-    return next((item for item in items if isinstance(item, int | np.integer) and int(item) != float(item)), None)
-
-
-def as_numbers(name: str, values: Any) -> Floats:
-    """A new C-ordered float64 array. What the conversion would change is refused."""
-    if type(values) is np.ndarray and values.dtype == np.float64:
-        return values.copy()
-    if _is_masked(values):
-        raise ValueError(f"{name} holds a masked value; leave it out, or fill it in")
-    try:
-        given = np.asarray(values)
-        if given.dtype.kind not in "fiubO" or values is None:
-            raise TypeError
-        floats = np.array(given, np.float64, order="C")
-    except OverflowError:
-        raise ValueError(f"{name} has a number beyond ±{MAX_COORDINATE:g}") from None
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must be real numbers, in rows of equal length: {values!r:.80}") from None
-    if (number := _first_rounded(values, given, floats)) is not None:
-        raise ValueError(f"{name}: float64 would round {number!s:.40}; subtract a common offset, or convert to float")
-    return floats
-
-
-def _fault(row: Floats) -> str:
-    cause = "holds NaN" if np.isnan(row).any() else f"has a coordinate beyond ±{MAX_COORDINATE:g}"
-    return f"{cause}: {row.tolist()}"
-
-
-def as_points(name: str, points: ArrayLike, dims: tuple[int, ...], least: int = 1) -> Floats:
-    """A new array (n, d) of at least `least` points. Where one is enough, it may come bare."""
-    if hasattr(points, "columns"):
-        points = named_points(points, len(points.columns) if len(points.columns) in dims else min(dims))
-    array = as_numbers(name, points)
-    shape = array.shape
-    if array.ndim == 1 and array.size and least == 1:
-        array = array[None]
-    if shape != (0,) and (array.ndim != 2 or array.shape[1] not in dims):
-        raise ValueError(f"{name} needs {' or '.join(map(str, dims))} numbers a point, not shape {shape}")
-    if len(array) < least:
-        raise ValueError(f"{name} needs at least {least} point{'s' * (least > 1)}, not {len(array)}")
-    if not -MAX_COORDINATE <= array.min() <= array.max() <= MAX_COORDINATE:
-        row = int(np.argmin((np.abs(array) <= MAX_COORDINATE).all(axis=1)))
-        raise ValueError(f"{name}: row {row} {_fault(array[row])}")
-    return array
-
-
-def as_motion(name: str, motion: ArrayLike, dim: int) -> Floats:
-    points = as_points(name, motion, (dim,))
-    if len(points) != 1:
-        raise ValueError(f"{name} must be one displacement, not {len(points)}")
-    return points[0]
-
-
 def as_box_rows(boxes: ArrayLike) -> Floats:
     """`as_boxes` for one bare box too, whose length gives the dimension."""
     boxes = as_coordinates(boxes)
@@ -101,7 +36,7 @@ def as_box_rows(boxes: ArrayLike) -> Floats:
 
 def as_faces(faces: ArrayLike, vertex_count: int) -> Ints:
     """A new array (m, 3) of vertex numbers."""
-    array = as_numbers("faces", faces)
+    array = as_floats("faces", faces)
     if array.ndim != 2 or array.shape[1] != 3 or not len(array):
         raise ValueError(f"faces must be one or more triangles, shape (m, 3), not {array.shape}")
     good = (array >= 0) & (array < vertex_count) & (array == np.floor(array))
@@ -126,7 +61,7 @@ def _turn(angle: float) -> tuple[float, float, float, float]:
 
 def _from_scipy(rotations: Rotation, count: int, dim: int) -> Floats:
     """The matrices in 3D. In 2D, the angles about z."""
-    matrices = as_numbers("rotation", rotations.as_matrix())
+    matrices = as_floats("rotation", rotations.as_matrix())
     if matrices.shape not in ((3, 3), (count, 3, 3)):
         raise ValueError(f"rotation must be one Rotation or a stack of {count}, not matrices {matrices.shape}")
     if dim == 3:
@@ -135,7 +70,8 @@ def _from_scipy(rotations: Rotation, count: int, dim: int) -> Floats:
     if tilted.any():
         where = f": row {np.argmax(tilted)}" if tilted.size > 1 else ""
         raise ValueError(f"rotation{where} would tilt a 2D shape out of its plane; in 2D it must be a turn about z")
-    matrices[np.abs(matrices) < OUTLINE_SLACK] = 0.0  # a quarter turn that went through a quaternion
+    # A quarter turn that went through a quaternion is made exact again.
+    matrices = np.where(np.abs(matrices) < OUTLINE_SLACK, 0.0, matrices)
     return np.arctan2(matrices[..., 1, 0], matrices[..., 0, 0])
 
 
@@ -144,7 +80,7 @@ def _as_rotations(rotations: Any, count: int, dim: int) -> Floats:
         array = _NO_TURN[dim]
     else:
         is_scipy = hasattr(rotations, "as_matrix")
-        array = as_numbers("rotation", _from_scipy(rotations, count, dim) if is_scipy else rotations)
+        array = as_floats("rotation", _from_scipy(rotations, count, dim) if is_scipy else rotations)
         if array.shape not in (((), (count,)) if dim == 2 else ((3, 3), (count, 3, 3))):
             wanted = "an angle in radians" if dim == 2 else "a 3x3 matrix"
             raise ValueError(f"rotation in {dim}D is {wanted}, not shape {array.shape}")
@@ -157,7 +93,7 @@ def _as_rotations(rotations: Any, count: int, dim: int) -> Floats:
 def moved_poses(poses: Floats, offsets: ArrayLike, rotations: Any) -> Floats:
     """New poses (k, d, d + 1): `poses` turned about the origin, then shifted. One value, or one per pose."""
     count, dim, _ = poses.shape
-    shifts = as_numbers("offset", offsets)
+    shifts = as_coordinate_rows("offset", offsets, (dim,))
     if shifts.shape == (dim,):
         shifts = shifts[None] if count == 1 else shifts[None].repeat(count, axis=0)
     elif shifts.shape != (count, dim):
@@ -168,5 +104,5 @@ def moved_poses(poses: Floats, offsets: ArrayLike, rotations: Any) -> Floats:
         return moved
     where = f": row {row}" if count > 1 else ""
     if not np.abs(moved[row, :, dim]).max() <= MAX_COORDINATE:
-        raise ValueError(f"offset{where} {_fault(shifts[row])}")
+        raise ValueError(f"offset{where} {range_fault(moved[row, :, dim])}: {shifts[row].tolist()}")
     raise ValueError(f"rotation{where} must turn without scaling or mirroring: {turns[row].tolist()}")

@@ -11,13 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import broad
-from ..arguments import between, place, whole_number
+from ..arguments import between, errors_at, whole_number
 from ..boxes import as_boxes, bounds, corners
 from ..broad.core.filters import Activity
 from ..narrow.shapes import Mesh, box_shape
+from ..rules import Rules
 from ..world import World
 from .frames import Change, Frame
 from .motion import Bouncing, snap, velocities
+from .save import save_table
 from .triangles import Triangles
 
 Names = NDArray[np.object_]
@@ -112,7 +114,7 @@ class Scene:
         first = previous = None
         changes = []
         for k, frame in enumerate(frames):
-            with place(f"frame {k}"):
+            with errors_at(f"frame {k}"):
                 boxes = as_boxes(frame).copy()  # a simulation may yield one array again and again
                 if previous is None:
                     first = boxes
@@ -251,11 +253,15 @@ class Scene:
             )
         return triangles.joined()
 
-    def to_world(self, method: str = "auto") -> World:
-        """A World of the first frame, whose ids are the rows. Objects that are just a box never become shapes."""
+    def to_world(self, method: str = "auto", rules: Rules | None = None) -> World:
+        """A World of the first frame, whose ids are the rows. Objects that are just a box never become shapes.
+
+        With `rules`, each object's category and mask come from its type.
+        """
+        bits = rules.bits(self.types[: len(self)]) if rules else {"category": self.category, "mask": self.mask}
         world = World(method)
         shapes = {row: self.shapes[row] for row in np.flatnonzero(self.shaped[: len(self)]).tolist()}
-        world.add_boxes(self.boxes, activity=self.activity, category=self.category, mask=self.mask, shapes=shapes)
+        world.add_boxes(self.boxes, activity=self.activity, shapes=shapes, **bits)
         return world
 
     def save(self, path: str | os.PathLike[str], *, shapes_as_boxes: bool = False) -> None:
@@ -263,8 +269,6 @@ class Scene:
 
         Shapes other than boxes and circles are refused, unless `shapes_as_boxes` allows their boxes instead.
         """
-        from ..formats.tables.save import save_table
-
         save_table(self, path, shapes_as_boxes)
 
 

@@ -12,7 +12,7 @@ import pytest
 from scene_checks import load, refusal
 
 from collisionlab.formats import load_scene
-from collisionlab.formats.limits import MissingFiles
+from collisionlab.formats import MissingFiles
 
 FILES = Path(__file__).parent / "meshes"
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 0)])

@@ -15,7 +15,8 @@ from samples.files import write_samples
 from scene_checks import everything, load, refusal
 
 from collisionlab.boxes import as_boxes
-from collisionlab.formats import geojson, limits, load_scene, mesh
+from collisionlab import limits
+from collisionlab.formats import geojson, load_scene, mesh
 from collisionlab.formats.tables import arrays, text
 from collisionlab.paths import data_path
 
@@ -114,7 +115,7 @@ def test_a_code_point_beyond_unicode_in_an_array_is_refused(tmp_path):
 
 
 ORIGINALS = {
-    "saved.csv": (Path(__file__).parents[1] / "released" / "scene_format_1.csv").read_bytes(),
+    "saved.csv": (Path(__file__).parents[1] / "stored" / "scene_format_1.csv").read_bytes(),
     "european.csv": b"Title\r\ntime;name;left;top;w;h;r;static\r\n"
     b"0;a;1,5;2;3;4;;yes\r\n0;b;1;2;3;4;0;no\r\n1;a;2;2;3;4;;no\r\n",
     "utf16.tsv": "x\ty\tz\tr\tcategory\n1\t2\t3\t4\t1\n5\t6\t7\t8\t2\n".encode("utf-16"),

@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...arguments import place
-from ...formats.atomic import replacing
-from ...formats.limits import decode_text
+from ...arguments import errors_at
+from ...atomic import replace_file
+from ...columns.headers import FORMAT_COLUMN, FORMAT_VERSION, meanings_of
+from ...formats.reading import decode_text
+from ...formats.tables.cells import TextTable, as_number, is_number
+from ...formats.tables.text import read_delimited
 from ...interrupts import uninterruptible
 from ...paths import user_path
 
 Row = dict[str, Any]
-
-FORMAT = 1
-FORMAT_COLUMN = "collisionlab_format"  # the last cell of a line, so that a line that has it is whole
 
 WORK_COUNTERS = ["box_tests", "node_visits", "swaps"]  # The column `work` is their sum.
 
@@ -37,8 +37,7 @@ COLUMNS: dict[str, Any] = {
 }
 _OPTIONAL = {"update_seconds", "query_seconds", "fixed_seconds", "noise"}
 _OPTIONAL |= {"work", "false_positives", "peak_bytes", "method_state"}
-_WORDS = {"": None, "True": True, "False": False}
-_NUMBER = re.compile(r"-?(\d+(\.\d*)?([eE][-+]?\d+)?|inf)", re.ASCII)
+_WORDS = {"": None, "True": True, "False": False, "TRUE": True, "FALSE": False, "inf": np.inf, "-inf": -np.inf}
 
 
 def columns_for(parameters: Iterable[str], *others: str) -> list[str]:
@@ -71,46 +70,68 @@ def _encode(value: Any) -> str:
     if isinstance(value, int | float):
         return str(value)
     text = one_line(str(value))
-    risky = text.lstrip().startswith(("=", "+", "-", "@", "'")) or _decode(text) != text
+    risky = text.startswith(("=", "+", "-", "@", "'")) or text != text.strip() or text in _WORDS or is_number(text)
     return f"'{text}" if text and risky else text
 
 
-def _decode(cell: str) -> Any:
-    if cell in _WORDS:
-        return _WORDS[cell]
-    if _NUMBER.fullmatch(cell):
-        return int(cell) if cell.lstrip("-").isdigit() else float(cell)
-    return cell.removeprefix("'")
-
-
-def _lines(rows: Iterable[Iterable[Any]], last: object = FORMAT) -> bytes:
+def _lines(rows: Iterable[Iterable[Any]], last: str = FORMAT_VERSION) -> bytes:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([*map(_encode, row), last] for row in rows)
     return text.getvalue().encode()
 
 
-def _parse(data: bytes, source: object) -> tuple[list[str], list[list[Any]]]:
-    """The columns and the rows of a file, without a last line that was cut short."""
-    with place(source):
-        text = decode_text(data.rstrip(bytes(range(128, 256))), source)  # the cut may go through a character
-    try:
-        header, *lines = (next(csv.reader([line])) for line in re.split(r"\r\n|\r|\n", text))
-    except csv.Error as error:
-        raise ValueError(f"{source} is not a results file: {error}") from None
-    if header[-1:] != [FORMAT_COLUMN]:
-        raise ValueError(
-            f"{source} is not a results file: its first line does not end in the column {FORMAT_COLUMN}, after a "
-            f"comma. Write tables with save_results(table, path), not to_csv; pandas.read_csv opens other CSV files"
-        )
-    if lines and (len(lines[-1]) < len(header) or not lines[-1][-1]):
-        lines.pop()
-    for number, cells in enumerate(lines, start=2):
-        if any(cells) and (len(cells) != len(header) or not cells[-1].isdecimal()):
-            raise ValueError(f"{source}, line {number}: expected {len(header)} cells, the last one the format")
-        if any(cells) and int(cells[-1]) > FORMAT:
-            raise ValueError(f"{source} has format {cells[-1]}, from a later release; upgrade collisionlab")
-    rows = [[_decode(cell) for cell in cells[:-1]] for cells in lines if any(cells)]
-    return [str(_decode(name)) for name in header[:-1]], rows
+def _without_torn_line(data: bytes) -> bytes:
+    """A run that was killed may have written only part of its last line, which then lacks the format cell."""
+    header, last = data.partition(b"\n")[0], data.rpartition(b"\n")[2]
+    if not header.endswith(f",{FORMAT_COLUMN}".encode()) or last == header:
+        return data
+    names, cells = csv.reader(line.decode(errors="replace") for line in (header, last))
+    return data if len(cells) >= len(names) and cells[-1] else data.removesuffix(last)
+
+
+def _every_column(header: list[str], _: object) -> dict[str, int]:
+    """The columns by position, since a name such as `size` means nothing special here."""
+    keys = [meaning if meaning == FORMAT_COLUMN else str(k) for k, meaning in enumerate(meanings_of(header, None))]
+    return {key: position for position, key in enumerate(keys) if header[position]}
+
+
+def _values(table: TextTable, key: str) -> list[Any]:
+    """The cells of a column as text, numbers, booleans or None."""
+    dtype = COLUMNS.get(table.headers[key])
+
+    def value(cell: str) -> Any:
+        if dtype is str:
+            return cell.removeprefix("'")
+        if not (number := as_number(cell, table.decimal or table.usual_decimal)):
+            return _WORDS.get(cell, cell.removeprefix("'"))
+        if number.lstrip("+-").isdigit():
+            return int(number)
+        # A spreadsheet may write a count as 20.00 or 2E+01.
+        return int(float(number)) if dtype and float(number).is_integer() else float(number)
+
+    values = table.each(key, value, object).tolist()
+    if dtype not in (None, str):
+        table.refuse(np.array([isinstance(each, str) for each in values]), key, "is not a number")
+    return values
+
+
+def _parse(data: bytes, source: object, encoding: str | None = None) -> tuple[list[str], list[list[Any]]]:
+    """The columns and the rows of a file, read by the reader of scene tables."""
+    with errors_at(source):
+        text = decode_text(_without_torn_line(data), encoding)
+        if not re.search("(?i)collisionlab.?format", text):
+            raise ValueError(
+                f"is not a results file, since it has no column {FORMAT_COLUMN}. Write tables with "
+                f"save_results(table, path), not to_csv; pandas.read_csv opens other CSV files"
+            )
+        table = read_delimited(text, None, None, _every_column)
+        if FORMAT_COLUMN not in table:
+            raise ValueError(f"is not a results file, since its header has no column {FORMAT_COLUMN}")
+        table.check_version()
+        keys = [key for key in table.cells if key != FORMAT_COLUMN]
+        table.find_decimal([key for key in keys if COLUMNS.get(table.headers[key]) is not str])
+        rows = zip(*(_values(table, key) for key in keys), strict=True)
+        return [table.headers[key].removeprefix("'") for key in keys], list(map(list, rows))
 
 
 def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
@@ -135,13 +156,12 @@ def _frame(columns: list[str], rows: list[list[Any]]) -> pd.DataFrame:
 
 def _replace(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as draft:
-        draft.write_bytes(data)
+    replace_file(path, lambda draft: draft.write_bytes(data))
 
 
-def load_results(path: str | os.PathLike[str]) -> pd.DataFrame:
-    """The table that `measure(save=path)` or `save_results` wrote, also that of an unfinished run."""
-    return _frame(*_parse(user_path(path).read_bytes(), path))
+def load_results(path: str | os.PathLike[str], *, encoding: str | None = None) -> pd.DataFrame:
+    """The table that `measure(save=path)` or `save_results` wrote, also of an unfinished run or after a spreadsheet."""
+    return _frame(*_parse(user_path(path).read_bytes(), path, encoding))
 
 
 def results_csv(results: pd.DataFrame) -> bytes:

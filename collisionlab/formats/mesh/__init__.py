@@ -1,17 +1,13 @@
-"""Mesh files: one object per triangle.
-
-trimesh reads STL and glTF's scene graph. It hands out no face before it has cut it into a fan, which is wrong for a
-concave one, so the formats that hold polygons are read here.
-"""
+"""Mesh files: one object per triangle, in the file's order."""
 
 from pathlib import Path
 
 import numpy as np
 
-from ...boxes import MAX_COORDINATE
+from ...floats import MAX_COORDINATE, TOO_LARGE
+from ...limits import MAX_OBJECTS, check_limit
 from ...scenes.scene import Scene
 from ...scenes.triangles import Triangles
-from ..limits import MAX_OBJECTS, check_limit
 from .gltf import read_gltf
 from .obj import read_obj
 from .off import read_off
@@ -24,12 +20,12 @@ FORMATS = tuple(_READERS)
 
 def read_mesh(path: Path, kind: str) -> Scene:
     """The triangles of a mesh file in one of FORMATS."""
-    with np.errstate(all="ignore"):  # what overflows is named below
+    with np.errstate(all="ignore"):  # What overflows is named below.
         triangles = _READERS[kind](path)
     check_limit(len(triangles), MAX_OBJECTS, "triangles")
     if not len(triangles):
         raise ValueError("holds no triangles")
     boxes = np.hstack([triangles.min(axis=1), triangles.max(axis=1)])
     for row in np.flatnonzero(~(np.abs(boxes) <= MAX_COORDINATE).all(axis=1))[:1]:
-        raise ValueError(f"triangle {row}: has a coordinate that is NaN or beyond ±{MAX_COORDINATE:g}")
+        raise ValueError(f"triangle {row}: has a coordinate that is NaN or {TOO_LARGE}")
     return Scene(boxes, name=path.stem, shape_of=Triangles(triangles))

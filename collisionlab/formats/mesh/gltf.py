@@ -1,53 +1,53 @@
 """glTF 2.0: the triangles of the default scene, as it stands before any animation.
 
-trimesh reads the tree of nodes. Its meshes are not used, because it passes over sparse and normalized accessors, fans,
-morph targets, skins and instances. See the glTF 2.0 Specification (Khronos), "Accessors" and "Geometry".
+See the glTF 2.0 Specification (Khronos), "Nodes and Hierarchy", "Accessors" and "Geometry".
 """
 
-import io
-import json
 import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...arguments import place
-from ...boxes import Floats
-from ..limits import MAX_OBJECTS, check_limit
+from ...arguments import errors_at
+from ...columns.geometry import rotation_matrices
+from ...floats import Floats
+from ...limits import MAX_OBJECTS, check_limit
 from .gltf_data import Asset
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6  # lower modes are points and lines
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6  # Lower modes are points and lines.
+_TRANSFORM = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3"}
 _BIND_POSE_TOLERANCE = 1e-6  # the rounding of single precision
 
 
-def _world_matrices(asset: Asset) -> dict[int, Floats]:
-    """Where each mesh node and joint of the default scene is, in trimesh's order."""
-    from trimesh.exchange.gltf import load_gltf
-    from trimesh.transformations import fix_rigid
+def _matrices(translation: Any = (0, 0, 0), rotation: Any = None, scale: Any = (1, 1, 1), count: int = 1) -> Floats:
+    """The matrices that scale, then turn, and then shift. Each argument is one value, or one a matrix."""
+    matrices = np.tile(np.eye(4), (count, 1, 1))
+    if rotation is not None:
+        matrices[:, :3, :3] = rotation_matrices(np.array(rotation, np.float64))
+    matrices[:, :3, :3] *= np.reshape(scale, (-1, 1, 3))
+    matrices[:, :3, 3] = translation
+    return matrices
 
+
+def _world_matrices(asset: Asset) -> dict[int, Floats]:
+    """Where each node of the default scene is, with every parent before its children."""
     document, nodes = asset.document, asset.document.get("nodes", [])
     if document.get("scenes"):
         roots = asset.item("scenes", document.get("scene", 0)).get("nodes", [])
     else:
         roots = sorted({*range(len(nodes))} - {child for node in nodes for child in node.get("children", ())})
-    # trimesh loses what hangs under a camera, and tells nodes apart by name.
-    kept = ("children", "matrix", "translation", "rotation", "scale")
-    bare = [{"name": str(k)} | {key: node[key] for key in kept if key in node} for k, node in enumerate(nodes)]
-    tree = load_gltf(io.BytesIO(json.dumps({"nodes": bare, "scenes": [{"nodes": roots}]}).encode()))
-    edges: dict[str, Any] = {}
-    for edge in tree["graph"]:
-        if edges.setdefault(edge["frame_to"], edge) is not edge:
-            raise ValueError(f"node {edge['frame_to']} has several parents")
-
-    def world_matrix(name: str) -> Floats:
-        matrix = np.eye(4)
-        while name in edges:
-            matrix, name = edges[name]["matrix"] @ matrix, edges[name]["frame_from"]
-        return fix_rigid(matrix)  # takes the rounding of single precision out of a rotation
-
-    joints = {joint for skin in document.get("skins", ()) for joint in skin.get("joints", ())}
-    return {k: world_matrix(str(k)) for k in map(int, edges) if "mesh" in nodes[k] or k in joints}
+    world: dict[int, Floats] = {}
+    stack = [(root, np.eye(4)) for root in roots[::-1]]
+    while stack:
+        index, parent = stack.pop()
+        node = asset.item("nodes", index)
+        if index in world:
+            raise ValueError(f"node {index} has several parents")
+        own = _matrices(**{key: node[key] for key in _TRANSFORM if key in node})[0]
+        world[index] = parent @ np.reshape(node.get("matrix", own.T), (4, 4)).T.astype(np.float64)  # It is by columns.
+        stack += [(child, world[index]) for child in node.get("children", [])[::-1]]
+    return world
 
 
 def _instancing(node: Any) -> dict[str, int]:
@@ -59,17 +59,9 @@ def _instance_count(asset: Asset, node: Any) -> int:
 
 
 def _instance_matrices(asset: Asset, node: Any) -> Floats:
-    from trimesh.transformations import quaternion_matrix
-
-    attributes = _instancing(node)
-    matrices = np.tile(np.eye(4), (_instance_count(asset, node), 1, 1))
-    if "ROTATION" in attributes:
-        matrices[:] = quaternion_matrix(np.roll(asset.array(attributes["ROTATION"], "VEC4"), 1, axis=1))
-    if "SCALE" in attributes:
-        matrices[:, :3, :3] *= asset.array(attributes["SCALE"], "VEC3")[:, None]
-    if "TRANSLATION" in attributes:
-        matrices[:, :3, 3] = asset.array(attributes["TRANSLATION"], "VEC3")
-    return matrices
+    attributes = {name.lower(): index for name, index in _instancing(node).items()}
+    parts = {name: asset.array(attributes[name], kind) for name, kind in _TRANSFORM.items() if name in attributes}
+    return _matrices(**parts, count=_instance_count(asset, node))
 
 
 def _triangle_count(asset: Asset, primitive: Any) -> int:
@@ -83,8 +75,6 @@ def _triangle_count(asset: Asset, primitive: Any) -> int:
 
 
 def _faces(asset: Asset, primitive: Any) -> Any:
-    from trimesh.util import triangle_fans_to_faces, triangle_strips_to_faces
-
     position = primitive["attributes"]["POSITION"]
     for index in (position, primitive.get("indices", position)):
         if not asset.item("accessors", index).keys() & {"bufferView", "sparse"}:
@@ -94,9 +84,14 @@ def _faces(asset: Asset, primitive: Any) -> Any:
     corners = asset.array(primitive["indices"], "SCALAR")[:, 0] if "indices" in primitive else np.arange(vertices)
     for corner in corners[(corners < 0) | (corners >= vertices)][:1]:
         raise ValueError(f"{corner} is not one of the {vertices:,} vertices")
-    if primitive.get("mode") == _STRIP:
-        return triangle_strips_to_faces([corners])
-    return triangle_fans_to_faces([corners]) if primitive.get("mode") == _FAN else corners.reshape(-1, 3)
+    if primitive.get("mode", _TRIANGLES) == _TRIANGLES:
+        return corners.reshape(-1, 3)
+    faces = np.column_stack([corners[:-2], corners[1:-1], corners[2:]])
+    if primitive["mode"] == _FAN:
+        faces[:, 0] = corners[0]
+    else:
+        faces[1::2] = faces[1::2, ::-1]  # Every other triangle of a strip would face backwards.
+    return faces
 
 
 def _moved(points: Floats, matrices: Floats) -> Floats:
@@ -128,7 +123,7 @@ def _placed(asset: Asset, index: int, primitive: Any, world: dict[int, Floats]) 
     if "skin" in node and "JOINTS_0" in attributes:
         matrices = _joint_matrices(asset, asset.item("skins", node["skin"]), world)
         if not np.allclose(matrices, world[index], rtol=_BIND_POSE_TOLERANCE, atol=_BIND_POSE_TOLERANCE):
-            skinned = np.zeros_like(points)  # the joints alone place it; the node's own matrix does not count
+            skinned = np.zeros_like(points)  # The joints alone place it, and the node's own matrix does not count.
             for name in (name for name in attributes if name.startswith("JOINTS_")):
                 joints = asset.array(attributes[name], "VEC4")[faces]
                 shares = asset.array(attributes[name.replace("JOINTS", "WEIGHTS")], "VEC4")[faces]
@@ -137,7 +132,7 @@ def _placed(asset: Asset, index: int, primitive: Any, world: dict[int, Floats]) 
             return skinned
     if _instancing(node):
         return _moved(points, (world[index] @ _instance_matrices(asset, node))[:, None, None]).reshape(-1, 3, 3)
-    return points if np.array_equal(world[index], np.eye(4)) else _moved(points, world[index])
+    return _moved(points, world[index])
 
 
 def _triangles(asset: Asset, path: Path) -> Floats:
@@ -145,7 +140,7 @@ def _triangles(asset: Asset, path: Path) -> Floats:
     with_mesh = {index: node for index, node in enumerate(asset.document.get("nodes", ())) if "mesh" in node}
     parts, bare, total = [], [], 0
     for index in (index for index in world if index in with_mesh):
-        with place(f"node {index}"):
+        with errors_at(f"node {index}"):
             mesh = asset.item("meshes", with_mesh[index]["mesh"])
             for primitive in mesh["primitives"]:
                 if count := _triangle_count(asset, primitive) * _instance_count(asset, with_mesh[index]):
@@ -156,7 +151,7 @@ def _triangles(asset: Asset, path: Path) -> Floats:
         check_limit(total, MAX_OBJECTS, "triangles")
     triangles = [np.empty((0, 3, 3))]
     for index, primitive in parts:
-        with place(f"node {index}"):
+        with errors_at(f"node {index}"):
             triangles.append(_placed(asset, index, primitive, world))
     if bare:
         warnings.warn(f"{path}: left out {len(bare):,} parts without triangles, such as {bare[0]!r}", stacklevel=2)

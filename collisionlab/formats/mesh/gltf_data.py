@@ -9,8 +9,9 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from ...arguments import place
-from ..limits import MAX_UNPACKED_BYTES, MissingFiles, check_limit, decode_text, parse_json, read_bytes
+from ...arguments import errors_at
+from ...limits import MAX_UNPACKED_BYTES, check_limit
+from ..reading import MissingFiles, parse_json, read_bytes
 
 _COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -56,7 +57,7 @@ class Asset:
     def __init__(self, path: Path) -> None:
         data = read_bytes(path)
         text, chunk = _split_glb(data) if data.startswith(b"glTF") else (data, memoryview(b""))
-        self.document = _with_integers(parse_json(decode_text(text, path)))
+        self.document = _with_integers(parse_json(text))
         version = str(self.document.get("asset", {}).get("version", 2))
         if version.partition(".")[0] != "2":
             raise ValueError(f"is glTF {version:.20}; only glTF 2 is read")
@@ -77,7 +78,7 @@ class Asset:
         contents = {uri: read_bytes(file) for uri, file in files.items() if file}
         self._buffers: dict[int, Any] = {}
         for index, uri in enumerate(uris):
-            with place(f"buffer {index}"):
+            with errors_at(f"buffer {index}"):
                 embedded = uri and uri not in contents
                 self._buffers[index] = base64.b64decode(uri.partition(",")[2]) if embedded else contents.get(uri, chunk)
         self._arrays: dict[tuple[int, str], Any] = {}
@@ -93,7 +94,7 @@ class Asset:
         """An accessor's values, one row an element, after sparse replacement and normalization."""
         if (index, kind) not in self._arrays:
             accessor = self.item("accessors", index)
-            with place(f"accessor {index}"):
+            with errors_at(f"accessor {index}"):
                 if accessor["type"] != kind:
                     raise ValueError(f"must be {kind}, not {accessor['type']!r:.20}")
                 self._arrays[index, kind] = self._values(accessor)

@@ -1,14 +1,14 @@
 """Wavefront OBJ: vertices and faces, in the file's order."""
 
 import re
-import warnings
 from pathlib import Path
 
-from ...boxes import Floats
-from ..limits import MAX_OBJECTS, check_limit, read_text
+from ...floats import Floats
+from ..reading import read_bytes
 from .polygons import Polygons, lines_of, triangulate
 
-_WITHOUT_GEOMETRY = re.compile(r"v[tnp]|[gos]|mg|usemtl|mtllib|usemap|maplib|lod|bevel|[cd]_interp|\w+_obj")
+# Normals, groups, materials and the like hold no surface. A damaged vertex or face does not look like a keyword.
+_WITHOUT_SURFACE = re.compile(r"(?!surf$|call$)[a-z_]+|curv2|\W+")
 
 
 def _face(number: int, words: list[str], vertices: int) -> list[int]:
@@ -22,16 +22,13 @@ def _face(number: int, words: list[str], vertices: int) -> list[int]:
     return [index - 1 if index > 0 else vertices + index for index in indices]
 
 
-def _polygons(text: str, path: Path) -> Polygons:
-    # Counting takes a small part of the time that reading does.
-    check_limit(text.count("\nf "), MAX_OBJECTS, "faces")
-    check_limit(
-        sum(len(face[1].split()) - 2 for face in re.finditer(r"\nf ([^\r\n#\\]*)", text)), MAX_OBJECTS, "triangles"
-    )
-    polygons, lines = Polygons(), lines_of(text)
-    others, first_other = 0, 0
-    highest, highest_line = -1, 0  # a face may come before its vertices
-    for number, (keyword, *words) in lines:
+def read_obj(path: Path) -> Floats:
+    polygons, lines = Polygons(), lines_of(read_bytes(path))
+    highest, highest_line = -1, 0  # A face may come before its vertices.
+    is_continued = False
+    for number, (first, *words) in lines:
+        keyword = first.lower()
+        # A backslash joins two lines. After any other keyword it may end a path, so it never swallows a vertex.
         while keyword in ("v", "f") and words and words[-1].endswith("\\"):
             words[-1:] = words[-1][:-1].split() + next(lines, (0, []))[1]
         if keyword == "v":
@@ -41,16 +38,12 @@ def _polygons(text: str, path: Path) -> Polygons:
             polygons.add_face(corners)
             if max(corners) > highest:
                 highest, highest_line = max(corners), number
-        elif not _WITHOUT_GEOMETRY.fullmatch(keyword):
-            others, first_other = others + 1, first_other or number
+        elif keyword in ("p", "l", "curv") and not is_continued:
+            polygons.add_face([])
+        elif not (is_continued or _WITHOUT_SURFACE.fullmatch(keyword)):
+            raise ValueError(f"line {number}: is damaged, or is a free-form surface; only vertices and faces are read")
+        is_continued = (words or [first])[-1].endswith("\\")
     vertices = len(polygons.coordinates) // 3
     if highest >= vertices:
         raise ValueError(f"line {highest_line}: {highest + 1} is not one of the {vertices:,} vertices")
-    if others:
-        message = f"left out {others:,} lines that give no vertex or face, from line {first_other} on"
-        warnings.warn(f"{path}: {message}", stacklevel=2)
-    return polygons
-
-
-def read_obj(path: Path) -> Floats:
-    return triangulate(*_polygons(read_text(path), path).arrays(), path, by_size=False)
+    return triangulate(*polygons.arrays(), path)

@@ -1,26 +1,49 @@
-"""Geomview's OFF: a line of counts, then vertices and faces. Colours and normals after either are passed over."""
+"""Geomview's OFF: the counts, then vertices and faces. Colours and normals at the end of a line are passed over."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from ...boxes import Floats
-from ..limits import MAX_OBJECTS, check_limit, read_bytes, read_text
-from .polygons import Polygons, lines_of, take, triangulate, warn_of_rest
+from ...floats import Floats
+from ...limits import MAX_OBJECTS, check_limit
+from ..reading import read_bytes
+from .polygons import Polygons, lines_of, refuse_rest, triangulate
+
+
+def _polygons(data: bytes, skips_line_ends: bool) -> Polygons:
+    """A vertex or a face may run over several lines. What follows on its last line is skipped, or is the next one."""
+    lines = lines_of(data)
+    # The keyword is optional, and may run into the counts.
+    number, words = next(lines, (0, []))
+    words = re.sub(r"(?i)^(ST)?[CN]*OFF", "", " ".join(words)).split() or next(lines, (0, []))[1]
+    if not re.fullmatch(r"[0-9]{1,18} [0-9]{1,18}", " ".join(words[:2])):
+        raise ValueError("must begin with OFF and the numbers of vertices and faces")
+    vertices, faces = map(int, words[:2])
+    check_limit(faces, MAX_OBJECTS, "faces")
+    polygons, used = Polygons(), 3
+    for done in range(vertices + faces):
+        del words[: None if skips_line_ends else used]
+        used = 3
+        while True:
+            if done >= vertices and words:
+                used = 1 + int(words[0]) if words[0].isdecimal() else 1
+            if len(words) >= used:
+                break
+            number, more = next(lines, (number, []))
+            if not more:
+                raise ValueError(f"promises {vertices:,} vertices and {faces:,} faces, but ends at line {number}")
+            words += more
+        (polygons.add_vertex if done < vertices else polygons.add_counted_face)(number, words[:used])
+    refuse_rest(lines if skips_line_ends or len(words) == used else iter([(number, words)]))
+    return polygons
 
 
 def read_off(path: Path) -> Floats:
-    if other := re.search(rb"(?m)^\w*([4n]OFF|OFF\s+BINARY)", read_bytes(path, 4096)):
+    data = read_bytes(path)
+    if other := re.search(rb"(?m)^\w*([4n]OFF|OFF\s+BINARY)", data[:4096]):
         raise ValueError(f"is {repr(other[0])[1:]}; only OFF as text, with three coordinates a vertex, is read")
-    lines = lines_of(read_text(path))
-    # The keyword is optional, and may run into the counts.
-    header = re.sub(r"(?i)^(ST)?[CN]*OFF", "", " ".join(next(lines, (0, []))[1])).split() or next(lines, (0, []))[1]
-    if not re.fullmatch(r"[0-9]{1,18} [0-9]{1,18}", " ".join(header[:2])):
-        raise ValueError(f"must begin with OFF and the numbers of vertices and faces, not {' '.join(header)!r:.40}")
-    check_limit(int(header[1]), MAX_OBJECTS, "faces")
-    polygons = Polygons()
-    for number, words in take(lines, int(header[0]), "vertices"):
-        polygons.add_vertex(number, words)
-    for number, words in take(lines, int(header[1]), "faces"):
-        polygons.add_counted_face(number, words)
-    warn_of_rest(lines, path)
-    return triangulate(*polygons.arrays(), path, by_size=True)
+    # Line ends mean nothing in a file that has exactly the numbers that it needs.
+    polygons = None
+    with suppress(ValueError):
+        polygons = _polygons(data, skips_line_ends=False)
+    return triangulate(*(polygons or _polygons(data, skips_line_ends=True)).arrays(), path)

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...boxes import Floats
-from ..limits import MAX_OBJECTS, check_limit, decode_text, read_bytes
-from .polygons import Indices, Lines, Polygons, lines_of, take, triangulate, warn_of_rest
+from ...limits import MAX_OBJECTS, check_limit
+from ..reading import read_bytes
+from .polygons import Indices, Lines, Polygons, lines_of, refuse_rest, triangulate
 
 _NAMES = "char uchar short ushort int uint float double int8 uint8 int16 uint16 int32 uint32 int64 uint64"
 _CODES = dict(zip(f"{_NAMES} float16 float32 float64".split(), "bBhHiIfdbBhHiIqQefd", strict=True))
 _AXES = ("x", "y", "z")
+_NOTES = ("comment", "obj_info")
 
 
 class Property(NamedTuple):
@@ -29,9 +31,12 @@ class Element(NamedTuple):
     properties: dict[str, Property]
 
     def add(self, name: str, added: Property) -> None:
-        while name in self.properties:  # a repeated name still takes its room in each row
+        while name in self.properties:  # A repeated name still takes its room in each row.
             name += "'"
         self.properties[name] = added
+
+    def cut_short(self) -> ValueError:
+        return ValueError(f"ends within its {self.rows:,} rows of {self.name!r:.40}; is it cut short?")
 
     def corner_list(self) -> str:
         lists = [name for name, each in self.properties.items() if each.length_code]
@@ -56,10 +61,9 @@ def _elements(lines: Lines, path: Path) -> list[Element]:
                 elements[-1].add(" ".join(names), Property(_CODES[kind], ""))
             case ["property", "list", length, kind, *names] if elements and {length, kind} <= _CODES.keys():
                 elements[-1].add(" ".join(names), Property(_CODES[kind], _CODES[length]))
-            case ["element" | "property", *_]:
+            # Some programs sign the header without the word comment. Among the elements, that may be a lost property.
+            case [keyword, *_] if keyword in ("element", "property") or (elements and keyword not in _NOTES):
                 raise ValueError(f"line {number}: cannot read {' '.join(words)!r:.60}")
-            case [keyword, *_] if keyword not in ("format", "comment", "obj_info"):
-                warnings.warn(f"{path}: passed over header line {number}, {' '.join(words)!r:.60}", stacklevel=2)
     else:
         raise ValueError("has no line 'end_header'; is it cut short?")
     elements = [element for element in elements if element.rows and element.properties]
@@ -67,7 +71,7 @@ def _elements(lines: Lines, path: Path) -> list[Element]:
         if name == "face":
             check_limit(rows, MAX_OBJECTS, "faces")
         if name == "edge":
-            warnings.warn(f"{path}: left out its {rows:,} edges", stacklevel=2)
+            warnings.warn(f"{path}: left out its {rows:,} edges, which have no surface", stacklevel=2)
         if name == "tristrips":
             raise ValueError("holds triangle strips (tristrips), which are not read; save it with faces")
         if name == "vertex" and not all(axis in properties and not properties[axis].length_code for axis in _AXES):
@@ -87,21 +91,20 @@ def _columns(words: list[str], element: Element) -> dict[str, int]:
 
 
 def _read_lines(lines: Lines, elements: list[Element]) -> tuple[Floats, Indices, Indices]:
-    polygons, single = Polygons(), []
+    polygons = Polygons()
     for element in elements:
-        rows = take(lines, element.rows, f"rows of {element.name!r:.40}")
         corner_list = element.corner_list() if element.name == "face" else ""
-        for number, words in rows:
+        for _ in range(element.rows):
+            number, words = next(lines, (0, []))
+            if not words:
+                raise element.cut_short()
+            columns = _columns(words, element)
             if element.name == "vertex":
-                columns = _columns(words, element)
                 polygons.add_vertex(number, [words[columns[axis]] for axis in _AXES if columns[axis] < len(words)])
             elif corner_list:
-                polygons.add_counted_face(number, words[_columns(words, element)[corner_list] :])
-        if element.name == "vertex":
-            single = [k for k, axis in enumerate(_AXES) if element.properties[axis].code == "f"]
-    vertices, corners, sizes = polygons.arrays()
-    vertices[:, single] = vertices[:, single].astype(np.float32)  # as the binary form would hold them
-    return vertices, corners, sizes
+                polygons.add_counted_face(number, words[columns[corner_list] :])
+    refuse_rest(lines)
+    return polygons.arrays()
 
 
 def _read_rows(data: bytes, start: int, rows: int, element: Element, order: str) -> tuple[dict[str, Any], int]:
@@ -151,14 +154,12 @@ def _read_binary(data: bytes, start: int, elements: list[Element], order: str) -
         try:
             values, start = _read_element(data, start, element, order)
         except struct.error:
-            raise ValueError(
-                f"ends within its {element.rows:,} rows of {element.name!r:.40}; is it cut short?"
-            ) from None
+            raise element.cut_short() from None
         if element.name == "vertex":
             vertices = np.column_stack([values[axis][0] for axis in _AXES]).astype(np.float64)
         elif element.name == "face":
             corners, sizes = values[element.corner_list()]
-    if data[start:] not in (b"", b"\n", b"\r\n"):
+    if data[start:].strip(b"\0\r\n"):
         raise ValueError(f"has {len(data) - start:,} bytes more than its header describes")
     return vertices, corners.astype(np.int64).ravel(), sizes
 
@@ -168,13 +169,11 @@ def _polygons(path: Path) -> tuple[Floats, Indices, Indices]:
     if binary := re.search(rb"(?i)[\r\n]\s*format\s+binary_(little|big)_endian", data[:4096]):
         end = re.search(rb"(?i)[\r\n][ \t]*end_header[ \t]*(\r\n?|\n)", data)
         start = end.end() if end else binary.end()
-        elements = _elements(lines_of(decode_text(data[:start], path)), path)
+        elements = _elements(lines_of(data[:start]), path)
         return _read_binary(data, start, elements, ">" if binary[1].lower() == b"big" else "<")
-    lines = lines_of(decode_text(data, path))
-    polygons = _read_lines(lines, _elements(lines, path))
-    warn_of_rest(lines, path)
-    return polygons
+    lines = lines_of(data)
+    return _read_lines(lines, _elements(lines, path))
 
 
 def read_ply(path: Path) -> Floats:
-    return triangulate(*_polygons(path), path, by_size=True)
+    return triangulate(*_polygons(path), path)

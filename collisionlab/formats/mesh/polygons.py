@@ -1,5 +1,6 @@
 """What OBJ, OFF and PLY share: lines of words, and faces of any length cut into triangles."""
 
+import json
 import math
 import re
 import warnings
@@ -12,36 +13,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...boxes import Floats
-from ..limits import MAX_OBJECTS, check_limit
+from ...limits import MAX_OBJECTS, check_limit
 
 Lines = Iterator[tuple[int, list[str]]]
 Indices = NDArray[np.int64]
 
 # Rounding bends a straight edge. A fan may cover this share of a face's area outside it.
 _FAN_TOLERANCE = 1e-6
-_FLATNESS = 1e-3  # a quad is flat if its thickness is below this share of its size, as after rounding to few digits
+_FLATNESS = 1e-3  # A quad is flat if its thickness is below this share of its size, as after rounding to few digits.
 _BLOCK = 1 << 16  # faces looked at together, which bounds the scratch memory
 
 
-def lines_of(text: str) -> Lines:
+def mesh_text(data: bytes) -> str:
+    """Keywords and numbers are ASCII, so it does no harm if a name or a comment is in an unknown encoding."""
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def lines_of(data: bytes) -> Lines:
     """The number and words of each line that holds more than a comment."""
-    for number, line in enumerate(re.finditer(r"([^\r\n#]*)[^\r\n]*(?:\r\n?|\n|\Z)", text), 1):
+    for number, line in enumerate(re.finditer(r"([^\r\n#]*)[^\r\n]*(?:\r\n?|\n|\Z)", mesh_text(data)), 1):
         if words := line[1].split():
             yield number, words
 
 
-def take(lines: Lines, count: int, what: str) -> Lines:
-    """The next `count` lines, which a header promised."""
-    for done in range(count):
-        line = next(lines, None)
-        if line is None:
-            raise ValueError(f"promises {count:,} {what}, but ends after {done:,}; is it cut short?")
-        yield line
-
-
-def warn_of_rest(lines: Lines, path: Path) -> None:
-    if rest := next(lines, None):
-        warnings.warn(f"{path}: left out line {rest[0]} and on, which the header does not count", stacklevel=2)
+def refuse_rest(lines: Lines) -> None:
+    """Refuse the lines that are left when all that a header counts has been read."""
+    for number, words in lines:
+        if "".join(words).strip("\0\x1a"):
+            raise ValueError(f"line {number}: the file holds more than its header counts; correct the counts")
 
 
 class Polygons:
@@ -81,12 +80,8 @@ class Polygons:
         return np.asarray(self.coordinates).reshape(-1, 3), np.asarray(self.corners), np.asarray(self.sizes)
 
 
-def triangulate(vertices: Floats, corners: Indices, sizes: Indices, path: Path, *, by_size: bool) -> Floats:
-    """The faces' triangles, (n, 3, 3). A face is cut into a fan from its first corner, unless that would leave it.
-
-    They come in the file's order or, `by_size`, as trimesh numbers them: triangles, the quads' first halves, their
-    second halves, and the rest.
-    """
+def triangulate(vertices: Floats, corners: Indices, sizes: Indices, path: Path) -> Floats:
+    """The faces' triangles, (n, 3, 3). A face is cut into a fan from its first corner, unless that would leave it."""
     counts = np.maximum(sizes - 2, 0)
     check_limit(int(counts.sum()), MAX_OBJECTS, "triangles")
     ends = np.cumsum(sizes)
@@ -94,9 +89,9 @@ def triangulate(vertices: Floats, corners: Indices, sizes: Indices, path: Path, 
         face = np.searchsorted(ends, bad, side="right")
         raise ValueError(f"face {face}: {corners[bad]} is not one of the {len(vertices):,} vertices")
     if flat := np.count_nonzero(counts == 0):
-        warnings.warn(f"{path}: left out {flat:,} faces that are points or lines", stacklevel=2)
+        warnings.warn(f"{path}: left out {flat:,} points or lines, which have no surface", stacklevel=2)
 
-    blocks, groups = [np.empty((0, 3), np.int64)], [np.empty(0, np.int8)]
+    blocks = [np.empty((0, 3), np.int64)]
     for first in range(0, len(sizes), _BLOCK):
         block = slice(first, first + _BLOCK)
         starts, size, count = ends[block] - sizes[block], sizes[block], counts[block]
@@ -104,31 +99,23 @@ def triangulate(vertices: Floats, corners: Indices, sizes: Indices, path: Path, 
         first_row = np.cumsum(count) - count
         step = np.arange(len(face)) - first_row[face]
         rows = corners[starts[face, None] + np.column_stack([0 * step, step + 1, step + 2])]
-        group = np.select([size[face] == 3, size[face] == 4], [0, 1 + step], 3).astype(np.int8)
-        if by_size:
-            rows[group == 2] = np.roll(rows[group == 2], -1, axis=1)
         kept = np.ones(len(rows), dtype=bool)
-        for concave, normal in _folded_fans(vertices[rows], face) if group.any() else ():
+        for concave, normal in _folded_fans(vertices[rows], face) if step.any() else ():
             ring = corners[starts[concave] : starts[concave] + size[concave]]
             ears = _clip_ears(vertices[ring], normal)
             if ears is not None:
                 row = first_row[concave]
                 rows[row : row + len(ears)] = ring[ears]
-                kept[row + len(ears) : row + count[concave]] = False  # corners on a straight edge need none
+                kept[row + len(ears) : row + count[concave]] = False  # Corners on a straight edge need none.
         blocks.append(rows[kept])
-        groups.append(group[kept])
-    rows = np.concatenate(blocks)
-    del blocks
-    if by_size:
-        rows = rows[np.argsort(np.concatenate(groups), kind="stable")]
-    return vertices[rows]
+    return vertices[np.concatenate(blocks)]
 
 
 def _folded_fans(triangles: Floats, face: Indices) -> Iterator[tuple[Any, Floats]]:
     """The faces, with their normals, in whose fan a triangle faces backwards: it lies outside the face."""
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     totals = np.column_stack([np.bincount(face, normals[:, axis]) for axis in range(3)])
-    directions = totals / np.abs(totals).max(axis=1, keepdims=True)  # so that the products below stay in range
+    directions = totals / np.abs(totals).max(axis=1, keepdims=True)  # The products below then stay in range.
     areas = (totals * directions).sum(axis=1)
     folded = np.unique(face[(normals * directions[face]).sum(axis=1) < -_FAN_TOLERANCE * areas[face]])
     return zip(folded, directions[folded], strict=True)

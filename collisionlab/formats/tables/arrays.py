@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 
 from ...columns.headers import AXES, Columns, find_columns
 from ...columns.named import Named, as_column
-from ..limits import MAX_FRAMES, MAX_OBJECTS, check_limit, decode_text
-from .cells import TextTable, mapped
+from ...limits import MAX_FRAMES, MAX_OBJECTS, check_limit
+from ..reading import decode_text
+from .cells import TextTable, mapped, number_columns
 
 
 def _as_cells(column: Any) -> NDArray[Any]:
     values = as_column(column)
     if values.dtype.kind in "iuf":
         return values
-    if values.dtype.kind == "U":  # NumPy crashes on a code point beyond Unicode; the codec names it
+    if values.dtype.kind == "U":  # NumPy crashes on a code point beyond Unicode, which the codec names.
         values.astype(values.dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
     if values.dtype.kind in "SUb":
         return mapped(_as_text, values, object)
@@ -27,12 +28,10 @@ def _as_cells(column: Any) -> NDArray[Any]:
 
 
 def _as_text(item: Any) -> str:
-    return decode_text(item, "a text column") if isinstance(item, bytes) else "" if item is None else str(item)
+    return decode_text(item) if isinstance(item, bytes) else "" if item is None else str(item)
 
 
-def _from_arrays(
-    source: str, header: Sequence[Any], arrays: Sequence[Any], columns: Columns, decimal: str | None
-) -> TextTable:
+def _from_arrays(header: Sequence[Any], arrays: Sequence[Any], columns: Columns, decimal: str | None) -> TextTable:
     count = len(arrays[0]) if len(arrays) else 0
     check_limit(count, MAX_OBJECTS, "rows")
     if any(len(array) != count for array in arrays):
@@ -40,19 +39,15 @@ def _from_arrays(
     found = find_columns(header, columns)
     cells = {meaning: _as_cells(arrays[position]) for meaning, position in found.items()}
     headers = {meaning: header[position] for meaning, position in found.items()}
-    table = TextTable(source, cells, headers, np.arange(count))
-    shown, doubt = (decimal, None) if decimal else table.decimal_shown(".")
-    if doubt:
-        raise doubt
-    table.decimal = shown or "."
+    table = TextTable(cells, headers, np.arange(count), decimal=decimal)
+    table.find_decimal(number_columns(cells))
     return table
 
 
 def read_named(named: Named, columns: Columns, decimal: str | None) -> TextTable:
     """A DataFrame or the like. In pandas, a named index counts as columns, and an empty row is not data."""
-    index = named.levels if columns is None or isinstance(columns, Mapping) else ()
-    header = [*named.header, *(level.name for level in index)]
-    table = _from_arrays("DataFrame", header, [*named.columns, *index], columns, decimal)
+    whole = named.with_levels() if isinstance(columns, Mapping | None) else named
+    table = _from_arrays(whole.header, whole.columns, columns, decimal)
     if hasattr(named.columns[0] if named.columns else None, "notna"):
         table.keep(reduce(np.logical_or, (np.asarray(column.notna()) for column in named.columns)))
     return table
@@ -61,15 +56,15 @@ def read_named(named: Named, columns: Columns, decimal: str | None) -> TextTable
 def read_npy(path: Path, columns: Columns, decimal: str | None) -> TextTable:
     """A box array (n, 2d), one such array a frame, or a structured array with named columns."""
     try:
-        array: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")  # checks the length first, and never unpickles
-    except Exception as error:  # NumPy's header parser raises whatever Python's does
+        array: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")  # It checks the length, and never unpickles.
+    except Exception as error:  # NumPy's header parser raises whatever Python's does.
         raise ValueError(f"is not a whole .npy file of numbers: {error}") from None
     check_limit(math.prod(array.shape[: 1 if array.dtype.names else -1]), MAX_OBJECTS, "rows")
     check_limit(len(array) if array.ndim == 3 else 1, MAX_FRAMES, "frames")
     array = np.array(array)
     if array.dtype.names and array.ndim == 1:
         names = array.dtype.names
-        return _from_arrays(str(path), names, [array[name] for name in names], columns, decimal)
+        return _from_arrays(names, [array[name] for name in names], columns, decimal)
     if array.dtype.kind not in "iuf" or array.ndim not in (2, 3) or not 2 <= array.shape[-1] <= 1000:
         raise ValueError(
             f"holds {array.dtype} in shape {array.shape}, not numbers in (n, columns) or (frames, n, columns)"
@@ -80,7 +75,7 @@ def read_npy(path: Path, columns: Columns, decimal: str | None) -> TextTable:
         if width not in (2, 4, 6):
             raise ValueError(f"has {width} columns, so it is no box array; name them, as in columns=['cx', 'cy', 'r']")
         header = [axis + end for end in ("min", "max") for axis in AXES[: width // 2]]
-    table = _from_arrays(str(path), header, list(array.reshape(-1, width).T), columns, decimal)
+    table = _from_arrays(header, list(array.reshape(-1, width).T), columns, decimal)
     if array.ndim == 3:
         table.cells["frame"], table.headers["frame"] = (np.repeat(np.arange(len(array)), array.shape[1]), "frame")
     return table

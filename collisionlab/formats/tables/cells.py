@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ...boxes import MAX_COORDINATE, Floats
-from ...columns.headers import coordinate_columns
+from ...columns.headers import FORMAT_COLUMN, FORMAT_VERSION, QUATERNION, coordinate_columns
 from ...columns.table import BLOCK_ROWS, Table
-from ...floats import EXACT_INTEGERS, ROUNDED, rounded
+from ...floats import EXACT_INTEGERS, MAX_COORDINATE, ROUNDED, TOO_LARGE, Floats, rounded
 
 BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}  # in a number column
 
@@ -32,8 +31,14 @@ def _tidy(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).replace("\u2212", "-").strip().lower()
 
 
+def as_number(cell: str, decimal: str) -> str | None:
+    """A cell's number as Python spells it, or None if it is no number with this decimal mark."""
+    cell = _tidy(cell)
+    return cell.translate(_TO_PYTHON[decimal]) if _NUMBER[decimal].fullmatch(cell) else None
+
+
 def is_number(cell: str) -> bool:
-    return any(pattern.fullmatch(_tidy(cell)) for pattern in _NUMBER.values())
+    return bool(as_number(cell, ".") or as_number(cell, ","))
 
 
 def whole(cell: str) -> int | None:
@@ -48,8 +53,9 @@ def mapped(function: Callable[[Any], Any], column: NDArray[Any], dtype: DTypeLik
 
 
 def number_columns(meanings: Iterable[str]) -> list[str]:
-    """Those of `meanings` whose cells must be numbers."""
-    return coordinate_columns(meanings) + ["frame"] * ("frame" in meanings)
+    """Those of `meanings` whose cells must be numbers if they are used."""
+    others = ("frame", "rotation_deg", "rotation_rad", *QUATERNION)
+    return [meaning for meaning in meanings if coordinate_columns([meaning]) or meaning in others]
 
 
 def _bits(text: str) -> int | None:
@@ -62,29 +68,35 @@ def _bits(text: str) -> int | None:
 class TextTable(Table):
     """A table whose columns hold numbers, or strings as objects."""
 
-    decimal: str = "."
-    escaped: bool = False  # a leading apostrophe marks text that is to be taken as it stands
+    decimal: str | None = None  # None until the caller or a cell has shown it
+    usual_decimal: str = "."  # the likelier one, with this table's separator
+    escaped: bool = False  # whether a leading apostrophe marks text that is to be taken as it stands
     faults: dict[Any, ValueError] = field(default_factory=dict)  # by header, the first bad number
 
     def keep(self, rows: NDArray[Any]) -> None:
         """`take` in place, a column at a time, so that the table is never held twice."""
-        self.places = self.places[rows]
+        self.row_numbers = self.row_numbers[rows]
         for meaning in self.cells:
             self.cells[meaning] = self.cells[meaning][rows]
 
-    def decimal_shown(self, usual: str) -> tuple[str | None, ValueError | None]:
-        """The decimal mark, if a cell shows it; or else the error for a cell that would be in doubt with `usual`."""
+    def find_decimal(self, meanings: list[str]) -> None:
+        """Take the decimal mark from the first cell in these columns that can be read in only one way."""
+        if self.decimal:
+            return
         doubt = None
-        for meaning in number_columns(self.cells) + ["time"] * ("time" in self):
+        for meaning in meanings + self.about("time"):
             for row, cell in enumerate(self.cells[meaning] if self.cells[meaning].dtype == object else ()):
                 if "," in cell or "." in cell:
-                    fits = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(_tidy(cell))]
+                    fits = [mark for mark in ".," if as_number(cell, mark) is not None]
                     if len(fits) == 1:
-                        return fits[0], None
-                    if fits and usual not in cell:
+                        self.decimal = fits[0]
+                        return
+                    if fits and self.usual_decimal not in cell:
                         doubt = doubt or (row, meaning)
-        cause = "may have a decimal mark or a thousands mark; pass decimal='.' or decimal=','"
-        return None, self.error(*doubt, cause) if doubt else None
+                    elif fits:
+                        self.decimal = self.usual_decimal  # A later cell may still show otherwise.
+        if doubt:
+            self.fail(*doubt, "may have a decimal mark or a thousands mark; pass decimal='.' or decimal=','")
 
     def _convert(self, meaning: str) -> Floats:
         values = self.parse(meaning) if self.cells[meaning].dtype == object else super()._convert(meaning)
@@ -94,36 +106,30 @@ class TextTable(Table):
 
     def parse(self, meaning: str) -> Floats:
         """A column of strings as floats. A bad cell becomes inf, and is an error only once its value is needed."""
-        column, header = self.cells[meaning], self.headers[meaning]
+        column, decimal = self.cells[meaning], self.decimal or self.usual_decimal
+
+        def number(cell: str) -> float:
+            return float(as_number(cell, decimal) or ("nan" if _tidy(cell) in BLANKS else "inf"))
+
         # The quick way serves cells with nothing but a decimal mark. float() would read 1_0 as 10.
         joined = "".join(column)
         try:
-            if "_" in joined or (self.decimal == "," and "." in joined):
+            if "_" in joined or (decimal == "," and "." in joined):
                 raise ValueError
-            plain = column if self.decimal == "." else [cell.replace(",", ".") for cell in column]
+            plain = column if decimal == "." else [cell.replace(",", ".") for cell in column]
             values = np.array([float(cell or "nan") for cell in plain], np.float64)
         except ValueError:
-            values = mapped(self._number, column, np.float64)
-        if (blank := np.isnan(values)).any():
-            self.blanks.setdefault(header, set()).update(map(str.strip, column[blank]))
+            values = mapped(number, column, np.float64)
         bad = np.abs(values) >= EXACT_INTEGERS
         bad[bad] = (np.abs(values[bad]) > MAX_COORDINATE) | rounded(column[bad], values[bad])
         for row in np.flatnonzero(bad)[:1]:
-            self.faults.setdefault(header, self.error(row, meaning, self._cause(column[row], values[row])))
+            cause = "is not a number"
+            if as_number(column[row], decimal):
+                cause = f"is {TOO_LARGE}" if abs(values[row]) > MAX_COORDINATE else ROUNDED
+            elif is_number(column[row]):
+                cause = f"does not use this table's decimal mark (decimal={decimal!r})"
+            self.faults.setdefault(self.headers[meaning], self.error(row, meaning, cause))
         return np.where(bad, np.inf, values)
-
-    def _number(self, cell: str) -> float:
-        cell = _tidy(cell)
-        if _NUMBER[self.decimal].fullmatch(cell):
-            return float(cell.translate(_TO_PYTHON[self.decimal]))
-        return np.nan if cell in BLANKS else np.inf
-
-    def _cause(self, cell: str, value: float) -> str:
-        if _NUMBER[self.decimal].fullmatch(_tidy(cell)):
-            return f"is beyond ±{MAX_COORDINATE:g}" if abs(value) > MAX_COORDINATE else ROUNDED
-        if is_number(cell):
-            return f"does not use this table's decimal mark (decimal={self.decimal!r})"
-        return "is not a number"
 
     def each(self, meaning: str, function: Callable[[str], Any], dtype: DTypeLike) -> NDArray[Any]:
         """`function` of each cell's text, without the spaces around it and with any escape left on."""
@@ -148,8 +154,17 @@ class TextTable(Table):
         self.refuse(values < 0, meaning, cause)
         return values
 
+    def check_version(self) -> None:
+        """Refuse a saved table with a row that this release did not write."""
+        is_other = self.each(FORMAT_COLUMN, lambda text: str(whole(text)) != FORMAT_VERSION, bool)
+        cause = "is not the version of the rows above; is this a row of totals, or is it cut short?"
+        if is_other[:1].any():
+            cause = "is unknown: the file is cut short, or is from a later release and needs a newer collisionlab"
+        self.refuse(is_other, FORMAT_COLUMN, cause)
+        self.escaped = True
+
     def bits(self, meaning: str) -> NDArray[np.uint64]:
         """A column of 64-bit sets, written in decimal, 0x or 0b."""
-        cause = f"is not a 64-bit integer; ignore the column with {self.ignoring(meaning)}"
+        cause = f"is not a 64-bit integer; ignore the column with {self.reading(meaning, None)}"
         self.refuse(self.each(meaning, lambda text: _bits(text) is None, bool), meaning, cause)
         return self.each(meaning, _bits, np.uint64)

@@ -3,29 +3,29 @@
 import csv
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ...arguments import place
+from ...arguments import errors_at
 from ...columns.headers import (
     FORMAT_COLUMN,
     Columns,
     coordinate_columns,
-    find_columns,
-    header_score,
     listed,
     meanings_of,
 )
-from ..limits import check_limit
+from ...limits import check_limit
 from .cells import BLANKS, is_number
 
 _SEPARATORS = ",;\t| "
 _HEADER_SEARCH = 100  # lines that are not empty
 _MAX_HEADER_LENGTH = 100_000
+_SAVED_SCORE = 100
 _SPREADSHEET_ERROR = re.compile(r"#(N/?[AVD]|[\w/]+[!?])")
 _NOTE = re.compile(r"|(note|comment|remark|description)s?", re.IGNORECASE)
 _WORD = re.compile(r'"[^"]*"|(?:[^\s(\[]|\s*[(\[][^()\[\]]*[)\]]|[(\[])+')  # with any unit after it
 
+ColumnFinder = Callable[[list[str], Columns], dict[str, int]]  # It gives the position of each column to be read.
 Lines = list[tuple[int, str]]  # with their numbers
 Header = tuple[int, str, list[list[str]]]  # its line, the separator, and the ways to read its names
 
@@ -62,7 +62,7 @@ def _phrases(words: list[str], step: int) -> list[str]:
 
 def _readings(line: str, separator: str) -> list[list[str]]:
     """The ways to cut a header into names, the plainest first."""
-    if separator != " ":  # a separator in brackets, as in "x [m, east]", may be part of a name
+    if separator != " ":  # A separator in brackets, as in "x [m, east]", may be part of a name.
         hidden = re.sub(r"[(\[][^()\[\]]*[)\]]", lambda unit: unit[0].replace(separator, "\ue000"), line)
         return [[name.replace("\ue000", separator) for name in _split(hidden, separator)], _split(line, separator)]
     line = line.lstrip("# ").strip()
@@ -82,23 +82,27 @@ def is_comment(row: list[str], begins_with_number: bool = True) -> bool:
     return not _count_numbers(row[1:]) or (begins_with_number and not re.match(r"#[A-Za-z#]", row[0]))
 
 
+def _score(names: list[str], columns: Columns) -> int:
+    """How many different coordinates and sizes a header names. That of a saved table outranks any other."""
+    meanings = meanings_of(names, columns)
+    return _SAVED_SCORE if FORMAT_COLUMN in meanings else len(set(coordinate_columns(meanings)))
+
+
 def _named_header(lines: Lines, columns: Columns) -> Header:
     """The line that names the most coordinates."""
     score, header = 0, (0, ",", [[""]])
     for number, line in lines:
         # Two names may be a title such as "width,800,height,600", so only three end the search.
-        if FORMAT_COLUMN in header[2][0] or min(score, _count_numbers(_split(line, header[1]))) >= 3:
+        if score == _SAVED_SCORE or min(score, _count_numbers(_split(line, header[1]))) >= 3:
             break
         for mark in _SEPARATORS:
             readings = _readings(line, mark)
-            if (named := max(header_score(names, columns) for names in readings)) > score:
+            if (named := max(_score(names, columns) for names in readings)) > score:
                 score, header = named, (number, mark, readings)
     if score < 2:
-        number, line = lines[0]
         raise ValueError(
-            f"line {number}: no header names the coordinates, in {line.strip()!r:.80} or below; "
-            f"name every column, as in columns=['x', 'y', 'width', 'height'], "
-            f"or rename some, as in columns={{'your header': 'xmin'}}"
+            "has no header that names the coordinates; name every column, as in "
+            "columns=['x', 'y', 'width', 'height'], or rename some, as in columns={'your header': 'xmin'}"
         )
     _refuse_data_above(lines, header, score)
     return header
@@ -135,11 +139,8 @@ def _given_header(lines: Lines, columns: Sequence[str | None]) -> Header:
 def _refuse_data_above(lines: Lines, header: Header, numbers: int) -> None:
     start, separator, _ = header
     for number, line in lines:
-        if (
-            number <= start
-            and not is_comment(_split(line, separator))
-            and _count_numbers(_split(line, separator)) >= numbers
-        ):
+        cells = _split(line, separator)
+        if number <= start and not is_comment(cells) and _count_numbers(cells) >= numbers:
             raise ValueError(f"line {number}: looks like data, but the table begins on line {start + 1}")
 
 
@@ -156,7 +157,7 @@ def _right_aligned(heading: str, lines: list[str]) -> list[str] | None:
     if not set(rows[0][1:]) <= set(word_ends) or (rows[0][0] not in word_ends and heading[: rows[0][0]].strip("# ")):
         return None
     names = [heading[start:end].strip('#" \t') for start, end in itertools.pairwise([0, *rows[0]])]
-    return names if names[0] or "#" not in heading else None  # a comment mark shifts a header by chance
+    return names if names[0] or "#" not in heading else None  # A comment mark shifts a header by chance.
 
 
 def _has_row_names(heading: str, lines: list[str], separator: str, first_is_number: bool) -> bool:
@@ -186,13 +187,14 @@ def _first_lines(text: Iterable[str]) -> Lines:
     lines = list(itertools.islice(filled, _HEADER_SEARCH))
     if not lines:
         raise ValueError("is empty")
+    if "\0" in lines[0][1]:
+        raise ValueError("is not text: it holds zero bytes")
     for number, line in lines:
-        with place(f"line {number}"):
-            check_limit(len(line), _MAX_HEADER_LENGTH, "characters")
+        check_limit(len(line), _MAX_HEADER_LENGTH, f"characters in line {number}")
     return lines
 
 
-def find_layout(text: Iterable[str], columns: Columns) -> Layout:
+def find_layout(text: Iterable[str], columns: Columns, find_columns: ColumnFinder) -> Layout:
     """The layout that the first lines of a text show."""
     lines = _first_lines(text)
     given = None if isinstance(columns, Mapping) else columns
@@ -207,7 +209,7 @@ def find_layout(text: Iterable[str], columns: Columns) -> Layout:
             header = ["", *names]
     if separator == " " and given is None:
         header = _right_aligned(dict(lines)[start], list(below)) or header
-    with place(f"line {max(start, 1)}"):
+    with errors_at(f"line {max(start, 1)}"):
         found = find_columns(header, columns)
     return Layout(start, separator, header, found, _least_cells(header, found, list(below.values())))
 

@@ -1,6 +1,5 @@
 """From a table's rows to a scene: who is who, and what changes between frames."""
 
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -13,11 +12,11 @@ from numpy.typing import NDArray
 from ...boxes import Floats, Ints
 from ...broad.core.filters import Activity
 from ...columns.geometry import read_geometry
-from ...columns.headers import FORMAT_COLUMN, FORMAT_VERSION, ROW_COLUMN, coordinate_columns, listed
-from ...narrow import Circle
+from ...columns.headers import FORMAT_COLUMN, ROW_COLUMN, coordinate_columns, listed
+from ...limits import MAX_FRAMES, check_limit
+from ...narrow import Circle, Convex
 from ...scenes.frames import Change, Frame, numbered
 from ...scenes.scene import Scene
-from ..limits import MAX_FRAMES, check_limit
 from .cells import TextTable, mapped, whole
 
 ACTIVE, PASSIVE, INACTIVE = Activity
@@ -48,27 +47,34 @@ def _activity(table: TextTable) -> NDArray[np.int8]:
     return activity
 
 
-def _fill_in_labels(table: TextTable) -> None:
-    """Let columns with a vaguer header stand in for a missing id, frame or type."""
-    if "id" not in table and "name" in table and ("frame" in table or "time" in table):
-        table.rename("name", "id")
-    if "frame" not in table and "time" in table:
-        if "id" not in table:
-            raise ValueError(
-                f"column {table.headers['time']!r} may number the frames; pass "
-                f"{table.reading('time', 'frame')} or {table.ignoring('time')}"
-            )
-        if numbered(_ids(table)).max(initial=-1) + 1 < len(table):
+def _find_frames(table: TextTable) -> None:
+    """Settle which columns give the frame and the id, where a vaguer header must stand in for one."""
+    times = [key for key in table.about("time", "moment") if table.varies(key)]
+    tracks = table.about("track")
+    if "id" not in table and tracks:
+        table.rename(tracks.pop(0), "id")
+    if "id" not in table and "name" in table and ("frame" in table or times):
+        table.cells["id"], table.headers["id"] = table.cells["name"], table.headers["name"]
+    # Different times do no harm where every row is another object.
+    if times and "frame" not in table and ("id" not in table or len(set(table.cells["id"])) < len(table)):
+        if "id" in table and "time" in times:
             table.rename("time", "frame")
-    stand_ins = ["kind", "name"]
+        else:
+            table.question(times, "the frame", "frame")
+    if "frame" in table:
+        table.question(tracks + table.about("identity") * ("id" not in table), "the id of each object", "id")
+
+
+def _find_types(table: TextTable) -> None:
+    """Let a column with a vaguer header stand in for a missing type."""
     if "category" in table and "mask" not in table:
         is_bits = table.each("category", lambda text: bool(whole(text)) or text.startswith(("0x", "0b")), bool)
-        if not is_bits.all():  # names, or classes from 0
-            table.rename("category", "class")
-            stand_ins.insert(0, "class")
-    for meaning in stand_ins:
+        if not is_bits.all():  # They are names, or classes counted from 0.
+            table.rename("category", "kind")
+    # Beside an id, a name is the object's own.
+    for meaning in ["kind"] + ["name"] * ("id" not in table):
         if "type" not in table and meaning in table:
-            table.rename(meaning, "type")
+            table.cells["type"] = table.cells[meaning]
 
 
 def _ids(table: TextTable) -> NDArray[Any]:
@@ -78,7 +84,7 @@ def _ids(table: TextTable) -> NDArray[Any]:
         table.refuse(~table.each("id", bool, bool), "id", "does not say which object this is")
     try:
         return table.each("id", whole, np.int64)
-    except (TypeError, OverflowError):  # some id is no integer, or too large a one
+    except (TypeError, OverflowError):  # Some id is no integer, or too large a one.
         return table.names("id")
 
 
@@ -96,7 +102,7 @@ def _identities(table: TextTable, frames: Ints, ids: NDArray[Any] | None) -> NDA
     seen = numbered(identities, frames)
     cause = "appears twice in one frame"
     if "frame" not in table:
-        cause = f"appears twice; pass columns={{'your header': 'frame'}} or {table.ignoring(meaning)}"
+        cause = f"appears twice; pass columns={{'your header': 'frame'}} or {table.reading(meaning, None)}"
     table.refuse(seen != np.arange(len(table)), meaning, cause)
     return identities
 
@@ -121,8 +127,9 @@ def _changes(rows: Frame, objects: Ints, starts: Ints) -> list[Change]:
     return changes
 
 
-def _circle(circles: Floats, row: int) -> Any:
-    return Circle(circles[row, :-1], circles[row, -1])
+def _shape(circles: Floats, corners: Floats, row: int) -> Circle | Convex:
+    *center, radius = circles[row]
+    return Convex(corners[row]) if np.isnan(radius) else Circle(center, radius)
 
 
 def _in_layers(table: TextTable, layers: str | Sequence[str]) -> NDArray[np.bool_]:
@@ -159,14 +166,13 @@ def _frame_values(table: TextTable) -> Floats:
 def table_scene(table: TextTable, name: str, layers: str | Sequence[str] | None) -> Scene:
     """The scene in a table. An object that a frame does not list is inactive in it."""
     if FORMAT_COLUMN in table:
-        cause = "is not a known version: the file is cut short, or it needs a newer collisionlab"
-        table.choices(FORMAT_COLUMN, {FORMAT_VERSION: 1}, cause)
-        table.escaped = True
-    _fill_in_labels(table)
+        table.check_version()
+    _find_frames(table)
+    _find_types(table)
     numbers = np.unique(_frame_values(table)) if len(table) else np.zeros(1)
     check_limit(len(numbers), MAX_FRAMES, "frames")
     tile_size = _tile_size(table)
-    if table.escaped and "id" in table and "xmin" in table:  # a saved frame with no object is a row with none
+    if table.escaped and "id" in table and "xmin" in table:  # A saved frame with no object is an empty row.
         table.keep(table.each("id", bool, bool) | ~np.isnan(table.numbers("xmin")))
     if layers is not None:
         table.keep(_in_layers(table, layers))
@@ -175,40 +181,33 @@ def table_scene(table: TextTable, name: str, layers: str | Sequence[str] | None)
         table.keep(np.argsort(frames, kind="stable"))
         frames.sort()
 
-    boxes, circles = read_geometry(table)
-    for meaning in coordinate_columns(table.cells):  # a large table has no room for two copies
+    boxes, circles, corners = read_geometry(table)
+    for meaning in coordinate_columns(table.cells):  # A large table has no room for two copies.
         del table.cells[meaning]
     category, mask = (table.bits(meaning) if meaning in table else None for meaning in ("category", "mask"))
     rows = Frame.of(boxes, _activity(table), category, mask)
     del boxes, category, mask
     ids = _ids(table) if "id" in table else None
-    types, layer_names = table.names("type"), table.names("layer")
+    labels = {"types": table.names("type"), "layers": table.names("layer"), "names": table.names("name")}
     identities = _identities(table, frames, ids)
     firsts: Any = slice(None)
     first, changes = rows, []
     if len(numbers) > 1:
-        # An index cannot change an object's category or mask, so other bits make a new object.
-        objects = numbered(identities, rows.category, rows.mask)
+        # An object has one category, mask, type, layer and name, so a change in any of them makes a new object.
+        objects = numbered(identities, rows.category, rows.mask, *labels.values())
         firsts = np.unique(objects, return_index=True)[1]
-        for meaning, names in (("type", types), ("layer", layer_names)):
-            for row in np.flatnonzero(names != names[firsts][objects])[:1]:
-                where = f"{table.source}: {table.unit} {table.places[row]}"
-                warnings.warn(f"{where}: an object's {meaning} changes; its first is kept", stacklevel=2)
         opening, *changes = _changes(rows, objects, np.searchsorted(frames, np.arange(len(numbers) + 1)))
         first = opening.inserted
-    object_names = table.names("name")[firsts] if "name" in table else ""
     table.cells.clear()
-    circles = circles[firsts]
+    circles, corners = circles[firsts], corners[firsts]
     return Scene(
         **first._asdict(),
+        **{key: names[firsts] for key, names in labels.items()},
         name=name,
         ids=None if ids is None else ids[firsts],
-        names=object_names,
-        types=types[firsts],
-        layers=layer_names[firsts],
         tile_size=tile_size,
-        shape_of=partial(_circle, circles),
-        shaped=~np.isnan(circles[:, -1]) & (circles.shape[1] > 2),  # in 1D a circle is its box
+        shape_of=partial(_shape, circles, corners),
+        shaped=~(np.isnan(circles[:, -1]) & np.isnan(corners[:, 0, 0])) & (circles.shape[1] > 2),  # 1D has no shapes.
         changes=changes,
         frame_numbers=numbers if (numbers % 1).any() else numbers.astype(np.int64),
     )

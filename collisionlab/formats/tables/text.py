@@ -4,9 +4,9 @@ import csv
 import io
 import itertools
 import re
+from array import array
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arguments import place
-from ...columns.geometry import is_turned
-from ...columns.headers import FORMAT_COLUMN, Columns, coordinate_columns
+from ...arguments import errors_at
+from ...columns.headers import FORMAT_COLUMN, Columns, coordinate_columns, find_columns
 from ...columns.table import BLOCK_ROWS
-from ..limits import MAX_OBJECTS, check_limit, read_text
+from ...limits import MAX_OBJECTS, check_limit
+from ..reading import read_text
 from .cells import TextTable, is_number, mapped, number_columns
-from .layout import Layout, check_row, find_layout, first_row, is_comment, spaced
+from .layout import ColumnFinder, Layout, check_row, find_layout, first_row, is_comment, spaced
 
+_END = "\udfff"  # No decoded text holds this lone surrogate.
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum)\W*", re.IGNORECASE)
 _LINES = re.compile(r".{1,65536}[^\r\n]*\r?\n?", re.DOTALL)
 
@@ -45,29 +46,26 @@ def _rows(text: str, layout: Layout) -> Iterator[tuple[Any, ...]]:
     select = itemgetter(*found.values(), -1)
     begins_with_number = 0 in (found[meaning] for meaning in coordinate_columns(found))
     # A quote that is never closed swallows the added last row. (A strict reader would refuse `"a" ,` too.)
-    reader = csv.reader(itertools.chain(lines, ["\n", "end"]), delimiter=separator, skipinitialspace=True)
-    line, row = start + 1, next(reader)
+    reader = csv.reader(itertools.chain(lines, ["\n", _END]), delimiter=separator, skipinitialspace=True)
+    is_saved, following_line = FORMAT_COLUMN in found, start + 1
     last: list[Any] = [start]
-    while True:
-        following_line = start + reader.line_num + 1
-        try:
-            following = next(reader, None)
-        except csv.Error as error:
-            raise ValueError(f"line {following_line}: {error}; is a quote left open?") from None
-        if following is None:
-            break
-        if "".join(row).strip() and not ("#" in row[0] and is_comment(row, begins_with_number)):
+    try:
+        for row in reader:
+            line, following_line = following_line, start + reader.line_num + 1
+            if row == [_END] or not "".join(row).strip() or ("#" in row[0] and is_comment(row, begins_with_number)):
+                continue
+            if row[-1].endswith(_END):
+                raise ValueError(f"line {line}: a quote is opened and never closed")
             if len(row) != len(header):
-                with place(f"line {line}"):
+                with errors_at(f"line {line}"):
                     check_row(row, layout)
-            if following_line > line + 1 and FORMAT_COLUMN not in found and _hides_a_row(row, separator, found):
+            if following_line > line + 1 and not is_saved and _hides_a_row(row, separator, found):
                 raise ValueError(f"line {line}: a quoted cell runs over rows of data; is a quote left open?")
             last = [*row, line]
             yield select(last)
-        line, row = following_line, following
-    if row != ["end"]:
-        raise ValueError(f"line {line}: a quote is opened and never closed")
-    if any(map(_TOTAL.fullmatch, last[:-1])) and FORMAT_COLUMN not in found:
+    except csv.Error as error:
+        raise ValueError(f"line {following_line}: {error}; is a quote left open?") from None
+    if any(map(_TOTAL.fullmatch, last[:-1])) and not is_saved:
         raise ValueError(f"line {last[-1]}: this is a row of totals, not an object; remove it")
 
 
@@ -76,8 +74,6 @@ def _compact(block: TextTable, meaning: str) -> NDArray[Any]:
     column = block.cells[meaning]
     if meaning in number_columns(block.cells):
         return block.parse(meaning)
-    if meaning == "rotation":
-        return np.full(len(column), is_turned(column), np.int8)
     with suppress(ValueError, OverflowError):
         integers = column.astype(np.int64)
         if list(map(str, integers.tolist())) == column.tolist():
@@ -85,38 +81,10 @@ def _compact(block: TextTable, meaning: str) -> NDArray[Any]:
     return mapped(str, column, object)
 
 
-def _read(text: str, source: str, layout: Layout, decimal: str | None) -> TextTable:
-    room = text.count("\n") + text.count("\r") - text.count("\r\n") + 1
-    headers = {meaning: layout.header[position] for meaning, position in layout.found.items()}
-    table = TextTable(source, {}, headers, np.empty(room, np.int64), "line")
-    table.decimal = decimal or ("," if layout.separator == ";" else ".")
-    rows, count, doubt = _rows(text, layout), 0, None
-    while (some := list(itertools.islice(rows, BLOCK_ROWS))) or not table.cells:
-        grid = np.array(some, dtype=object).reshape(len(some), len(headers) + 1)
-        cells = dict(zip(headers, grid.T, strict=False))
-        block = replace(table, cells=cells, places=grid[:, -1])
-        if not decimal:
-            decimal, new_doubt = block.decimal_shown(table.decimal)
-            if decimal not in (None, table.decimal):
-                del table, block
-                return _read(text, source, layout, decimal)
-            doubt = None if decimal else doubt or new_doubt
-        span = slice(count, count := count + len(some))
-        table.places[span] = block.places
-        for meaning in headers:
-            values = _compact(block, meaning)
-            column = table.cells[meaning] if meaning in table else np.empty(room, values.dtype)
-            if column.dtype != values.dtype:  # integers in some blocks, text in others
-                values = mapped(str, values, object)
-                if column.dtype != object:
-                    column = np.concatenate(
-                        [mapped(str, column[: span.start], object), np.empty(room - span.start, object)]
-                    )
-            column[span] = values
-            table.cells[meaning] = column
-    if doubt:
-        raise doubt
-    return table.take(slice(count))
+def _joined(blocks: list[NDArray[Any]]) -> NDArray[Any]:
+    """The blocks of one column. If some hold integers and others text, all become text."""
+    is_mixed = len({block.dtype for block in blocks}) > 1
+    return np.concatenate([mapped(str, block, object) for block in blocks] if is_mixed else blocks)
 
 
 def preview(path: Path, encoding: str | None) -> tuple[list[str], list[str]]:
@@ -124,13 +92,21 @@ def preview(path: Path, encoding: str | None) -> tuple[list[str], list[str]]:
     return first_row(_lines(read_text(path, encoding)))
 
 
-def read_delimited(path: Path, columns: Columns, decimal: str | None, encoding: str | None) -> TextTable:
-    """A CSV, TSV or similar file. Titles above the header, empty rows and # comments are not data."""
-    text = read_text(path, encoding)
-    layout = find_layout(_lines(text), columns)
-    end = len(text) - len(tail := text[-1000:]) + len(tail.rstrip())
-    check_limit(max(text.count("\n", 0, end), text.count("\r", 0, end)) + 1 - layout.start, MAX_OBJECTS, "rows")
-    try:
-        return _read(text, str(path), layout, decimal)
-    except csv.Error as error:
-        raise ValueError(f"line {layout.start + 1}: {error}") from None
+def read_delimited(text: str, columns: Columns, decimal: str | None, find: ColumnFinder = find_columns) -> TextTable:
+    """A CSV, TSV or similar text. Titles above the header, empty rows and # comments are not data."""
+    layout = find_layout(_lines(text), columns, find)
+    headers = {meaning: layout.header[position] for meaning, position in layout.found.items()}
+    table = TextTable({}, headers, np.empty(0, np.int64), "line", decimal, "," if layout.separator == ";" else ".")
+    blocks: dict[str, list[NDArray[Any]]] = {meaning: [] for meaning in headers}
+    rows, line_numbers = _rows(text, layout), array("q")
+    while (some := list(itertools.islice(rows, BLOCK_ROWS))) or not table.cells:
+        *cells, table.row_numbers = np.array(some, dtype=object).reshape(len(some), len(headers) + 1).T
+        line_numbers.extend(table.row_numbers)
+        check_limit(len(line_numbers), MAX_OBJECTS, "rows")
+        table.cells = dict(zip(headers, cells, strict=True))
+        table.find_decimal(number_columns(headers))
+        for meaning in headers:
+            blocks[meaning].append(_compact(table, meaning))
+    table.cells = {meaning: _joined(blocks.pop(meaning)) for meaning in headers}
+    table.row_numbers = np.asarray(line_numbers)
+    return table

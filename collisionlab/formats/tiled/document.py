@@ -1,13 +1,13 @@
 """One Tiled file as nested dicts. XML is recast in the JSON layout, so that one reader serves both."""
 
-import re
 import unicodedata
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from ..limits import MAX_NESTING, check_limit, parse_json, read_bytes, read_text
+from ...limits import MAX_NESTING, check_limit
+from ..reading import NAME_THE_ENCODING, decode_text, parse_json, read_bytes, without_zeros
 
 Node = dict[str, Any]
 
@@ -20,33 +20,30 @@ _LISTS = {"tileset": "tilesets", "tile": "tiles", "object": "objects", "chunk": 
 
 def parse(path: Path, kind: str, encoding: str | None) -> Node:
     """The root of a file that must hold a `kind`: "map", "tileset" or "template"."""
-    # XML names its own encoding. UTF-16 and UTF-32 are told by their bytes, whatever the declaration says.
-    declared = re.match(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!(?i:utf-?(?:16|32)))([\w.-]+)""", read_bytes(path, 200))
-    content = read_text(path, declared[1].decode() if declared else encoding)
-    start = content[:4096].lstrip()[:1]
-    if start == "<":
-        element = _parse_xml(content)
+    data = read_bytes(path)
+    markup = without_zeros(data).lstrip()
+    if markup.startswith(b"<"):
+        element = _parse_xml(decode_text(data, encoding) if encoding else data, markup)
         root = _recast(element, 0) | {"type": element.tag}
-    elif start == "{":
-        check_limit(content.count("{"), MAX_NODES, "JSON objects")
-        root = parse_json(content)
+    elif markup.startswith(b"{"):
+        check_limit(markup.count(b"{"), MAX_NODES, "JSON objects")
+        root = parse_json(data, encoding)
     else:
-        raise ValueError("is neither XML nor a JSON object" if content.strip() else "is empty")
+        raise ValueError("is neither XML nor a JSON object" if markup else "is empty")
     if root.get("type", kind) != kind:
         raise ValueError(f"holds a {root['type']!r:.40}, not a Tiled {kind}")
     return root
 
 
-def _parse_xml(content: str) -> Element:
-    check_limit(content.count("<") - content.count("</"), MAX_NODES, "XML tags")
+def _parse_xml(content: str | bytes, markup: bytes) -> Element:
+    check_limit(markup.count(b"<") - markup.count(b"</"), MAX_NODES, "XML tags")
     # Old maps name a DTD, which is never fetched. Entities and defaults, though, can expand without bound.
-    if "<!DOCTYPE" in content and ("<!ENTITY" in content or "<!ATTLIST" in content):
+    if b"<!ENTITY" in markup or b"<!ATTLIST" in markup:
         raise ValueError("its DOCTYPE declares XML entities or defaults, which Tiled never writes")
     try:
         return ElementTree.fromstring(content)
-    except ElementTree.ParseError as error:
-        line, column = error.position
-        raise ValueError(f"line {line}, column {column + 1}: broken XML: {error.msg.partition(':')[0]}") from None
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise ValueError(f"broken XML: {error}. If the cause is its encoding, {NAME_THE_ENCODING}") from None
 
 
 def _recast(element: Element, depth: int) -> Node:

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ...arguments import place
-from ..limits import MAX_FILE_BYTES, MAX_NESTING, check_file, check_limit
+from ...arguments import errors_at
+from ...limits import MAX_FILE_BYTES, MAX_NESTING, check_limit
+from ..reading import check_file
 from .cells import MAX_GID, TILE_BITS
 from .document import Node, child, children, class_of, number, parse, properties, text, whole
-from .geometry import SHAPE_KEYS, Outline, corner_count, object_outline, placed, shape_key
+from .geometry import SHAPE_KEYS, Outline, corner_count, object_outline, object_size, placed, shape_key
 from .grid import grid_of
 from .tilesets import Tile, Tileset
 
@@ -37,7 +38,7 @@ class Scope:
     @cached_property
     def numbered(self) -> list[tuple[int, Node]]:
         """Each first GID with its tileset, ascending. An empty tileset yields its number to the next."""
-        with place("tileset"):
+        with errors_at("tileset"):
             return sorted({whole(node, "firstgid", least=1): node for node in self._tilesets}.items())
 
 
@@ -63,7 +64,7 @@ class MapObject(NamedTuple):
         return shape_key(self.node) == "text"
 
 
-def object_place(node: Node, position: int) -> str:
+def object_label(node: Node, position: int) -> str:
     return f"object {node['id']!s:.40}" if "id" in node else f"object at position {position + 1}"
 
 
@@ -120,11 +121,11 @@ class Files:
                 raise ValueError(f"tile {gid} is in no tileset")
             first_gid, node = scope.numbered[position - 1]
             source = text(node, "source")
-            with place(f"tileset {source or node.get('name', '')!r:.200}"):
+            with errors_at(f"tileset {source or node.get('name', '')!r:.200}"):
                 if first_gid not in scope.opened:
                     external = source and self._follow("tileset", source, scope.folder, Tileset)
                     scope.opened[first_gid] = external or Tileset(node, scope.folder)
-                with place(f"tile {gid - first_gid}"):
+                with errors_at(f"tile {gid - first_gid}"):
                     self._tiles[scope, gid] = self._tile(scope.opened[first_gid], gid - first_gid)
         return self._tiles[scope, gid]
 
@@ -132,7 +133,7 @@ class Files:
         node = tileset.described.get(tile_id, {})
         size, outlines = tileset.size_of(node, self.grid.size), []
         for position, item in enumerate(children(child(node, "objectgroup"), "objects")):
-            with place(object_place(item, position)):
+            with errors_at(object_label(item, position)):
                 shape = self.map_object(item, Scope(tileset.folder, []))
                 if shape.is_text:
                     self.text_in_tiles += 1
@@ -159,10 +160,12 @@ class Files:
         own = MapObject(node, class_of(node), name, properties(node), gid if gid & TILE_BITS else 0, scope)
         if not (source := text(node, "template")):
             return own
-        with place(f"template {source!r:.200}"):
+        with errors_at(f"template {source!r:.200}"):
             base = self._follow("template", source, scope.folder, self._template)
         shape = own if own.gid or shape_key(node) else base
-        node = {key: base.node.get(key) for key in ("width", "height", "rotation")} | node
+        # Tiled keeps the template's size unless the instance has both a width and a height.
+        sized = node if min(object_size(node)) > 0 else base.node
+        node = {"rotation": base.node.get("rotation")} | node | {key: sized.get(key) for key in ("width", "height")}
         node |= {key: shape.node[key] for key in SHAPE_KEYS if key in shape.node}
         merged = base.properties | own.properties
         return MapObject(node, own.type or base.type, name or base.name, merged, shape.gid, shape.scope)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arguments import place
-from ..limits import MAX_NESTING, MAX_UNPACKED_BYTES, check_limit
+from ...arguments import errors_at
+from ...limits import MAX_NESTING, MAX_UNPACKED_BYTES, check_limit
 from .cells import TILE_BITS, Gids, decode
 from .document import Node, children, number, properties, text, whole
-from .files import Files, MapObject, object_place
+from .files import Files, MapObject, object_label
 from .geometry import Pair
 
 MAX_MAP_OBJECTS = 2_000_000  # each takes some twenty times the memory of a tile
@@ -33,11 +33,16 @@ class Chunk(NamedTuple):
     gids: Gids
 
 
+def collides(found: dict[str, str]) -> bool | None:
+    """What a property such as `collides` or `solid` says, if there is one."""
+    values = (value for name, value in found.items() if _MARKING_PROPERTY.fullmatch(name))
+    return next((value not in ("false", "0", "no", "none", "") for value in values), None)
+
+
 def _is_marked(inherited: bool, node: Node) -> bool:
     """A property decides before a name or a class, and those before the group."""
-    for name, value in properties(node).items():
-        if _MARKING_PROPERTY.fullmatch(name):
-            return value not in ("false", "0", "no", "none", "")
+    if (is_marked := collides(properties(node))) is not None:
+        return is_marked
     for label in (text(node, "name"), text(node, "class")):
         words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", label).lower()
         if match := _MARKED_NAME.search(words):
@@ -59,8 +64,8 @@ class Layer:
         self.name = "/".join(self.names)
         self.kind = _KINDS.get(str(self.node.get("type")), "unknown")
 
-    def place(self) -> AbstractContextManager[None]:
-        return place(f"layer {self.name!r:.200}")
+    def naming_errors(self) -> AbstractContextManager[None]:
+        return errors_at(f"layer {self.name!r:.200}")
 
     @property
     def marked(self) -> bool:
@@ -75,7 +80,7 @@ class Layer:
         x, y = (sum(number(node, key, 0.0) for node in self._lineage) for key in ("offsetx", "offsety"))
         return x, y
 
-    @property
+    @cached_property
     def activity(self) -> str:
         return ChainMap(*map(properties, reversed(self._lineage))).get("activity", "")
 
@@ -89,7 +94,7 @@ class Layer:
         if not (node.get("chunks") or (is_blank and root.get("infinite") in (True, "1", "true"))):
             return [self._chunk({"x": 0, "y": 0, "width": root.get("width"), "height": root.get("height")} | node)]
         for chunk in children(node, "chunks"):
-            with place(f"chunk at ({chunk.get('x')!s:.20}, {chunk.get('y')!s:.20})"):
+            with errors_at(f"chunk at ({chunk.get('x')!s:.20}, {chunk.get('y')!s:.20})"):
                 chunks.append(self._chunk(chunk))
         if len({(chunk.column, chunk.row) for chunk in chunks}) < len(chunks):
             raise ValueError("two chunks lie at the same place")
@@ -106,13 +111,13 @@ class Layer:
         nodes, objects = children(self.node, "objects"), []
         self.files.spend(len(nodes), MAX_MAP_OBJECTS, "objects")
         for position, item in enumerate(nodes):
-            with place(object_place(item, position)):
+            with errors_at(object_label(item, position)):
                 objects.append(self.files.map_object(item, self.files.scope))
         return objects
 
     def count(self) -> int:
         """How many tiles it has, or objects other than text."""
-        with self.place():
+        with self.naming_errors():
             if self.kind == "tiles":
                 return sum(int(np.count_nonzero(chunk.gids & TILE_BITS)) for chunk in self.chunks)
             if self.kind == "objects":

@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arguments import place
+from ...arguments import errors_at
 from ...boxes import Floats, Ints
 from ...broad.core.filters import Activity
+from ...limits import MAX_OBJECTS, check_limit
 from ...paths import user_path
 from ...scenes.scene import Scene
-from ..limits import MAX_OBJECTS, MissingFiles, check_limit
+from ..reading import MissingFiles
 from .cells import TILE_BITS
 from .document import number
-from .files import Files, MapObject, object_place
+from .files import Files, MapObject, object_label
 from .geometry import Figure, Outline, Pair, corner_count, object_outline, object_size, placed, shape_key, to_shape
-from .layers import Layer, choose, default_layers, flatten
+from .layers import Layer, choose, collides, default_layers, flatten
 from .tilesets import Tile
 
 _ACTIVITIES = {activity.name.lower(): activity for activity in Activity}
@@ -62,6 +63,12 @@ class _Shapes:
         return to_shape([placed(placed(outline, anchor), style.offset) for outline in style.figure.outlines])
 
 
+def _activity(properties: dict[str, str], layer: Layer, usual: Activity) -> Activity:
+    """The properties of a tile or an object decide before those of its layer."""
+    inherited = Activity.INACTIVE if collides(properties) is False else _ACTIVITIES.get(layer.activity, usual)
+    return _ACTIVITIES.get(properties.get("activity", ""), inherited)
+
+
 class _SceneBuilder:
     def __init__(self, files: Files) -> None:
         self._files, self._grid = files, files.grid
@@ -91,7 +98,7 @@ class _SceneBuilder:
             except ValueError as error:
                 column, row = cell_of[np.argmax(gids == gid)]
                 raise ValueError(f"row {row}, column {column}: {error}") from None
-            activity = _ACTIVITIES.get(tile.properties.get("activity", ""), Activity.PASSIVE)
+            activity = _activity(tile.properties, layer, Activity.PASSIVE)
             self._styles.append(_Style(self._tile_figures[gid], tile.type, activity, layer.name, offset))
 
     def _object_figure(self, item: MapObject, tile: Tile | None) -> Figure:
@@ -110,17 +117,16 @@ class _SceneBuilder:
 
     def add_objects(self, layer: Layer) -> None:
         first, anchors, offset = len(self._styles), [], layer.offset
-        usual = _ACTIVITIES.get(layer.activity, Activity.ACTIVE)
         for position, item in enumerate(layer.objects):
             if item.is_text:
                 continue
-            with place(object_place(item.node, position)):
+            with errors_at(object_label(item.node, position)):
                 anchors.append((number(item.node, "x", 0.0), number(item.node, "y", 0.0)))
                 tile = self._files.tile(item.scope, item.gid) if item.gid else None
                 figure = self._object_figure(item, tile)
             type_name = item.type or (tile.type if tile else "")
             properties = tile.properties | item.properties if tile else item.properties
-            activity = _ACTIVITIES.get(properties.get("activity", ""), usual)
+            activity = _activity(properties, layer, Activity.ACTIVE)
             self._styles.append(_Style(figure, type_name, activity, layer.name, offset, item.id, item.name))
         self._style_of.append(np.arange(first, len(self._styles)))
         self._anchors.append(self._grid.project(np.reshape(anchors, (-1, 2))) + self._grid.origin)
@@ -167,7 +173,7 @@ def read_tiled(
     Without `layers`, take the only layer, or those whose name or property marks them as collision.
     """
     names = None if layers is None else [layers] if isinstance(layers, str) else list(layers)
-    with place(path):
+    with errors_at(path):
         files = Files(user_path(path), encoding)
         chosen = choose(list(flatten(files)), names)
         check_limit(sum(layer.count() for layer in chosen), MAX_OBJECTS, "tiles and objects")
@@ -175,7 +181,7 @@ def read_tiled(
         files.spend_points(sum(corner_count(item.node) for item in objects))
         builder = _SceneBuilder(files)
         for layer in chosen:
-            with layer.place():
+            with layer.naming_errors():
                 (builder.add_tiles if layer.kind == "tiles" else builder.add_objects)(layer)
         if files.missing:
             raise MissingFiles.at(files.missing)
@@ -191,9 +197,9 @@ def tile_cell(scene: Scene, row: int) -> tuple[int, int] | None:
     return tuple(cells[row].tolist()) if row < len(cells) and cells[row][0] != _NO_CELL else None
 
 
-def list_layers(path: str | os.PathLike[str]) -> list[LayerInfo]:
+def list_layers(path: str | os.PathLike[str], *, encoding: str | None = None) -> list[LayerInfo]:
     """The tile and object layers of a Tiled map, in the file's order. A broken layer counts no objects."""
-    with place(path):
-        layers = list(flatten(Files(user_path(path), None)))
+    with errors_at(path):
+        layers = list(flatten(Files(user_path(path), encoding)))
     default = set(default_layers(layers))
     return [LayerInfo(layer.name, layer.kind, layer.listed_count(), layer in default) for layer in layers]

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from ...atomic import replace_file
 from ...broad.core.filters import Activity
 from ...paths import user_path
 from ...scenes.scene import Scene
@@ -106,11 +107,7 @@ def write_rectangles(scene: Scene, path: str | os.PathLike[str], layer: str = "c
     right, bottom = scene.boxes[:, 2:].max(axis=0, initial=1).tolist()
     node = map_node(math.ceil(right / width), math.ceil(bottom / height), (width, height), [group], [])
     content = map_bytes(node, path.suffix)
-    file = path.open("xb")
-    try:
-        with file:
-            file.write(content)
-    except BaseException:
-        path.unlink()
-        raise
+    if os.path.lexists(path):
+        raise FileExistsError(f"{path} exists; choose another name")
+    replace_file(path, lambda draft: draft.write_bytes(content))
     return path

@@ -10,7 +10,7 @@ from collisionlab.formats import load_scene
 from collisionlab.paths import data_path
 from collisionlab.scenes import GENERATORS, Scene, uniform
 
-FORM_1 = Path(__file__).parents[2] / "released" / "scene_format_1.csv"
+FORM_1 = Path(__file__).parents[2] / "stored" / "scene_format_1.csv"
 NAMES = ["=1+1", "+x", "-2", "@a", "007", "1e3", "NA", "nan", "None", "TRUE", "", " a ", "'", "'a", "#1", "Total"]
 NAMES += ["a,b", 'a"b', "a\nb", "a\rb", "\ta", "a\0", "$x$", "<b>", "壁", "Mar 1", "end"]
 

@@ -11,7 +11,7 @@ import zlib
 import pytest
 from tiled_maps import H, json_map, objects, packed, prop, save, shaped_tile, tiles, tileset, tmx
 
-from collisionlab.formats.limits import MissingFiles
+from collisionlab.formats import MissingFiles
 from collisionlab.formats.tiled import document, files, layers, list_layers, read_tiled, reader
 
 

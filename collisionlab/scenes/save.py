@@ -12,18 +12,19 @@ from typing import Any
 
 import numpy as np
 
-from ...arguments import place
-from ...boxes import Floats
-from ...broad.core.filters import ALL_BITS, Activity
-from ...columns.geometry import circles_fill, inscribed_circles
-from ...columns.headers import AXES, FORMAT_COLUMN, FORMAT_VERSION, ROW_COLUMN
-from ...narrow import Circle
-from ...paths import user_path
-from ...scenes.scene import Scene
-from ..atomic import replacing
+from ..arguments import errors_at
+from ..atomic import replace_file
+from ..broad.core.filters import ALL_BITS, Activity
+from ..columns.geometry import circles_fill, inscribed_circles
+from ..columns.headers import AXES, FORMAT_COLUMN, FORMAT_VERSION, ROW_COLUMN
+from ..floats import Floats
 from ..limits import MAX_FILE_BYTES, MAX_FRAMES, MAX_OBJECTS, check_limit
+from ..narrow import Circle
+from ..paths import user_path
 
-_MAX_NAME_LENGTH = 10_000  # keeps a row within what the reader takes
+Scene = Any  # `Scene.save` calls this file, which therefore cannot import the class.
+
+_MAX_NAME_LENGTH = 10_000  # This keeps a row within what the reader takes.
 _WORDS = np.array([activity.name.lower() for activity in Activity], dtype=object)
 _VALUE_LIKE = re.compile(
     r"n/?a|nan|null|none|true|false|inf(inity)?"
@@ -66,7 +67,7 @@ def _rows(scene: Scene, circles: Floats) -> Iterator[Any]:
     # The columns that are the same in every frame. Those that would say nothing are left out.
     fixed: dict[str, Any] = {}
     for header, names in (("type", scene.types), ("layer", scene.layers), ("name", scene.names)):
-        if any(names) or (header == "type" and any(scene.names)):  # or else the names would be read as types
+        if any(names):
             fixed[header] = np.array([name and _escaped(name) for name in names], dtype=object)
     if (last.category != 1).any() or (last.mask != ALL_BITS).any():
         # In hexadecimal, because a spreadsheet would round a 64-bit number.
@@ -106,14 +107,18 @@ def _rows(scene: Scene, circles: Floats) -> Iterator[Any]:
 
 def save_table(scene: Scene, path: str | os.PathLike[str], shapes_as_boxes: bool) -> None:
     target = Path(os.path.realpath(user_path(path)))
-    with place(os.fspath(path)):
-        if target.suffix.lower() not in (".csv", ".tsv", ".txt", ""):
+    suffix = target.suffix.lower()
+
+    def write(draft: Path) -> None:
+        rows = _rows(scene, _circles(scene, shapes_as_boxes))
+        with draft.open("x", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",").writerows(rows)
+        check_limit(draft.stat().st_size, MAX_FILE_BYTES, "bytes")
+
+    with errors_at(os.fspath(path)):
+        if suffix not in (".csv", ".tsv", ".txt", ""):
             raise ValueError("a scene is saved as a table, so the name should end in .csv or .tsv")
         if not target.parent.is_dir():
             raise FileNotFoundError(f"{os.fspath(path)}: its folder does not exist")
         check_limit(scene.n_frames, MAX_FRAMES, "frames")
-        rows = _rows(scene, _circles(scene, shapes_as_boxes))
-        with replacing(target) as draft:
-            with draft.open("x", encoding="utf-8", newline="") as file:
-                csv.writer(file, delimiter="\t" if target.suffix.lower() == ".tsv" else ",").writerows(rows)
-            check_limit(draft.stat().st_size, MAX_FILE_BYTES, "bytes")
+        replace_file(target, write)
