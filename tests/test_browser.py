@@ -240,6 +240,44 @@ def test_fingers_play_tables_and_the_dark_theme(page, server, course):
     expect(page.locator(".jp-RenderedImage img")).to_have_css("filter", re.compile("invert"))
 
 
+# The page stalls just when it loads a widget's script, as it does now and then on a busy machine.
+STALL = """const address = URL.createObjectURL;
+URL.createObjectURL = (blob) => {
+    for (const end = performance.now() + 2200; blob.type.includes("javascript") && performance.now() < end; );
+    return address(blob);
+}"""
+LARGE_AND_SLOW = """import time, numpy as np
+from collisionlab.views import Frames, picture
+level = np.tile(np.random.default_rng(0).random((40_000, 2)), 2) + [0, 0, 0.001, 0.001]
+@picture(frame=Frames(3), height=300)
+def view(p, frame):
+    p.objects(level)
+    time.sleep(2.5 * (frame == 2))
+    p.say(f"frame {frame}")
+view"""
+
+
+def test_a_view_appears_on_a_stalled_page_and_says_when_it_is_slow_or_its_kernel_is_gone(page, server, course):
+    page.add_init_script(STALL)
+    run_new_notebook(page, server, course / "stall.ipynb", [LARGE_AND_SLOW], "lab/workspaces/stall/tree")
+    title, stage = page.locator(".cl-title"), page.locator(".cl-stage")
+    expect(title).to_have_text("frame 0")
+    page.get_by_title("Next step").click()
+    expect(title).to_have_text("frame 1")
+    page.get_by_title("Next step").click()
+    expect(stage).to_have_attribute("data-status", re.compile("Working"))
+    expect(title).to_have_text("frame 2")
+    expect(stage).to_have_attribute("data-status", "")
+
+    choose(page, "Kernel", "Restart Kernel…")
+    page.get_by_role("button", name="Confirm Kernel Restart").click()
+    expect(stage).to_have_attribute("data-stale", re.compile("restarted.*Run All Cells"))
+    page.screenshot(path="/tmp/team/shots/pictures/restart.png")
+    run_all(page)
+    expect(title).to_have_text("frame 0")
+    expect(stage).to_have_attribute("data-stale", "")
+
+
 BOOK_CHAPTER = f"""
 from collisionlab.chapters import start
 from collisionlab.views import style
@@ -266,10 +304,11 @@ def test_the_book_plays_offline_on_a_phone(chromium, tmp_path):
         assert "drag" not in page.locator(".cl-stage").inner_text().lower()
 
         painted = page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
-        steps.fill("1")
-        expect(title).to_have_text("Do 0 and 1 touch? Yes")
+        steps.fill("0")
+        page.get_by_title("Next step").click()
+        expect(title).to_have_text("Do boxes 0 and 1 touch? Yes")
         assert page.locator("canvas").evaluate("canvas => canvas.toDataURL()") != painted
-        steps.press("ArrowLeft")
+        page.get_by_title("Previous step").click()
         expect(title).to_have_text("No box test yet")
         page.get_by_label("method").select_option(label="sweep")
         page.get_by_title("Play or pause").click()

@@ -76,9 +76,6 @@ class Controlled(Live):
     def refresh(self, *, background: bool = False) -> None:
         raise NotImplementedError
 
-    def _play(self, stepper: Stepper) -> None:
-        raise NotImplementedError
-
     def add(self, control: Any, *, background: bool = False) -> Any:
         """Add any widget that has a value. With `background`, moving it redraws the background too."""
         control.description = style.plain(control.description)  # the browser typesets labels too
@@ -97,17 +94,40 @@ class Controlled(Live):
         return self.add(Slider(label, value, low, high, step), background=background)
 
     def stepper(self, label: str, last: int, value: int = 0, *, interval: int = 400, **how: bool) -> Any:
-        """Add a slider from 0 to `last` with a play button, `interval` ms a step. Its `max` may change."""
+        """Add a slider from 0 to `last` with buttons to step and to play. `interval` is the milliseconds a step."""
         slider = widgets.IntSlider(value, max=last, description=label, layout={"flex": "1 1 auto"})
-        button = widgets.ToggleButton(icon="play", tooltip="Play or pause", layout={"width": "44px", "flex": "none"})
-        self.steppers.append(stepper := Stepper(slider, button, interval))
-        button.observe(lambda _: self._play(stepper), "value")
-        for control in (slider, button):
+        narrow = widgets.Layout(width="34px", flex="none", padding="0")
+        play = widgets.ToggleButton(icon="play", tooltip="Play or pause", layout=narrow)
+        previous = widgets.Button(icon="step-backward", tooltip="Previous step", layout=narrow)
+        following = widgets.Button(icon="step-forward", tooltip="Next step", layout=narrow)
+        self.steppers.append(stepper := Stepper(slider, play, interval))
+        play.observe(lambda _: self._play(stepper), "value")
+        previous.on_click(lambda _: self._step_by(slider, -1))
+        following.on_click(lambda _: self._step_by(slider, 1))
+        for control in (slider, previous, play, following):
             widgets.dlink((slider, "max"), (control, "disabled"), lambda last: last == 0)
         self.add(slider, **how)
-        row = widgets.HBox([button, slider], layout={"flex": "1 1 340px"})
+        row = widgets.HBox([previous, play, following, slider], layout={"flex": "1 1 400px"})
         self.bar.children = (*self.bar.children[:-1], row)
         return slider
+
+    def _play(self, stepper: Stepper) -> None:
+        """The browser plays for as long as its frames say that a stepper's button is down."""
+        slider, button, _ = stepper
+        button.icon = "pause" if button.value else "play"
+        if button.value:
+            self.pause(but=stepper)
+            if slider.value == slider.max:
+                slider.value = slider.min
+        self.refresh()
+
+    def pause(self, but: Stepper | None = None) -> None:
+        for stepper in self.steppers:
+            stepper.button.value = stepper is but
+
+    def _step_by(self, slider: Any, steps: int) -> None:
+        self.pause()
+        slider.value += steps
 
     def choice(self, label: str, options: Iterable[Any], value: Any = None, **how: bool) -> Any:
         return self.add(Choice(label, options, value), **how)

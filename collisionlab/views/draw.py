@@ -4,7 +4,6 @@ Each call makes one mark, however many things it shows. Later calls paint over e
 `keys` gives each thing a whole number, or a row of them: hovering over one lights up all with its keys in its `group`.
 """
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,7 +19,7 @@ from .panel import Panel
 
 _MOST_SPREAD = 64  # badges on a panel; more cannot be kept apart
 _RIM = np.column_stack([turn(np.arange(72) * np.pi / 36) for turn in (np.cos, np.sin)])
-_AROUND = [(0, 1), (1, 0), (0, -1), (-1, 0), (0.8, 0.8), (-0.8, 0.8), (0.8, -0.8), (-0.8, -0.8)]
+_AROUND = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (0.8, 0.8), (-0.8, 0.8), (0.8, -0.8), (-0.8, -0.8)])
 
 
 def mark(ax: Axes, kind: Kind, points: Any, color: str, keys: Any = None, group: str = "", **look: Any) -> None:
@@ -99,31 +98,38 @@ def box_badges(ax: Axes, rows: ArrayLike, texts: Iterable[object], color: str = 
     badges(ax, (low + high) / 2, texts, color, clear=high - low, **link)
 
 
-def _spread(ax: Axes, points: Floats, texts: list[str], sizes: Floats) -> list[list[float]]:
-    """For each badge, the shift in points to the nearest place where it covers no other, nor its own small box."""
+def _spread(ax: Axes, points: Floats, texts: list[str], sizes: ArrayLike | None) -> list[list[float]]:
+    """For each badge, the shift in points to a place where it covers no other badge, and no small box.
+
+    Small boxes choose first, so that the number of a large box never sits on a small one that lies inside it.
+    """
     earlier = [made for made in ax.all_marks() if made.kind == "badges"] if isinstance(ax, Panel) else []
+    shifts = np.zeros_like(points)
     if len(points) + sum(map(len, earlier)) > _MOST_SPREAD:
-        return [[0.0, 0.0]] * len(points)
+        return list(shifts.tolist())
     scale = _pixels(ax) * 72 / ax.figure.dpi / [np.diff(ax.get_xlim())[0], np.diff(ax.get_ylim())[0]]
     step = painter.BADGE_SIZE + 1
-    shift_of: dict[tuple[str, float, float], list[float]] = {}
-    for made in earlier:
-        places = zip(made.look["texts"], (made.points * scale).tolist(), made.look["shifts"], strict=True)
-        shift_of |= {(text, x, y): shift for text, (x, y), shift in places}
-    shifts = []
-    for text, (x, y), size in zip(texts, (points * scale).tolist(), np.abs(sizes * scale).tolist(), strict=True):
-        if (text, x, y) not in shift_of:  # a badge that is drawn again in another colour stays where it is
-            taken = [(at_x + dx, at_y + dy) for (_, at_x, at_y), (dx, dy) in shift_of.items()]
-            is_small = max(size) < 1.5 * step
-            reach = max(size) / 2 + 0.65 * step if is_small else step
-            tries = [[k * reach * a, k * reach * b] for k in (1, 2) for a, b in _AROUND]
-            if not is_small:  # best in the middle, and else toward an end of its own box
-                far = 0.33 * max(size) if math.isfinite(max(size)) else step
-                tries = [[k * far, 0.0] if size[0] > size[1] else [0.0, k * far] for k in (0, 1, -1)] + tries
-            free = (d for d in tries if all(math.dist((x + d[0], y + d[1]), at) > 0.85 * step for at in taken))
-            shift_of[text, x, y] = next(free, tries[0])
-        shifts.append(shift_of[text, x, y])
-    return shifts
+    # A badge that is drawn again in another colour stays where it is.
+    shift_of = {
+        (text, *center): shift
+        for made in earlier
+        for text, center, shift in zip(made.look["texts"], made.points * scale, made.look["shifts"], strict=True)
+    }
+    discs = [np.add(center, shift) for (_, *center), shift in shift_of.items()]
+    centers, halves = points * scale, np.abs(shifts + np.multiply(0 if sizes is None else sizes, scale)) / 2
+    order = np.argsort(halves.prod(axis=1), kind="stable")
+    for rank, k in enumerate(order):
+        is_small = sizes is not None and halves[k].max() < 0.75 * step
+        tries = (halves[k].max() + 0.65 * step if is_small else step) * np.vstack([_AROUND, 2 * _AROUND])
+        if not is_small:  # The best place is the middle, and then one toward a side of its own box.
+            tries = np.vstack([(0, 0), 0.66 * halves[k] * _AROUND, tries])
+        spots, smaller = (centers[k] + tries)[:, None], order[:rank]
+        on_badge = (np.linalg.norm(spots - np.reshape(discs, (-1, 2)), axis=2) < 0.95 * step).any(axis=1)
+        on_box = (np.abs(spots - centers[smaller]) < halves[smaller] + step / 4).all(axis=2).any(axis=1)
+        is_outside = (np.abs(tries) > halves[k]).any(axis=1)
+        shifts[k] = shift_of.get((texts[k], *centers[k]), tries[np.argmin(4 * on_badge + 2 * is_outside + on_box)])
+        discs.append(centers[k] + shifts[k])
+    return list(shifts.tolist())
 
 
 def _lines_of_text(points: ArrayLike, texts: Iterable[object] | str) -> tuple[Floats, list[str]]:
@@ -140,7 +146,7 @@ def badges(
     texts: Iterable[object],
     color: str = style.ACTIVE,
     *,
-    clear: ArrayLike = np.inf,
+    clear: ArrayLike | None = None,
     **link: Any,
 ) -> None:
     """One or two characters on a disc at each point. Discs step aside for each other, so set the limits first.
@@ -148,7 +154,7 @@ def badges(
     `clear` is the width and height of the thing at each point, which its disc must not hide.
     """
     places, lines = _lines_of_text(points, texts)
-    shifts = _spread(ax, places, lines, np.broadcast_to(np.asarray(clear, dtype=np.float64), places.shape))
+    shifts = _spread(ax, places, lines, clear)
     mark(ax, "badges", places, color, texts=lines, shifts=shifts, **link)
 
 

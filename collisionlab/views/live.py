@@ -15,7 +15,7 @@ from . import style
 _RULES = (
     "<style>.jp-OutputArea-child:has(+ .jp-OutputArea-child .cl-still):not(:has(.cl-live)),"
     ".jp-OutputArea-child:has(.cl-live) + .jp-OutputArea-child:has(.cl-still) {display: none}"
-    "[data-jp-theme-light=false] :is(.cl-still img, img.jp-needs-light-background[width='960'])"  # see style.Plot
+    "[data-jp-theme-light=false] :is(.cl-still img, img.jp-needs-light-background[width]:not([height]))"  # style.Plot
     "{filter: invert(1) hue-rotate(180deg) brightness(1.2) contrast(0.86)}</style>"  # unlifted, amber turns brown
 )
 _NOTE = "This is a still. Choose Run ▸ Run All Cells to make it live."

@@ -28,8 +28,10 @@ class Memory:
         self._earlier, self._present = self._present, []
 
     def call(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        # A lambda is a new object in each drawing, but its code is not.
-        call = getattr(function, "__code__", function), getattr(function, "__self__", None), args, kwargs
+        # A local function is a new object in each drawing, but its code is not.
+        is_local = "<" in getattr(function, "__qualname__", "")
+        identity = function.__code__ if is_local else getattr(function, "__func__", function)
+        call = identity, getattr(function, "__self__", None), args, kwargs
         known = [entry for entry in self._present + self._earlier if same(entry[0], call)]
         self._present.append(known[0] if known else (call, function(*args, **kwargs)))
         return self._present[-1][1]

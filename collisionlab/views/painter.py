@@ -1,6 +1,6 @@
 """Paints marks with matplotlib, for static figures, stored notebooks and saved pictures."""
 
-from functools import cache, lru_cache
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,58 +8,32 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.colors import to_rgba
-from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
-from matplotlib.textpath import TextPath
-from matplotlib.transforms import Affine2D
+from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation
 
 from ..boxes import Floats
 from . import style
 from .marks import Mark
 
 BADGE_SIZE = 18  # points
-_MONO_ADVANCE = 0.602  # the width of each letter of DejaVu Sans Mono at size 1
 
 
-@cache
-def _letter(letter: str, bold: bool, mono: bool) -> tuple[Path, float]:
-    """A letter's outline and its advance, at size 1."""
-    font = FontProperties(family="DejaVu Sans Mono" if mono else "DejaVu Sans", weight="bold" if bold else "normal")
-    outline = TextPath((0, 0), letter, 1, font) if letter.strip() else Path(np.empty((0, 2)))
-    return outline, _MONO_ADVANCE if mono else style.font(1000, bold).getlength(letter) / 1000
-
-
-@lru_cache(maxsize=4096)
-def _glyphs(text: str, size: float, align: str = "center", bold: bool = False, mono: bool = False) -> Path:
-    letters = [_letter(letter, bold, mono) for letter in text]
-    starts = np.cumsum([0.0] + [advance for _, advance in letters])
-    starts -= {"left": 0.0, "center": 0.5, "right": 1.0}[align] * starts[-1]
-    placed = zip(letters, starts, strict=False)
-    paths = [Path(size * np.add(path.vertices, (x, -0.36)), path.codes) for (path, _), x in placed if len(path)]
-    return Path.make_compound_path(*paths)
-
-
-def _pinned(ax: Axes, mark: Mark, paths: list[Path], **look: Any) -> Artist:
-    """Paths measured in typographic points, each at its point of the mark plus its shift."""
-    shifts = zip(paths, mark.look["shifts"], strict=True)
-    shifted = [Path(np.add(path.vertices, shift), path.codes) for path, shift in shifts]
-    scale = Affine2D().scale(1 / 72) + ax.figure.dpi_scale_trans
-    return PathCollection(shifted, offsets=mark.points, offset_transform=ax.transData, transform=scale, **look)
-
-
-def _lettering(ax: Axes, mark: Mark) -> list[Artist]:
+def _lettering(ax: Axes, mark: Mark) -> Iterator[Artist]:
     look = mark.look
-    if mark.kind == "labels":
-        paths = [_glyphs(text, look["size"], look["align"], look["bold"], look["mono"]) for text in look["texts"]]
-        return [_pinned(ax, mark, paths, facecolors=mark.color, linewidths=0, zorder=4, snap=False)]
-    discs = [Path.circle(radius=BADGE_SIZE / 2)] * len(mark)
-    paths = [_glyphs(text, style.SMALL_SIZE) for text in look["texts"]]
-    return [
-        _pinned(ax, mark, discs, facecolors="white", edgecolors=mark.color, linewidths=1, zorder=3),
-        _pinned(ax, mark, paths, facecolors=style.INK, linewidths=0, zorder=3, snap=False),
-    ]
+    font = {"size": look.get("size", style.SMALL_SIZE), "weight": "bold" if look.get("bold") else "normal"}
+    font |= {"ha": look.get("align", "center"), "va": "center_baseline", "parse_math": False, "clip_on": True}
+    font["family"] = "DejaVu Sans Mono" if look.get("mono") else "DejaVu Sans"
+    for (x, y), text, (right, up) in zip(mark.points, look["texts"], look["shifts"], strict=True):
+        shifted = ax.transData + ScaledTranslation(right / 72, up / 72, ax.figure.dpi_scale_trans)
+        if mark.kind == "badges":
+            disc = {"marker": "o", "markersize": BADGE_SIZE, "markerfacecolor": "white"}
+            yield Line2D([x], [y], color=mark.color, transform=shifted, zorder=3, **disc)
+            yield Text(x, y, text, color=style.INK, transform=shifted, zorder=3, **font)
+        else:
+            yield Text(x, y, text, color=mark.color, transform=shifted, zorder=4, **font)
 
 
 def _filled(rings: list[Floats]) -> Path:
@@ -100,7 +74,7 @@ def _artists(ax: Axes, mark: Mark) -> list[Artist]:
         case "dots":
             pen = {"linestyle": "none", "marker": look["marker"], "markersize": look["size"]}
             return [Line2D(points[:, 0], points[:, 1], color=color, **pen)]
-    return _lettering(ax, mark)
+    return list(_lettering(ax, mark))
 
 
 def paint(ax: Axes, mark: Mark) -> list[Artist]:

@@ -5,8 +5,7 @@ The browser paints the marks itself. Whatever else is on the axes, such as a cha
 """
 
 import io
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +18,7 @@ from matplotlib.transforms import Bbox
 from PIL import Image
 
 from ..boxes import Floats
+from ..interrupts import uninterruptible
 from . import painter, style
 from .marks import Mark
 
@@ -42,6 +42,7 @@ class Panel(Axes):
         self.marks: dict[Layer, list[Mark]] = {"back": [], "front": [], "added": []}
         self.layer: Layer = "added"
         self._artists: dict[Layer, list[Artist]] = {"back": [], "front": []}
+        self._begun: tuple[Layer, set[Artist]] | None = None  # the layer being drawn, and the artists before it
         self._backdrop: tuple[object, dict[str, Any]] | None = None
 
     def all_marks(self) -> list[Mark]:
@@ -50,28 +51,31 @@ class Panel(Axes):
     def _drawn(self) -> list[Artist]:
         return [*self.images, *self.collections, *self.patches, *self.lines, *self.artists, *self.tables, *self.texts]
 
-    def erase(self, layer: Layer) -> None:
-        """Far quicker than `clear`, which makes every tick anew."""
-        for artist in set(self._artists[layer]).intersection(self._drawn()):
-            artist.remove()
-        self.marks[layer], self._artists[layer] = [], []
+    @uninterruptible
+    def begin(self, layer: Layer) -> None:
+        """Erase a layer, and all in front of it. What is drawn until `end` belongs to that layer."""
+        self.end()
+        for erased in {"front", layer}:
+            for artist in set(self._artists[erased]).intersection(self._drawn()):
+                artist.remove()  # `clear` would take far longer, since it makes every tick anew.
+            self.marks[erased], self._artists[erased] = [], []
         if layer == "back":
             self.containers.clear()
             self.relim()
-            self.forget_backdrop()
+            self._backdrop = None
+        self.layer, self._begun = layer, (layer, set(self._drawn()))
 
-    def forget_backdrop(self) -> None:
-        self._backdrop = None
-
-    @contextmanager
-    def drawing(self, layer: Layer) -> Iterator[None]:
-        """What is drawn meanwhile belongs to `layer`."""
-        before, self.layer = set(self._drawn()), layer
-        try:
-            yield
-        finally:
+    @uninterruptible
+    def end(self) -> None:
+        if self._begun:
+            layer, before = self._begun
             self._artists[layer] = [artist for artist in self._drawn() if artist not in before]
-            self.layer = "added"
+        self.layer, self._begun = "added", None
+
+    def dress_as_chart(self, xlabel: str, ylabel: str, **settings: Any) -> None:
+        style.chart(self, xlabel, ylabel)
+        self.set(**settings)
+        self._backdrop = None
 
     def margins_in_cell(self) -> list[int]:
         """Pixels on the left, above, on the right and below."""
@@ -91,6 +95,7 @@ class Panel(Axes):
         self.set_xlim(limits[0], limits[2], auto=None)
         self.set_ylim(limits[1], limits[3], auto=None)
 
+    @uninterruptible
     def draw(self, renderer: RendererBase) -> None:
         """Marks become artists only for as long as matplotlib draws."""
         limits = self.limits()
@@ -105,6 +110,7 @@ class Panel(Axes):
             for artist in artists:
                 artist.remove()
 
+    @uninterruptible
     def _raster(self, paint: Callable[[RendererBase], None]) -> dict[str, Any]:
         """What `paint` draws, as a transparent picture of the cell at the size that it has in the browser."""
         width, height, density = self.screen or (*self.size, 1.5)

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import handles
 from .controls import resize
-from .memory import same
+from .memory import Memory, same
 from .view import View
 
 
@@ -102,21 +102,13 @@ class Steps(Parameter):
         return bool(self.input.value == self.input.max)
 
 
-class _Derived:
+def _arguments_of(source: Any, earlier: Mapping[str, Any]) -> dict[str, Any]:
+    return arguments_for(source, earlier) if callable(source) else {}
+
+
+def _derived(source: Any, arguments: Mapping[str, Any]) -> Any:
     """A value that may be given as a function of earlier parameters."""
-
-    def __init__(self, source: Any, earlier: Mapping[str, Any]) -> None:
-        self._source = source
-        self._arguments = arguments_for(source, earlier) if callable(source) else {}
-        self.value = source(**self._arguments) if callable(source) else source
-
-    def update(self, earlier: Mapping[str, Any]) -> list[str]:
-        """Bring `value` up to date, and return the names of the parameters that have changed it."""
-        changed = [name for name, value in self._arguments.items() if not same(value, earlier[name])]
-        if changed:
-            arguments = {name: earlier[name] for name in self._arguments}
-            self.value, self._arguments = self._source(**arguments), arguments
-        return changed
+    return source(**arguments) if callable(source) else source
 
 
 class Draggable(Parameter):
@@ -128,17 +120,19 @@ class Draggable(Parameter):
 
     def __init__(self, kind: Callable[..., Any], start: Any = None, *args: Any, on: str = "A", **options: Any) -> None:
         self._make = lambda view, start: kind([view.named_axes[name] for name in on], start, *args, **options)
-        self._source = start
+        self._start = start
 
     def attach(self, view: View, name: str, earlier: Mapping[str, Any]) -> None:
-        self._start = _Derived(self._source, earlier)
         sliders = [stepper.slider for stepper in view.steppers]
-        self._frames = {name for name, widget in view.inputs.items() if widget in sliders}
-        self.input = self._make(view, self._start.value)
+        self._steppers = {name for name, widget in view.inputs.items() if widget in sliders}
+        self._arguments = _arguments_of(self._start, earlier)
+        self.input = self._make(view, _derived(self._start, self._arguments))
 
     def read(self, earlier: Mapping[str, Any]) -> Any:
-        if changed := self._start.update(earlier):
-            self.input.start_from(self._start.value, keep_edits=self._frames.issuperset(changed))
+        arguments = {name: earlier[name] for name in self._arguments}
+        if changed := {name for name in arguments if not same(arguments[name], self._arguments[name])}:
+            self.input.start_from(self._start(**arguments), keep_edits=changed <= self._steppers)
+            self._arguments = arguments
         return self.input.value
 
 
@@ -150,23 +144,16 @@ class Pose(Draggable):
 
     def __init__(self, shape: Any, at: Any = (0, 0), angle: float = 0, **options: Any) -> None:
         def make(panels: handles.Panels, at: Any, **options: Any) -> handles.Pose:
-            return handles.Pose(panels, self._shape.value, at[:2], [*at, angle][2], **options)
+            return handles.Pose(panels, shape, at[:2], [*at, angle][2], **options)
 
         super().__init__(make, at, **options)
-        self._shape_source = shape
-
-    def attach(self, view: View, name: str, earlier: Mapping[str, Any]) -> None:
-        self._shape = _Derived(self._shape_source, earlier)
-        self._placement: object = None
-        super().attach(view, name, earlier)
+        self._shape, self._memory = shape, Memory()
 
     def read(self, earlier: Mapping[str, Any]) -> Any:
-        self._shape.update(earlier)
-        self.input.shape = self._shape.value
-        placement = self.input.shape, super().read(earlier)
-        if not same(placement, self._placement):  # `Pen.keep` knows a shape by its identity
-            self._placed, self._placement = self.input.placed, placement
-        return self._placed
+        """A shape that has not moved stays the same object, which is how `Pen.keep` knows it."""
+        self._memory.begin_drawing()
+        self.input.shape = self._memory.call(_derived, self._shape, _arguments_of(self._shape, earlier))
+        return self._memory.call(lambda *_: self.input.placed, self.input.shape, super().read(earlier))
 
 
 Boxes = partial(Draggable, handles.Boxes)

@@ -96,10 +96,12 @@ class Pen:
 
     # What part of the plane the panel shows.
 
-    def _is_new(self, *limits: object) -> bool:
+    def _set_up(self, function: Callable[..., object], *args: Any, **kwargs: Any) -> None:
         """Matplotlib takes a while to set limits, so that is done only when they change."""
-        is_new, self._limits = not same(limits, self._limits), limits
-        return is_new
+        if not same((args, kwargs), self._limits):
+            self._limits = None
+            function(self.ax, *args, **kwargs)
+            self._limits = args, kwargs
 
     @property
     def needs_limits(self) -> bool:
@@ -119,20 +121,15 @@ class Pen:
             return
         if y_down is None:
             y_down = any(editor.is_tile_map for editor in self._editors())
-        if self._is_new(np.array(boxes), margin, y_down):
-            draw.look_at(self.ax, boxes, margin, y_down=y_down)
+        self._set_up(draw.look_at, np.array(boxes), margin, y_down=y_down)
 
     def limits(self, x: Sequence[float], y: Sequence[float]) -> None:
         """For a diagram: x from left to right, and y from bottom to top, each at its own scale."""
-        if self._is_new(x, y):
-            self.ax.set(xlim=x, ylim=y)
+        self._set_up(Panel.set, xlim=x, ylim=y)
 
     def chart(self, xlabel: str, ylabel: str, **settings: Any) -> None:
         """Label a panel that is named in `charts`. `settings` are matplotlib's: xlim, ylim, yscale, xticks, ..."""
-        if self._is_new(xlabel, ylabel, settings):
-            style.chart(self.ax, xlabel, ylabel)
-            self.ax.set(**settings)
-            self.ax.forget_backdrop()
+        self._set_up(Panel.dress_as_chart, xlabel, ylabel, **settings)
 
     # Things in the scene.
 

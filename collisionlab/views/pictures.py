@@ -58,7 +58,7 @@ class Picture(View):
         self._settings: object = None
         self._background_marks: object = None
 
-    def call_function(self) -> None:
+    def _call_function(self) -> None:
         for name, parameter in self._parameters.items():
             self.values[name] = parameter.read(self.values)
         # The legend only grows during a drag or a replay, so that the picture does not jump.
@@ -76,12 +76,12 @@ class Picture(View):
             self.table = lambda: pd.DataFrame([self.counters])
 
     def _draw(self) -> None:
-        self._draw_layer("front", self.call_function)
+        self._draw_layer("front", self._call_function)
         if unfitted := [pen for pen in self.pens if pen.needs_limits]:
             for pen in unfitted:
                 points = np.vstack([np.empty((0, 2)), *(mark.points for mark in pen.ax.all_marks())])
                 pen.look_at(np.tile(points[np.isfinite(points).all(axis=1)], 2))
-            self._draw_layer("front", self.call_function)  # numbers find their places by the limits
+            self._draw_layer("front", self._call_function)  # numbers find their places by the limits
         marks = [[vars(mark) for mark in panel.marks["back"]] for panel in self.axes]
         self._back_is_due |= not same(marks, self._background_marks)
         self._background_marks = marks
@@ -109,6 +109,6 @@ def picture(
     def make(function: Callable[..., Any]) -> Picture:
         view = Picture(function, parameters, panels=panels, charts=charts, height=height)
         view.hint, view.main = hint, main and view.inputs[main]
-        return view.start(view.call_function)
+        return view.start()
 
     return make

@@ -12,7 +12,6 @@ from matplotlib.transforms import Bbox
 from . import style
 from .panel import Panel
 
-SAVE_DPI = 200
 _EDGE, _TITLE, _COUNTERS, _LEGEND, _BETWEEN = 6, 36, 52, 36, 28  # pixels
 
 

@@ -182,17 +182,12 @@ def font(pixels: int, bold: bool = False) -> ImageFont.FreeTypeFont:
     )
 
 
-def snapshot(canvas: FigureCanvasAgg) -> Image.Image:
-    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-
-
-def png(image: Image.Image, *, small: bool) -> bytes:
-    """A PNG that is quick to make for a slider step, or `small` for storing in a notebook."""
-    if small:
-        # Coverage keeps a rare colour such as one marker's; a round of k-means puts the flat tints right.
-        image = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=image.width * image.height)
+def png(image: Image.Image) -> bytes:
+    """A PNG that is small enough to store in a notebook."""
+    # Coverage keeps a rare colour such as one marker's, and a round of k-means puts the flat tints right.
+    image = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=image.width * image.height)
     file = io.BytesIO()
-    image.save(file, "png", compress_level=9 if small else 1)
+    image.save(file, "png", compress_level=9)
     return file.getvalue()
 
 
@@ -204,10 +199,13 @@ class Plot(Figure):
         image = {"alt": self.get_suptitle(), "width": round(self.bbox.width)}
         return {}, {"image/png": image, "needs_background": "light"}
 
-    def _repr_png_(self) -> bytes:
+    def picture(self) -> Image.Image:
         canvas = FigureCanvasAgg(self)
         canvas.draw()
-        return png(snapshot(canvas), small=True)
+        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+    def _repr_png_(self) -> bytes:
+        return png(self.picture())
 
 
 def figure(

@@ -1,24 +1,25 @@
 """An upload button for files of any size."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-import anywidget
+import ipywidgets as widgets
 
 from ..formats.limits import MAX_FILE_BYTES
+from .stage import FOLDER, Script
 
 
-class Upload(anywidget.AnyWidget):
+class Upload(Script):
     """Calls `receive` with the name and content of each file, once all that were chosen together have arrived."""
 
-    _esm = (Path(__file__).with_name("js") / "upload.js").read_text(encoding="utf-8")
+    _esm = (FOLDER / "upload.js").read_text(encoding="utf-8")
 
     def __init__(self, receive: Callable[[dict[str, bytes]], None]) -> None:
-        super().__init__()
+        self._channel = widgets.Widget()
+        super().__init__(channel=self._channel.model_id)
         self._receive = receive
         self._arriving: list[tuple[str, list[Any]]] = []
-        self.on_msg(lambda _, message, buffers: self._answer(message, buffers))
+        self._channel.on_msg(lambda _, message, buffers: self._answer(message, buffers))
 
     def _answer(self, message: Mapping[str, Any], buffers: Sequence[Any]) -> None:
         problem = ""
@@ -26,7 +27,7 @@ class Upload(anywidget.AnyWidget):
             self._act(message, buffers)
         except Exception as error:  # whatever it is, the reader must hear of it, and the button must live on
             problem = str(error) or type(error).__name__
-        self.send({"turn": message["turn"], "error": problem})
+        self._channel.send({"turn": message["turn"], "error": problem})
 
     def _act(self, message: Mapping[str, Any], buffers: Sequence[Any]) -> None:
         match message:

@@ -4,29 +4,36 @@ Two functions draw on its panels. What they draw goes to the browser as a displa
 changes. Matplotlib paints the same list when a picture is asked for.
 """
 
+import io
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+import re
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 from weakref import WeakValueDictionary
 
 import ipywidgets as widgets
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 from PIL import Image
 
 from ..boxes import Floats
 from . import style
-from .controls import Controlled, Stepper
-from .handles import Boxes, Handle
+from .controls import Controlled
+from .downloads import csv_of
+from .handles import Boxes, Drag, Handle, Refusal
 from .live import Still
 from .marks import Mark
-from .messages import Messages
 from .panel import Layer, Panel
-from .sheet import SAVE_DPI, Sheet
-from .stage import Stage
+from .sheet import Sheet
+from .stage import Canvas, Stage
 
+_BATCH_SECONDS = 0.04  # of making frames ahead, before the kernel listens to the reader again
+_SLOW_SECONDS = 1.0  # of drawing, after which the reader is told to wait
+_SAVE_DPI = 200
+Result = TypeVar("Result")
 Frame = tuple[dict[str, Any], dict[str, Any]]  # the background and the foreground, as js/types.js describes them
 
 
@@ -75,12 +82,12 @@ class View(Controlled):
 
         self._back: dict[str, Any] = {}
         self._back_is_due = True
-        self._busy = True  # until `start`, and while drawing: a drawing function may move a control
-        self._messages = Messages(self, self._quietly)
-        self._image: Any = None
+        self._lock = threading.RLock()  # Jupyter may run a cell and a control's callback on two threads.
+        self._is_quiet = True  # until `start`, and while drawing, since a drawing function may move a control
+        self._gesture: object = None
         self._scene: Any = None
         self._error = widgets.HTML(style={"text_color": style.TOUCHING}, layout={"display": "none"})
-        self.children: tuple[Any, ...] = (self.bar, self._error, self.stage)
+        self.children: tuple[Any, ...] = (self.bar, self._error, Canvas(channel=self.stage.model_id))
         View._open[self.model_id] = self
 
     @classmethod
@@ -88,50 +95,60 @@ class View(Controlled):
         """Every open view, oldest first."""
         return [view for view in cls._open.values() if view.comm is not None]
 
-    def start(self, foreground: Callable[[], None], background: Callable[[], None] = lambda: None) -> Self:
+    def start(
+        self, foreground: Callable[[], None] = lambda: None, background: Callable[[], None] = lambda: None
+    ) -> Self:
         """Draw for the first time. Both functions draw on `axes`, and need not remove what they drew."""
         self._foreground, self._background = foreground, background
         self.handles = list(dict.fromkeys(handle for panel in self.axes for handle in panel.handles))
         for handle in self.handles:
             handle.changed = lambda background: self.refresh(background=background)
-        self._busy = False
+        self._is_quiet = False
         self.refresh()
         return self
 
     def refresh(self, *, background: bool = False) -> None:
         """Redraw and send the picture. An error is shown above the picture and raised."""
-        self._back_is_due |= background
-        if self._busy:
-            return
-        with self._quietly():
-            back, front = self.frame()
-            with self.stage.hold_sync():
-                self.stage.back, self.stage.front = back, front
-            if self._image is not None:
-                self._image.value = style.png(self.picture, small=False)
-            self._error.layout.display = "none"
+        with self._lock:
+            self._back_is_due |= background
+            if not self._is_quiet:
+                self._quietly(self._redraw)
 
-    @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        """Controls that move meanwhile cause no redraw."""
-        was_busy, self._busy = self._busy, True
+    def _redraw(self) -> None:
+        notice = threading.Timer(_SLOW_SECONDS, setattr, (self.stage, "working", True))
+        notice.start()
         try:
-            yield
-        except Exception as error:
-            self._back_is_due = True
-            self._error.value = style.plain_html(f"{type(error).__name__}: {error}")
-            self._error.layout.display = None
-            raise
+            back, front = self.frame()
         finally:
-            self._busy = was_busy
+            notice.cancel()
+            notice.join()
+            self.stage.working = False
+        self.stage.publish(back=back, front=front)
+        self._error.layout.display = "none"
+
+    def _quietly(self, action: Callable[..., Result], *args: Any) -> Result:
+        """Call `action` while no other thread draws. Controls that it moves cause no redraw."""
+        with self._lock:
+            was_quiet = self._is_quiet
+            try:
+                self._is_quiet = True
+                return action(*args)
+            except BaseException as error:  # After Ctrl-C too, the picture no longer matches its controls.
+                self._back_is_due = True
+                self._error.value = style.plain_html(f"The picture is out of date. {type(error).__name__}: {error}")
+                self._error.layout.display = None
+                raise
+            finally:
+                self._is_quiet = was_quiet
 
     def _draw_layer(self, layer: Layer, function: Callable[[], None]) -> None:
-        with ExitStack() as stack:
+        try:
             for panel in self.axes:
-                panel.erase("front")
-                panel.erase(layer)
-                stack.enter_context(panel.drawing(layer))
+                panel.begin(layer)
             function()
+        finally:
+            for panel in self.axes:
+                panel.end()
 
     def _draw(self) -> None:
         if self._back_is_due:
@@ -167,22 +184,26 @@ class View(Controlled):
             "actions": actions + [[-1, "reset"]] * bool(self.handles),
             "formats": ["png", "svg", "pdf"] + ["csv"] * (self.table is not None),
             "steps": [[stepper.slider.value, stepper.slider.max] for stepper in self.steppers],
+            "playing": [[k, stepper.interval] for k, stepper in enumerate(self.steppers) if stepper.button.value],
             "panels": [panel.front(self._grips(panel, resting=False)) for panel in self.axes],
         }
 
-    @contextmanager
-    def trying(self, *controls: Any) -> Iterator[None]:
-        """Move these controls and call `frame` unseen by the reader. Afterwards all is as it was."""
-        values = [control.value for control in controls]
-        with self._quietly(), ExitStack() as stack:
-            for control in controls:
-                stack.enter_context(control.hold_sync())
-            try:
-                yield
-            finally:
-                for control, value in zip(controls, values, strict=True):
-                    control.value = value
-                    self.frame()  # it may set the range of the next
+    def trying(self, controls: Sequence[Any], action: Callable[[], Result]) -> Result:
+        """Let `action` move these controls and call `frame`, unseen by the reader. Afterwards all is as it was."""
+
+        def unseen() -> Result:
+            values = [control.value for control in controls]
+            with ExitStack() as stack:
+                for control in controls:
+                    stack.enter_context(control.hold_sync())
+                try:
+                    return action()
+                finally:
+                    for control, value in zip(controls, values, strict=True):
+                        control.value = value
+                        self.frame()  # It may set the range of the next control.
+
+        return self._quietly(unseen)
 
     def _editor(self) -> Boxes:
         for handle in self.handles:
@@ -201,8 +222,10 @@ class View(Controlled):
 
     @property
     def scene(self) -> Any:
-        """The same as a Scene, unless the view has set a scene of its own."""
-        return self._editor().scene if self._scene is None else self._scene
+        """The same as a Scene, unless the view has set a scene of its own, or a function that gives one."""
+        if self._scene is None:
+            return self._editor().scene
+        return self._scene() if callable(self._scene) else self._scene
 
     @scene.setter
     def scene(self, scene: Any) -> None:
@@ -210,9 +233,8 @@ class View(Controlled):
 
     def reset(self) -> None:
         """Undo all dragging."""
-        with self._quietly():
-            for handle in self.handles:
-                handle.reset()
+        for handle in self.handles:
+            self._quietly(handle.reset)
         self.refresh()
 
     def dim(self, reason: str = "") -> None:
@@ -229,30 +251,81 @@ class View(Controlled):
 
     @property
     def picture(self) -> Image.Image:
-        canvas = FigureCanvasAgg(self.figure)
-        canvas.draw()
-        return style.snapshot(canvas)
-
-    @property
-    def image(self) -> Any:
-        """The picture as an ipywidgets Image. Once asked for, it is kept up to date, which slows every step."""
-        if self._image is None:
-            self._image = widgets.Image(value=style.png(self.picture, small=False), format="png")
-        return self._image
+        with self._lock:
+            return self.figure.picture()
 
     def still(self) -> Still:
-        return Still(self.text, style.png(self.picture, small=True))
+        return Still(self.text, style.png(self.picture))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str] | io.BytesIO, **options: Any) -> None:
         """Write the present picture in the format that the name ends in, such as .png, .svg or .pdf."""
-        self.figure.savefig(path, dpi=SAVE_DPI)
-
-    def _play(self, stepper: Stepper) -> None:
-        self._messages.play(stepper)
+        with self._lock:
+            self.figure.savefig(path, dpi=_SAVE_DPI, **options)
 
     def receive(self, message: Mapping[str, Any]) -> None:
-        """Act on a message from the browser."""
-        self._messages.receive(message)
+        """Act on a message from js/widget.js, which sends the next one only when this one is answered."""
+        note = ""
+        try:
+            with self._lock:
+                self._act(message)
+        except Refusal as refusal:
+            note = str(refusal)
+        except BaseException:
+            self.pause()
+            raise
+        finally:
+            self.stage.send({"type": "done", "note": note})
+
+    def _act(self, message: Mapping[str, Any]) -> None:
+        match message:
+            case {"type": "drag", "handle": k, "gesture": gesture, "drag": fields}:
+                self.pause()
+                if gesture != self._gesture:
+                    self._gesture = gesture
+                    self._quietly(self.handles[k].grab, Drag(**fields))
+                self._quietly(self.handles[k].follow, Drag(**fields))
+                self.refresh()
+            case {"type": "action", "name": "reset"}:
+                self.reset()
+            case {"type": "action", "handle": k, "name": name, "at": at} if name in self.handles[k].actions:
+                getattr(self.handles[k], name)(at)
+            case {"type": "zoom", "windows": windows}:
+                for panel, window in zip(self.axes, windows, strict=True):
+                    panel.window = window
+            case {"type": "size", "screens": screens}:
+                for panel, screen in zip(self.axes, screens, strict=True):
+                    panel.screen = tuple(screen)
+                self.refresh()
+            case {"type": "save", "format": format}:
+                self._download(format)
+            case {"type": "ahead", "stepper": k, "first": first, "count": count, "run": run}:
+                slider = self.steppers[k].slider
+                frames = self.trying([slider], lambda: self._frames_at(slider, range(first, first + count)))
+                self.stage.publish(ahead={"run": run, "frames": frames})
+            case {"type": "step", "stepper": k, "value": value} if self.steppers[k].button.value:
+                slider, button, _ = self.steppers[k]
+                self._quietly(setattr, slider, "value", value)  # The browser has shown this frame already.
+                button.value = value < slider.max
+
+    def _frames_at(self, slider: Any, steps: range) -> list[dict[str, Any]]:
+        """The frames of as many of these steps as can be made in a moment."""
+        frames, deadline = [], time.monotonic() + _BATCH_SECONDS
+        for slider.value in steps:
+            back, front = self.frame()
+            frames.append({"back": None if back == self.stage.back else back, "front": front})
+            if slider.value == slider.max or time.monotonic() > deadline:
+                break
+        return frames
+
+    def _download(self, format: str) -> None:
+        self.refresh()  # While a stepper plays, its slider is ahead of the last drawing.
+        file = io.BytesIO()
+        if format == "csv":
+            file.write(csv_of(self.table() if callable(self.table) else self.table))
+        else:
+            self.save(file, format=format)
+        name = "-".join(re.findall(r"\w+", str(self.title).lower())[:8]) or "view"
+        self.stage.send_file(f"{name}.{format}", file.getvalue())
 
     def _ipython_display_(self) -> None:
         self.refresh()  # the cell may have drawn on `axes` since

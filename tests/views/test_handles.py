@@ -55,7 +55,7 @@ def test_boxes_keep_their_layers_through_edits_and_their_number_within_limits():
 def test_the_background_is_sent_once_for_a_whole_drag():
     view, _ = view_with(handles.Boxes, BOXES)
     backs = []
-    view.stage.observe(backs.append, "back")
+    view.stage.observe(backs.append, "back_text")
     drag(view, (0, 0), (1, 1), (2, 2))
     assert len(backs) == 1
 
@@ -89,3 +89,12 @@ def test_the_numbers_of_a_cross_and_of_a_point_cover_nothing():
     places = view.ax.transData.transform(badges.points) * 0.72 + np.array(badges.look["shifts"])
     assert min(math.dist(a, b) for a, b in combinations(places, 2)) >= 18
     assert point.points.tolist() == [[8, 8]] and math.hypot(*badges.look["shifts"][2]) > 11
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("half", [0.05, 0.6, 1.5])
+def test_a_small_box_on_the_centre_of_a_large_one_keeps_the_nearer_number(half, order):
+    view, boxes = View(), np.array([[-5, -4, 5, 4], [-half, -half, half, half]])[::order]
+    view.start(lambda: draw.numbered_boxes(view.ax, boxes), lambda: draw.look_at(view.ax, [-8, -6, 8, 6]))
+    large, small = np.linalg.norm(view.ax.marks["front"][-1].look["shifts"], axis=1)[::order]
+    assert large > small + 18

@@ -4,18 +4,27 @@ import io
 import json
 import subprocess
 import sys
+import threading
 
 import numpy as np
+import pandas as pd
 import pytest
+from book import record
 from matplotlib.colors import to_rgb
 from PIL import Image
 
-from collisionlab.views import draw, record, style
+from collisionlab.views import draw, handles, picture, style
+from collisionlab.views.stage import to_json
 from collisionlab.views.view import View
 
 
 def pixels(png):
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGB")).astype(int)
+
+
+def png_of(view):
+    view.picture.save(file := io.BytesIO(), "png", compress_level=1)
+    return file.getvalue()
 
 
 def shows(png, color):
@@ -49,13 +58,13 @@ def test_only_background_controls_redraw_the_background():
 
 def test_a_picture_depends_on_the_controls_and_not_on_their_history():
     view, _ = moving_box()
-    first, artists = view.image.value, len(view.ax.get_children())
+    first, artists = png_of(view), len(view.ax.get_children())
     for control, value in zip(view.controls, (4, 8), strict=True):
-        before, start = view.image.value, control.value
+        before, start = png_of(view), control.value
         control.value = value
-        assert view.image.value != before
+        assert png_of(view) != before
         control.value = start
-        assert view.image.value == first
+        assert png_of(view) == first
     assert len(view.ax.get_children()) == artists
 
 
@@ -70,12 +79,12 @@ def test_a_shorter_range_moves_the_stepper_in_one_redraw():
 
 def test_an_error_is_raised_and_shown_and_the_view_recovers():
     view, _ = moving_box()
-    first, message = view.image.value, view.children[1]
+    first, message = png_of(view), view.children[1]
     with pytest.raises(ZeroDivisionError):
         view.controls[0].value = 3
     assert "ZeroDivisionError" in message.value and message.layout.display is None
     view.controls[0].value = 0
-    assert view.image.value == first and message.layout.display == "none"
+    assert png_of(view) == first and message.layout.display == "none"
 
 
 def test_the_stored_picture_is_the_live_one():
@@ -83,8 +92,8 @@ def test_the_stored_picture_is_the_live_one():
     bundle = view._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in bundle
     stored = base64.b64decode(bundle["image/png"])
-    assert np.abs(pixels(stored) - pixels(view.image.value)).mean() < 0.5
-    assert shows(stored, style.QUERY) and len(stored) < len(view.image.value)
+    assert np.abs(pixels(stored) - pixels(png_of(view))).mean() < 0.5
+    assert shows(stored, style.QUERY) and len(stored) < len(png_of(view))
 
 
 def test_a_legend_that_grows_pushes_the_panels_up():
@@ -96,7 +105,7 @@ def test_a_legend_that_grows_pushes_the_panels_up():
 
     bottom = view.start(foreground).ax.bbox.y0
     count.value = 12
-    assert (pixels(view.image.value)[:, [0, -1]] == 255).all()
+    assert (pixels(png_of(view))[:, [0, -1]] == 255).all()
     assert view.ax.bbox.y0 > bottom + 30
 
 
@@ -110,7 +119,7 @@ def test_long_text_shrinks_and_dollars_stay_text():
         draw.labels(view.ax, (0.5, 0.5), text)
 
     view.start(foreground, lambda: style.chart(view.axes[1], text, text))
-    header = pixels(view.image.value)[:36]
+    header = pixels(png_of(view))[:36]
     assert (header[:, -4:] == 255).all() and (header[:, -200:] < 150).any()
 
 
@@ -127,7 +136,7 @@ def test_matplotlibs_own_artists_show_and_go_with_the_function_that_drew_them():
     x.value = 5
     view.ax.axvspan(0, 1, color="blue")
     view.refresh()
-    for png in (view.image.value, view.stage.front["panels"][0]["raster"]["png"]):
+    for png in (png_of(view), view.stage.front["panels"][0]["raster"]["png"]):
         row = pixels(png)[-60]
         colors = [tuple(row[int(share * len(row))]) for share in (0.05, 0.3, 0.7)]
         assert colors[0] == (0, 0, 255) and colors[1] != colors[2] == (255, 0, 0)
@@ -185,12 +194,92 @@ def test_frames_made_ahead_leave_the_view_where_it_is():
     assert [frame["front"]["title"] for frame in view.stage.ahead["frames"]] == ["2"]
     assert view.title == view.stage.front["title"] == "1"
     view.receive({"type": "step", "stepper": 0, "value": 3})
-    assert (view.title, view.stage.playing) == ("3", {})
+    assert (view.title, view.stage.front["playing"]) == ("3", [])
+
+
+def test_previous_and_next_move_one_step_and_stop_the_play():
+    view = counting_view()
+    previous, play, following, _ = view.bar.children[0].children
+    play.value = True
+    for button, title in ((following, "2"), (following, "3"), (following, "3"), (previous, "2")):
+        button.click()
+        assert (view.stage.front["title"], view.stage.front["playing"]) == (title, [])
+
+
+def test_no_message_exceeds_a_megabyte_and_the_pieces_make_the_whole(monkeypatch):
+    view, sizes, state, file = View(), [], {}, []
+
+    def send(data, buffers):
+        sizes.append(len(json.dumps(data)) + 4 / 3 * sum(map(len, buffers or [])))
+        state.update(data.get("state", {}))
+        file.extend(buffers or [])
+
+    monkeypatch.setattr(view.stage.comm, "send", send)
+    boxes = handles.Boxes(view.ax, np.tile(np.random.default_rng(0).random((60_000, 2)), 2) + np.array([0, 0, 1, 1]))
+    view.table = pd.DataFrame(boxes.value)
+    view.start(lambda: draw.boxes(view.ax, boxes.value), lambda: draw.boxes(view.ax, boxes.value))
+    view.receive({"type": "save", "format": "csv"})
+    assert max(sizes) < 1e6 < sum(sizes) / 5
+    assert len(pd.read_csv(io.BytesIO(b"".join(file)))) == 60_000
+    _, first, further = state["back_text"]
+    assert first + "".join(state[f"back_text_{k}"] for k in range(further)) == to_json(view.stage.back)
+
+
+def test_a_control_that_moves_on_another_thread_during_a_drawing_is_not_lost():
+    drawing, go_on = threading.Event(), threading.Event()
+
+    @picture(a=(0, 0, 5), b=(0, 0, 5))
+    def view(p, a, b):
+        if (a, b) == (1, 0):
+            drawing.set()
+            go_on.wait(10)
+        p.say(f"{a} {b}")
+
+    first, second = (threading.Thread(target=setattr, args=(view.inputs[name], "value", 1)) for name in "ab")
+    first.start()
+    drawing.wait(10)
+    second.start()
+    second.join(0.1)
+    go_on.set()
+    first.join(), second.join()
+    assert view.stage.front["title"] == "1 1"
+
+
+INTERRUPTED = """
+import random, signal
+from collisionlab.views import Boxes, picture
+
+@picture("AB", x=(0, 0, 9), boxes=Boxes([[0, 0, 1, 1], [2, 0, 3, 1]]))
+def view(p, x, boxes):
+    p.look_at([0, 0, 5 + x, 5])
+    with p.background():
+        p.boxes(boxes + x)
+    p.objects(boxes)
+    p.panels[1].ax.axvline(x / 10)
+
+signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+expected, rng = (view.stage.back, view.stage.front), random.Random(0)
+for _ in range(25):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, rng.uniform(0.001, 0.02))
+        while True:
+            view.inputs["x"].value = rng.randrange(1, 9)
+    except KeyboardInterrupt:
+        view.inputs["x"].value = 9
+        view.inputs["x"].value = 0
+    assert (view.stage.back, view.stage.front) == expected
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGALRM")
+def test_a_view_survives_ctrl_c_at_any_moment_of_a_redraw():
+    subprocess.run([sys.executable, "-c", INTERRUPTED], check=True, timeout=120)
 
 
 def test_a_recording_holds_every_step_of_every_setting():
     view = counting_view()
-    data = json.loads(record.to_json(record.record(view)))
+    data = json.loads(to_json(record.record(view)))
     titles = {run["label"]: [frame["front"]["title"] for frame in run["frames"]] for run in data["runs"]}
     assert titles == {"1": ["0", "1", "2", "3"], "10": ["0", "10", "20", "30"]}
     assert (len(data["backs"]), view.title) == (1, "1")
@@ -235,7 +324,7 @@ def test_a_heavy_recording_is_thinned_and_keeps_its_ends_its_start_and_true_fram
         view.title = str(step.value)
 
     recording = record.record(view.start(foreground))
-    assert unpacked(record.packed(recording, 10**7)) == json.loads(record.to_json(recording))
+    assert unpacked(record.packed(recording, 10**7)) == json.loads(to_json(recording))
     text = record.packed(recording, 50_000)
     (run,) = unpacked(text)["runs"]
     steps = [frame["step"] for frame in run["frames"]]

@@ -17,7 +17,7 @@ from .render import body_of, links_of
 
 HERE = Path(__file__).parent
 MAX_BYTES = 5_000_000  # of a page
-SETUP = f"exec(open({str(HERE / 'kernel.py')!r}, encoding='utf-8').read(), {{'__name__': 'book'}})"
+SETUP = f"import sys; sys.path.append({str(HERE.parent)!r}); import book.kernel"
 _PAGE = jinja2.Template((HERE / "page.html.j2").read_text(encoding="utf-8"), autoescape=True)
 _NEEDS_KERNEL = re.compile(
     r"\b(?i:drag(ging|ged)?(?! the mouse)|upload\w*|double-click\w*|yours to change|your edits)\b"

@@ -1,4 +1,4 @@
-"""Runs in a chapter's kernel before its first cell, so that views and charts display as the book needs them."""
+"""Imported by a chapter's kernel before its first cell, so that views and charts display as the book needs them."""
 
 import base64
 import html
@@ -9,12 +9,12 @@ from typing import Any
 import cloudpickle
 from IPython.core.getipython import get_ipython
 from IPython.display import HTML, display
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 
-from collisionlab.views import record, style
+from collisionlab.views import style
 from collisionlab.views.live import Live
 from collisionlab.views.view import View
+
+from . import record
 
 VIEW_BYTES = 1_000_000
 PHONE = 358  # pixels between the margins of a screen of 390
@@ -59,14 +59,12 @@ def show_widget(widget: Live) -> None:
     display(HTML(("".join(map(_replay, _views(widget))) or still) + more))
 
 
-def _png(figure: Figure, dpi: float) -> bytes:
+def _png(figure: style.Plot, dpi: float) -> bytes:
     figure.set_dpi(dpi)
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    return style.png(style.snapshot(canvas), small=True)
+    return style.png(figure.picture())
 
 
-def _in_one_column(figure: Figure) -> Figure:
+def _in_one_column(figure: style.Plot) -> style.Plot:
     """A copy with its panels below one another, and its legends laid out anew."""
     figure = pickle.loads(cloudpickle.dumps(figure))
     lines = len(figure.get_suptitle()) / 36 + sum(len(legend.get_texts()) for legend in figure.legends)
@@ -88,7 +86,7 @@ def _in_one_column(figure: Figure) -> Figure:
     return figure
 
 
-def show_figure(figure: Figure) -> None:
+def show_figure(figure: style.Plot) -> None:
     image = _image(_png(figure, figure.dpi), figure.get_suptitle() or "Figure")
     if figure.get_layout_engine() and all(ax.get_subplotspec() for ax in figure.axes):
         narrow = _address(_png(_in_one_column(figure), 2 * PHONE / COLUMN_INCHES))

@@ -1,9 +1,11 @@
 /** @import {Bytes, Mark, Port} from "./types.js" */
 
-/** A copy, since a buffer from the kernel need not be aligned. @param {Bytes} data */
+/** @param {Bytes} data */
 export function bytesOf(data) {
-  if (typeof data === "string") return Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0));
-  return new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice();
+  const letters = atob(data);
+  const bytes = new Uint8Array(letters.length);
+  for (let k = 0; k < bytes.length; k++) bytes[k] = letters.charCodeAt(k);
+  return bytes;
 }
 
 /** @type {WeakMap<Mark, {points: Float32Array, keys: Int32Array}>} */

@@ -23,13 +23,14 @@ export class Player {
     this.show = show;
   }
 
-  /** Play on from a frame, or stop. @param {{stepper?: number, interval?: number}} playing @param {Front} [front] */
-  restart({ stepper, interval = 0 }, front) {
+  /** Play on from a frame, or stop. @param {Front} [front] */
+  restart(front) {
     cancelAnimationFrame(this.#timer);
     this.#ready = [];
     this.#run = Math.random();
     this.#waiting = false;
-    if (stepper === undefined || !front) return;
+    if (!front?.playing.length) return;
+    const [stepper, interval] = front.playing[0];
     const [step, last] = front.steps[stepper];
     this.#stepper = stepper;
     this.#interval = interval;

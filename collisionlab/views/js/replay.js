@@ -1,4 +1,4 @@
-// Plays what record.py recorded, on a page that has no kernel.
+// Plays what tools/book/record.py recorded, on a page that has no kernel.
 /** @import {Back, Front} from "./types.js" */
 import { bytesOf } from "./buffers.js";
 import { element } from "./chrome.js";
@@ -34,6 +34,8 @@ const rangeOf = (label, last) =>
 
 class Replay {
   #button = Object.assign(element("button", "", "▶"), { title: "Play or pause", onclick: () => this.#toggle() });
+  #previous = Object.assign(element("button", "", "❮"), { title: "Previous step", onclick: () => this.#stepBy(-1) });
+  #next = Object.assign(element("button", "", "❯"), { title: "Next step", onclick: () => this.#stepBy(1) });
   #stepText = element("output", "");
   #settingText = element("output", "");
   #remark = element("div", "remark");
@@ -48,11 +50,9 @@ class Replay {
     this.recording = recording;
     this.#run = runs[start.run];
     this.#steps = rangeOf(stepper?.label ?? "", 0);
-    this.#steps.oninput = () => {
-      this.#pause();
-      this.#show();
-    };
-    if (stepper) controls.append(element("div", "control", this.#button, stepper.label, this.#steps, this.#stepText));
+    this.#steps.oninput = () => this.#stepBy(0);
+    const buttons = element("span", "player", this.#previous, this.#button, this.#next);
+    if (stepper) controls.append(element("div", "control", buttons, stepper.label, this.#steps, this.#stepText));
     if (main) {
       const menu = element("select", "", ...runs.map(({ label }, k) => new Option(label, String(k))));
       const input = main.slides ? rangeOf(main.label, runs.length - 1) : menu;
@@ -90,7 +90,7 @@ class Replay {
     const { frames, last, label } = this.#run;
     const { fixed } = this.recording;
     this.#steps.max = String(frames.length - 1);
-    this.#steps.disabled = this.#button.disabled = last === 0;
+    for (const control of [this.#steps, this.#previous, this.#button, this.#next]) control.disabled = last === 0;
     this.#steps.valueAsNumber = frames.findLastIndex((frame) => frame.step <= step);
     this.#settingText.value = label;
     const thinned = frames.length <= last ? `This recording holds ${frames.length} of the ${last + 1} steps. ` : "";
@@ -102,6 +102,13 @@ class Replay {
     const { step, back, front } = this.#frame;
     this.#stepText.value = this.#steps.ariaValueText = String(step);
     this.stage.show(this.recording.backs[back], front);
+  }
+
+  /** @param {number} frames */
+  #stepBy(frames) {
+    this.#pause();
+    this.#steps.valueAsNumber += frames;
+    this.#show();
   }
 
   #pause() {

@@ -1,6 +1,6 @@
 // What Python sends (marks.py, panel.py, view.py), and what the painter makes of it. Sizes are typographic points.
 
-/** @typedef {DataView | string} Bytes A buffer from the kernel, or base64 from a recording. */
+/** @typedef {string} Bytes A buffer in base64. */
 
 /**
  * @typedef {object} Mark
@@ -56,6 +56,7 @@
  * @property {[number, string][]} actions Handle and method.
  * @property {string[]} formats
  * @property {number[][]} steps Value and end of each stepper.
+ * @property {number[][]} playing The number and the interval of the stepper that plays, if one does.
  * @property {Panel[]} panels
  */
 

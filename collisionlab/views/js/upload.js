@@ -1,7 +1,7 @@
-// A button that sends files to the kernel in pieces, since the server drops a message of more than 10 MiB.
+// A button that sends files to the kernel in pieces, since Colab drops a message of more than 1 MB.
 
-const PIECE = 2 ** 21; // bytes
-const PATIENCE = 4000; // milliseconds
+const PIECE = 2 ** 19; // bytes, which base64 may make a third longer
+const LONG_WAIT = 4000; // milliseconds
 
 /**
  * @typedef {object} Model
@@ -9,8 +9,10 @@ const PATIENCE = 4000; // milliseconds
  * @property {(message: object, callbacks: undefined, buffers: ArrayBuffer[]) => void} send
  */
 
-/** @param {{model: Model, el: HTMLElement}} widget */
-function render({ model, el }) {
+/** @param {{model: any, el: HTMLElement}} widget */
+async function render({ model: script, el }) {
+  /** @type {Model} */
+  const model = await script.widget_manager.get_model(script.get("channel"));
   const input = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
   const button = Object.assign(document.createElement("button"), {
     className: "jupyter-button widget-button",
@@ -29,7 +31,7 @@ function render({ model, el }) {
   /** Send a message, and wait until the kernel has dealt with it. @param {object} message @param {ArrayBuffer[]} data */
   async function ask(message, ...data) {
     const turn = Math.random();
-    const timer = setTimeout(() => status.append(" Waiting for the kernel."), PATIENCE);
+    const timer = setTimeout(() => status.append(" Waiting for the kernel. If it was restarted, choose Run ▸ Run All Cells."), LONG_WAIT);
     const answer = new Promise((resolve) => listeners.set(turn, resolve));
     model.send({ ...message, turn }, undefined, data);
     const error = await answer;

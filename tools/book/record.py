@@ -2,13 +2,12 @@
 
 import base64
 import gzip
-import json
 from typing import Any
 
 import numpy as np
 
-from . import style
-from .view import View
+from collisionlab.views import View, style
+from collisionlab.views.stage import to_json
 
 _FEWEST_STEPS, _FEWEST_SETTINGS = 9, 3  # that thinning leaves
 
@@ -56,7 +55,8 @@ def record(view: View, *, most_steps: int = 200, most_settings: int = 25) -> dic
     fixed = [_setting_in_words(control) for control in (*sliders, *varied) if control not in (main, slider)]
     backs: list[dict[str, Any]] = []
     runs = []
-    with view.trying(*filter(None, (main, slider))):
+
+    def run_each_setting() -> None:
         for k, (label, value) in enumerate(settings):
             if main:
                 main.value = value
@@ -71,6 +71,8 @@ def record(view: View, *, most_steps: int = 200, most_settings: int = 25) -> dic
                     backs.append(back)
                 frames.append({"step": step, "back": backs.index(back), "front": front})
             runs.append({"label": label, "last": last, "frames": frames})
+
+    view.trying([control for control in (main, slider) if control], run_each_setting)
     return {
         "stepper": stepper and {"label": stepper.slider.description, "interval": stepper.interval},
         "main": main and {"label": main.description, "slides": "Slider" in type(main).__name__},
@@ -80,12 +82,6 @@ def record(view: View, *, most_steps: int = 200, most_settings: int = 25) -> dic
         "backs": backs,
         "runs": runs,
     }
-
-
-def to_json(data: Any) -> str:
-    """Frames as text that is safe inside a script element. The painter reads buffers in base64 too."""
-    text = json.dumps(data, separators=(",", ":"), default=lambda buffer: base64.b64encode(buffer).decode())
-    return text.replace("<", "\\u003c")
 
 
 def _shared(recording: dict[str, Any]) -> str:
