@@ -272,7 +272,6 @@ def test_a_view_appears_on_a_stalled_page_and_says_when_it_is_slow_or_its_kernel
     choose(page, "Kernel", "Restart Kernel…")
     page.get_by_role("button", name="Confirm Kernel Restart").click()
     expect(stage).to_have_attribute("data-stale", re.compile("restarted.*Run All Cells"))
-    page.screenshot(path="/tmp/team/shots/pictures/restart.png")
     run_all(page)
     expect(title).to_have_text("frame 0")
     expect(stage).to_have_attribute("data-stale", "")
