@@ -10,7 +10,6 @@ dependencies:
   - jupyterlab>=4.2
   - ipywidgets>=8.1
   - anywidget>=0.9.13
-  - beautifulsoup4>=4.13
   - matplotlib-base>=3.9
   - pandas>=2.2
   - scipy>=1.13
@@ -18,7 +17,6 @@ dependencies:
   - tqdm>=4.66
   - pillow>=10.1
   - pygments>=2.15
-  - trimesh>=4.4
   - mapbox_earcut>=1.0.2
   - pip
   - pip:

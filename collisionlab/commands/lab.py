@@ -6,9 +6,10 @@ import socket
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from ..formats.atomic import replacing
+from ..atomic import replace_file
 from ..paths import COURSE
 from .warmup import FIRST_CHAPTER_JOBS, warm_up, warming_up_in_background
 
@@ -51,8 +52,7 @@ def copy_course(folder: Path, *, update: bool = False) -> None:
     for name in missing:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         # Half a file under the real name would pass for the reader's edit, and be kept for ever.
-        with replacing(folder / name) as draft:
-            shutil.copyfile(COURSE / name, draft)
+        replace_file(folder / name, partial(shutil.copyfile, COURSE / name))
     if missing:
         print(f"Copied {len(missing)} files of the course to {folder}")
 

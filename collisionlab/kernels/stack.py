@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..boxes import Ints
+from ..floats import Ints
 from .compiler import inline
 
 # numba wraps negative indices round as Python does. An index cast to unsigned skips that check.

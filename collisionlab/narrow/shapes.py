@@ -14,17 +14,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..boxes import MAX_COORDINATE, Floats, Ints, as_boxes, as_coordinates
+from ..floats import as_floats
+from ..points import as_points
 from .convex.convexity import is_convex
 from .convex.hull import convex_hull
 from .hierarchy import build, spatial_order
-from .inputs import Turn, as_faces, as_numbers, as_points, moved_poses
+from .inputs import Turn, as_faces, moved_poses
 from .parts import RADIUS, RUN, SOLID, bound_parts, new_parts, place_points
 from .slabs import SLAB_COLUMNS, fit_slabs
 from .tolerances import GREATEST_SCALE, LEAST_SCALE, WORKING_EXPONENT
 
 UNPLACED = {dim: np.eye(dim, dim + 1) for dim in (2, 3)}
 NUMBER, START, END = range(3)  # the columns of `Shape.labels`
-_FEW_PIECES = 32  # up to here, sorting rings or members costs more than a looser tree does
+_FEW_PIECES = 32  # Up to so many, sorting rings or members costs more than a looser tree does.
 
 
 class Geometry:
@@ -169,7 +171,7 @@ def _chain(points: Floats) -> Floats:
 
 
 def _as_radius(radius: float) -> float:
-    size = as_numbers("radius", radius)
+    size = as_floats("radius", radius)
     if size.ndim or not 0 <= size <= MAX_COORDINATE:
         raise ValueError(f"radius must be one number from 0 to {MAX_COORDINATE:g}, not {radius!r:.80}")
     return float(size)

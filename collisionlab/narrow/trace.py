@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 from ..boxes import Floats, Ints
 from ..kernels import kernel
 from ..kernels.log import Log
+from ..points import as_points
 from .contact import contact_of, require_convex
 from .containment import contains_run
 from .convex.gjk import MAX_ROUNDS, ROUND_WIDTH, Difference, Phase, gjk
 from .convex.simplex import Corners
 from .convex.support import support, whole
-from .inputs import as_points
 from .intersection import Outcome, as_depth, bodies, bodies_touch, descend, rows_touch
 from .node_pairs import STACK_SIZE, Body
 from .parts import bound_parts, place_points

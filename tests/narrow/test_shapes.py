@@ -112,8 +112,8 @@ def test_bad_input_names_its_cause(call, error, words):
     [
         (np.ma.array([(0.0, 0), (1, 1)], mask=[(0, 0), (1, 0)]), "masked"),
         ([np.zeros(2), np.ma.array([1.0, 1], mask=[1, 0])], "masked"),
-        (np.array([(0, 0), (17 * 10**17 + 1, 0)]), "round 1700000000000000001"),
-        ([(0.5, 0), (2**53 + 1, 0)], "round 9007199254740993"),
+        (np.array([(0, 0), (17 * 10**17 + 1, 0)]), "1700000000000000001 would be rounded"),
+        ([(0.5, 0), (2**53 + 1, 0)], "9007199254740993 would be rounded"),
     ],
 )
 def test_what_float64_would_change_is_refused(points, message):
