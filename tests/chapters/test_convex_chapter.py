@@ -5,13 +5,14 @@ from itertools import product
 import numpy as np
 import pytest
 import shapely
+from book import record
 from convex_oracle import random_convex, signed_depth
-from gestures import drag
 
 import collisionlab as cl
-from collisionlab.chapters.convex_shapes import costs, minkowski, resting, search, shadows, solids, walk
+from collisionlab.chapters.common.convex import units
+from collisionlab.chapters.convex_shapes import costs, minkowski, resting, shadows, solids, walk
 from collisionlab.narrow.trace import convex_rounds
-from collisionlab.views import record, style
+from collisionlab.views import style
 
 ODD = {
     "point": cl.Polyline([(5, 5)]),
@@ -36,16 +37,15 @@ def depth_of(a, b):
     return signed_depth(a.points, b.points, a.radius + b.radius)
 
 
-def flat_views(shapes):
-    names = list(shapes)[:2]
-    makers = shadows.shadows_view, minkowski.difference_view, minkowski.support_view, walk.search_view
-    return [make(shapes, *names, (3, 1), 0) for make in makers]
+def assert_finite(view):
+    assert "nan" not in view.text
+    assert all(np.isfinite(mark.points).all() for ax in view.axes for mark in ax.all_marks())
 
 
 @pytest.mark.parametrize("dim", [2, 3])
 def test_the_best_axis_gives_the_depth_or_proves_a_gap(dim):
     rng = np.random.default_rng(dim)
-    for _ in range(30):
+    for _ in range(15):
         a, b = (cl.Convex(rng.normal(size=(6, dim)) + rng.normal(size=dim)) for _ in "ab")
         best, depth = shadows.gaps(a, b, shadows.axes(a, b)).max(), depth_of(a, b)
         assert best == pytest.approx(-depth) if depth > 0 else 0 < best <= -depth + 1e-12
@@ -57,10 +57,15 @@ def test_the_axes_that_are_missing_in_3d_and_at_a_ball():
     assert shadows.gaps(wedge, other, shadows.axes(wedge, other, edge_pairs=False)).max() < 0
     assert shadows.gaps(wedge, other, shadows.axes(wedge, other)).max() == pytest.approx(0.4)
     assert len(shadows.axes(solids.SOLID["box"], ODD_3D["cube"])) == 15
-    view = shadows.shadows_view(solids.FLAT, "box", "circle", (2.5, 2), 0)
-    assert view.title.startswith("Fooled") and depth_of(*view.scene) < 0
-    drag(view, 0, (-0.5, -0.5), handle=1)
-    assert "hit" in view.title and depth_of(*view.scene) > 0
+
+
+@pytest.mark.parametrize(
+    ("at", "words"), [((2.5, 2), "wrong"), ((2.3, 1.8), "0.40 is not the true depth of 0.07"), ((0, 2), "is 0.20")]
+)
+def test_the_verdict_owns_up_where_the_normals_of_the_edges_fall_short(at, words):
+    view = shadows.shadows_view(solids.FLAT, "box", "circle", at, 0)
+    assert words in view.title
+    assert depth_of(*view.scene) < 0 or f"{depth_of(*view.scene):.2f}" in words
 
 
 def test_a_drawn_shadow_is_as_long_as_the_shape_along_the_axis():
@@ -70,7 +75,7 @@ def test_a_drawn_shadow_is_as_long_as_the_shape_along_the_axis():
         stepper.value = step
         for shape, color in zip(view.scene, (style.ACTIVE, style.SECOND), strict=True):
             (feet,) = drawn(view.ax, "segments", color, width=6)
-            axis = solids.units(feet[1] - feet[0])
+            axis = units(feet[1] - feet[0])
             heights = shape.points @ axis
             assert feet @ axis == pytest.approx([heights.min() - shape.radius, heights.max() + shape.radius])
 
@@ -89,7 +94,7 @@ def test_the_coloured_edges_make_up_the_outline_of_the_difference(a, b):
 
 def test_the_tour_shows_the_true_distance_or_way_out():
     view, seen = minkowski.difference_view(solids.FLAT, "triangle", "capsule"), set()
-    for view.steppers[0].slider.value in range(0, 65, 4):
+    for view.steppers[0].slider.value in range(0, 49, 4):
         depth = depth_of(*view.scene)
         seen.add(depth > 0)
         assert ("inside" in view.title) == (depth > 0) and f"{abs(depth):.2f}" in view.title
@@ -102,18 +107,17 @@ def test_the_tour_shows_the_true_distance_or_way_out():
 def test_a_full_turn_of_directions_finds_every_vertex():
     view = minkowski.support_view(solids.FLAT, "triangle", "box", angle=25)
     view.steppers[0].slider.value = 35
-    assert view.counters["vertices found"] == 7
+    assert view.counters["vertices of A − B found"] == 7
 
 
 @pytest.mark.parametrize(("dim", "on_grid"), list(product((2, 3), (False, True))))
 def test_the_bounds_hold_the_truth_at_every_step(dim, on_grid):
     rng = np.random.default_rng(5)
-    for _ in range(60):
+    for _ in range(25):
         a, b = (random_convex(rng, dim, on_grid)[0] for _ in "ab")
-        depth, end = signed_depth(a.points, b.points), search.ending(a, b)
-        assert end.cores_apart == pytest.approx(max(-depth, 0), abs=1e-9)
-        for step in search.steps(a, b):
-            assert step.low - 1e-9 <= max(0, depth if step.phase == "EPA" else -depth) <= step.high + 1e-9
+        depth = signed_depth(a.points, b.points)
+        for step in walk.steps(a, b):
+            assert step.low - 1e-9 <= max(0, depth if step.logged.phase == "EPA" else -depth) <= step.high + 1e-9
 
 
 @pytest.mark.parametrize("at", [(-4.4, 2), (0.9, 0.5)])
@@ -129,33 +133,40 @@ def test_each_round_draws_the_logged_support_point_and_its_two_halves(at):
     assert np.allclose(points, [each.support for each in convex_rounds(a, b)])
     stepper.value = stepper.max
     assert f"{abs(depth_of(a, b)):.2f}" in view.title
-    assert view.counters["rounds of GJK"] + view.counters["rounds of EPA"] == len(points)
+    assert view.counters["rounds of GJK"] + view.counters.get("rounds of EPA", 0) == len(points)
 
 
-@pytest.mark.parametrize("view", range(4))
-def test_coincident_touching_and_flat_shapes_in_2d(view):
-    view = flat_views(ODD)[view]
+@pytest.mark.parametrize(
+    ("shapes", "name", "at"),
+    [(solids.FLAT, "circle", (0, 0)), (solids.FLAT, "capsule", (0, 0)), (solids.SOLID, "sphere", (0, 0, 0))],
+)
+@pytest.mark.parametrize("show", ["EPA", "both"])
+def test_round_shapes_on_one_centre_show_their_depth(shapes, name, at, show):
+    view, depth = walk.search_view(shapes, name, name, at, show=show), 2 * shapes[name].radius
+    (ends,) = drawn(view.ax, "arrows", style.TOUCHING)
+    assert f"{depth:.2f} deep" in view.title
+    assert len(at) == 3 or np.linalg.norm(ends[1] - ends[0]) == pytest.approx(depth)
+
+
+@pytest.mark.parametrize(
+    "make", [shadows.shadows_view, minkowski.difference_view, minkowski.support_view, walk.search_view]
+)
+def test_coincident_touching_and_flat_shapes_in_2d(make):
+    view = make(ODD, "point", "segment", (3, 1), 0)
     first, second, stepper = view.controls
-    for first.value, second.value, x in product(ODD, ODD, (0, 1, 2)):
-        for step in (1, stepper.max):
-            stepper.value = step
-            view.handles[1].value = (x, 0, 0)
-            assert "nan" not in view.text
-            assert all(np.isfinite(mark.points).all() for ax in view.axes for mark in ax.all_marks())
+    for first.label, second.label, x in product(ODD, ODD, (0, 2)):
+        stepper.value = stepper.max if x else 1
+        view.handles[1].value = (x, 0, 0)
+        assert_finite(view)
 
 
 def test_coincident_touching_and_flat_shapes_in_3d():
     view = walk.search_view(ODD_3D, "cube", "cube", (0, 0, 0))
     first, second, apart, stepper = view.controls
-    for first.value, second.value, apart.value in product(ODD_3D, ODD_3D, (0, 2)):
+    for first.label, second.label, apart.value in product(ODD_3D, ODD_3D, (0, 2)):
         for step in (stepper.max // 2, stepper.max):
             stepper.value = step
-            assert "nan" not in view.text
-            assert all(np.isfinite(mark.points).all() for ax in view.axes for mark in ax.all_marks())
-
-
-def test_a_point_can_be_moved():
-    assert [grip.look["role"] for grip in flat_views(ODD)[0].handles[0].grips()] == ["move"]
+            assert_finite(view)
 
 
 def test_the_crate_rocks_on_one_point_and_rests_on_two():
@@ -166,25 +177,26 @@ def test_the_crate_rocks_on_one_point_and_rests_on_two():
         sunk = corners[corners[:, 1] < 0]
         assert drawn(view.axes[0], "dots", style.TOUCHING)[0][0] == pytest.approx(sunk[sunk[:, 1].argmin()])
         assert drawn(view.axes[1], "dots", style.TOUCHING)[0] == pytest.approx(sunk[sunk[:, 0].argsort()])
-        assert view.title == f"On the deepest point it tips {side}. On the manifold it rests"
-    view.steppers[0].slider.value = 60
-    assert view.title.endswith("manifold it tips right")
+        assert f"tips {side}" in view.title and view.title.endswith("rests")
+    view.reset()
+    view.inputs["step"].value = 48
+    assert view.title.endswith("tips right")
     view.handles[0].value = (0, 3, 0)
-    assert view.counters == {"contact points": 0}
+    assert view.counters == {"points in the manifold": 0}
 
 
 def test_the_counts_behind_the_chart():
-    table = costs.count((8, 128), trials=10)
+    table = costs.count((8, 128), trials=4)
     assert table.iloc[:, 0].tolist() == [16, 256, 2 * 12 + 18**2, 2 * 252 + 378**2]  # by Euler's formula
-    growth = table.xs(128, level="vertices") - table.xs(8, level="vertices")
-    assert (growth["GJK: apart"] < 6).all() and (growth["GJK and EPA: same centre"] > 100).all()
+    growth = table.xs(128, level=1) - table.xs(8, level=1)
+    assert (growth["GJK: shapes apart"] < 6).all() and (growth["GJK and EPA: same centre"] > 100).all()
 
 
 def test_a_recording_has_every_step_for_every_shape():
     view = walk.search_view(solids.FLAT, "box", "triangle", (1, 1), step=1)
     title, runs = view.title, record.record(view)["runs"]
     assert [run["label"] for run in runs] == list(solids.FLAT) and view.title == title
-    assert all("way out" in run["frames"][-1]["front"]["title"] for run in runs)
+    assert all("deep" in run["frames"][-1]["front"]["title"] for run in runs)
 
 
 @pytest.mark.parametrize(

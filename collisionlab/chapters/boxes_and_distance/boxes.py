@@ -1,4 +1,4 @@
-"""Views of "Boxes and distance": rulers, two corners, the overlap test and its false positives."""
+"""Views of "Boxes and distance": four distances, the two corners of a box, the box test and its false positives."""
 
 import math
 
@@ -6,242 +6,211 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...boxes import Floats, as_boxes, axis_gaps, bounds, box_distance, boxes_overlap, corners
+from ...boxes import Floats, as_boxes, axis_gaps, bounds, box_distance, boxes_overlap
 from ...narrow import Polygon, Shape, distance, intersects
 from ...narrow.separation import closest_points
-from ...views import draw, handles, space, style
-from ...views.view import View
-from ..common.pairs import strip_of
-from .tour import tour
+from ...views import Boxes, Orbit, Pen, Pose, Slider, View, draw, picture, space, style
+from ..common.convex import COLORS
+from ..common.tour import tour, tour_stepper
+
+_LANDMARKS = ["feet", "tops", "centres"]
 
 
-def _landmarks(shape: Polygon) -> dict[str, Floats]:
+def _landmarks(shape: Polygon) -> Floats:
+    """The feet, the top and the centre of a polygon. They move and turn with it."""
     if not isinstance(shape, Polygon):
-        raise TypeError(f"the rulers measure between the vertices of a Polygon, and a {type(shape).__name__} is none")
-    points = shape.vertices
-    height = points[:, 1]
-    return {
-        "feet": points[height == height.min()].mean(axis=0),
-        "tops": points[height == height.max()].mean(axis=0),
-        "centres": draw.centers(shape.box)[0],
-    }
-
-
-def _lengths(on_a: dict[str, Floats], on_b: dict[str, Floats], closest: float) -> dict[str, float]:
-    return {name: math.dist(on_a[name], on_b[name]) for name in on_a} | {"closest points": closest}
+        raise TypeError(f"feet and tops are vertices of a Polygon, and a {type(shape).__name__} has none")
+    turn, shift = shape.pose[:, :2], shape.pose[:, 2]
+    upright = shape.with_pose(np.eye(2, 3))
+    points, heights = upright.vertices, upright.vertices[:, 1]
+    feet, top = (points[heights == height].mean(axis=0) for height in (heights.min(), heights.max()))
+    return np.array([feet, top, *draw.centers(upright.box)]) @ turn.T + shift
 
 
 def rulers(a: Polygon, b: Polygon) -> dict[str, float]:
     """Four ways to say how far apart two polygons are."""
-    return _lengths(_landmarks(a), _landmarks(b), distance(a, b))
+    lengths = map(math.dist, _landmarks(a), _landmarks(b))
+    return dict(zip(_LANDMARKS, lengths, strict=True)) | {"closest points": distance(a, b)}
 
 
 def rulers_view(a: Polygon, b: Polygon, x: float = 5.4, y: float = 2.6) -> View:
-    """The four rulers between `a`, which stays, and `b`, which starts moved by `x` and `y`."""
-    keys = {"between landmarks": (style.MUTED, "dashed"), "between closest points": (style.TOUCHING, "line")}
-    view = View(legend=keys, height=560)
-    view.about = "Two outlines, with a ruler between their feet, their tops, their centres and their closest points"
-    on_a, marks_b, pose = _landmarks(a), _landmarks(b), handles.Pose(view.ax, b, (x, y))
+    """The four distances between `a`, which stays, and `b`, which starts moved by `x` and `y`."""
     # From the right, b comes up to the top of a, backs off, and goes down to its foot.
-    beside, (_, bottom, _, top) = a.box[2] - b.box[0], np.subtract(a.box, b.box)
-    nudges = np.array([(-0.05, -0.12, 0), (0.12, 0, 0), (-0.23, 0, 0)]) * (a.box[3] - a.box[1])
-    stops = nudges + [(beside, height, 0) for height in (top, (bottom + top) / 2, bottom)]
-    tour(view, "tour", pose, *stops)
+    beside, (_, bottom, _, top) = a.box[2] - b.box[0], a.box - b.box
+    nudges = np.array([(-0.05, -0.12), (0.12, 0), (-0.23, 0)]) * (a.box[3] - a.box[1])
+    stops = (x, y), *(nudges + [(beside, height) for height in (top, (bottom + top) / 2, bottom)])
 
-    def background() -> None:
-        reach = [np.add(b.box, np.tile(stop[:2], 2)) for stop in (pose.first, *stops)]
-        draw.look_at(view.ax, [a.box, *reach], margin=0.08)
-        draw.shapes(view.ax, a)
+    @picture(height=560, step=tour_stepper(), moved=Pose(b, tour(*stops)))
+    def view(p: Pen, moved: Polygon) -> None:
+        """Two outlines, with lines between their feet, their tops, their centres and their closest points."""
+        p.look_at([a.box, *(b.box + np.tile(stops, 2))], margin=0.08)
+        p.shapes(a)
+        p.shapes(moved, style.SECOND, fill=0.5)
+        ends = np.stack([_landmarks(a), _landmarks(moved)], axis=1)
+        p.segments(ends, style.MUTED, "between feet (F), tops (T) or centres (C)", width=1.5, dashed=True)
+        p.dots(ends, style.MUTED, size=6)
+        p.badges((0.7, 0.3) @ ends, list("FTC"), style.MUTED)
+        gap, *closest = closest_points(a, moved)
+        p.segments(closest, style.TOUCHING, "between the closest points", width=3)
+        p.dots(closest, style.TOUCHING)
+        p.say(f"The shapes are {gap:.2f} m apart" if gap else "The shapes touch: their closest points are 0 m apart")
+        p.count({f"between the {name} (m)": length for name, length in rulers(a, moved).items()})
 
-    def foreground() -> None:
-        moved, turn = b.placed(pose.value[:2], math.radians(pose.value[2])), space.rotation(z=pose.value[2])[:2, :2]
-        on_b = {name: pose.value[:2] + turn @ point for name, point in marks_b.items()}
-        lengths = _lengths(on_a, on_b, distance(a, moved))
-        view.table = lambda: pd.DataFrame([lengths])
-        draw.shapes(view.ax, moved, style.SECOND, fill=0.5)
-        ends = np.array([(on_a[name], on_b[name]) for name in on_a])
-        draw.segments(view.ax, ends, style.MUTED, width=1.5, dashed=True)
-        draw.dots(view.ax, ends, style.MUTED, size=6)
-        draw.badges(view.ax, 0.7 * ends[:, 0] + 0.3 * ends[:, 1], list("FTC"), style.MUTED)
-        if lengths["closest points"]:
-            draw.segments(view.ax, closest := np.array(closest_points(a, moved)[1:]), style.TOUCHING, width=3)
-            draw.dots(view.ax, closest, style.TOUCHING)
-            view.title = f"Apart, by {lengths['closest points']:.2f} m between the closest points"
-        else:
-            view.title = "They touch, and only the closest points say so"
-        names = ["feet (F)", "tops (T)", "centres (C)", "closest points"]
-        view.counters = {name: f"{length:.2f} m" for name, length in zip(names, lengths.values(), strict=True)}
-
-    return view.start(foreground, background)
+    return view
 
 
 def rulers_plot(readings: pd.DataFrame) -> style.Plot:
-    """For each ruler, the spread of its readings when the shapes touch and when they are apart."""
+    """For each of the distances in rows of `rulers`, its values when the shapes touch and when they are apart."""
     touch = readings["closest points"] == 0
-    telling = [name for name in readings if readings[name][touch].max() < readings[name][~touch].min()]
-    title = f"Readings that tell touching from apart: those between the {', '.join(map(str, telling))}"
-    if not telling:
-        title = f"The shapes {'always' if touch.all() else 'never'} touch in these placements"
-    fig, (ax,) = style.figure(title, "reading (m), one mark for each placement", height=380)
-    for row, name in enumerate(readings):
-        for chosen, color, shift in ((touch, style.TOUCHING, -0.16), (~touch, style.PASSIVE, 0.16)):
-            values = readings[name][chosen]
-            ax.plot(values, np.full(len(values), row + shift), "|", color=color, markersize=14)
-    ax.set_yticks(range(readings.shape[1]), map(style.plain, readings))
-    ax.set_ylim(readings.shape[1] - 0.5, -0.5)
-    ax.yaxis.grid(False)
+    telling = readings.columns[readings[touch].max() < readings[~touch].min()]
+    title = f"Only the distance between the {' or '.join(telling)} tells hits from misses"
+    if telling.empty:
+        title = f"The shapes {'always' if touch.all() else 'never'} touch at these positions"
+    fig, (ax,) = style.figure(title, "distance (m), with one mark for each position", height=380)
+    rows = np.arange(readings.shape[1])
+    for chosen, color, shift in ((touch, style.TOUCHING, -0.16), (~touch, style.PASSIVE, 0.16)):
+        ax.eventplot(readings[chosen].to_numpy().T, lineoffsets=rows + shift, linelengths=0.28, colors=color)
+    ax.set(yticks=rows, yticklabels=readings.columns, ylim=(len(rows) - 0.5, -0.5))
     style.legend(fig, {"the shapes touch": style.TOUCHING, "the shapes are apart": style.PASSIVE})
     return fig
 
 
 def corners_view(vertices: ArrayLike, faces: ArrayLike) -> View:
     """The box of a turning mesh in 1D, 2D and 3D."""
-    keys = {"box": (style.NODE, "outline"), "low corner": (style.INK, "v"), "high corner": (style.INK, "^")}
-    view = View(legend=keys, panels="AB", height=560)
-    view.about = "A mesh inside its axis-aligned bounding box, seen from the side and from an angle"
-    view.hint = "Drag the side view to turn the mesh, and the 3D view to walk around it."
-    plane, room = view.axes
-    from_the_side = space.Camera(turn=0, tilt=0)
-    spin, orbit = handles.Orbit(plane, from_the_side), handles.Orbit(room)
-    tour(view, "turn", spin, (-180, 0), (-180, 90), steps=24)
-    points = np.subtract(vertices, np.mean(corners(bounds(np.tile(vertices, 2))), axis=0))
-    reach, upright = np.linalg.norm(points, axis=1).max(), np.ptp(points, axis=0).prod()
+    points = vertices - bounds(np.tile(vertices, 2)).reshape(2, 3).mean(axis=0)
+    radius, from_the_side = np.linalg.norm(points, axis=1).max(), space.Camera(turn=0, tilt=0)
+    turns = tour((0, 0), (-180, 0), (-180, 90))
 
-    def background() -> None:
-        draw.look_at(plane, [-reach, -1.3 * reach, reach, reach])
-        draw.look_at(room, [-reach, -reach, reach, reach], margin=0.2)
-        style.caption(plane, "2D: x and z. Below it, 1D: x alone")
-        style.caption(room, "3D: x, y and z")
-
-    def foreground() -> None:
-        camera, (turn, tilt) = orbit.value, spin.value
-        turned = points @ (space.rotation(x=tilt) @ space.rotation(z=-turn)).T
+    @picture(
+        "AB",
+        height=560,
+        hint="Drag the side view to turn the mesh. Drag the 3D view to look from another side.",
+        step=tour_stepper(),
+        spin=Orbit(lambda step: space.Camera(*turns(step))),
+        camera=Orbit(on="B"),
+    )
+    def view(p: Pen, spin: space.Camera, camera: space.Camera) -> None:
+        """A mesh inside its axis-aligned bounding box, seen from the side and from an angle."""
+        side, room = p.panels
+        turned = points @ (space.rotation(x=spin.tilt) @ space.rotation(z=-spin.turn)).T
         low, high = ends = np.array([turned.min(axis=0), turned.max(axis=0)])
-        interval = np.column_stack([ends[:, 0], [-1.2 * reach] * 2])
-        draw.segments(plane, interval, style.NODE, width=5)
-        from_the_side.meshes(plane, (turned, faces, style.SECOND))
-        draw.boxes(plane, ends[:, ::2].ravel(), style.NODE, fill=0)
-        camera.boxes(room, ends)
-        camera.meshes(room, (turned, faces, style.SECOND))
-        camera.boxes(room, ends, front_only=True)
-        for ax, marks in ((plane, interval), (plane, ends[:, ::2]), (room, camera.project(ends))):
-            for corner, marker in enumerate("v^"):
-                draw.dots(ax, marks[corner, :2], marker=marker, size=11, keys=corner)
-        view.table = lambda: pd.DataFrame(ends, pd.Index(["low", "high"], name="corner"), list("xyz"))
-        view.title = f"Two corners enclose all {len(points):,} vertices, however they turn"
-        view.counters = {
-            "low corner (x, y, z)": ", ".join(f"{value:.2f}" for value in low),
-            "high corner (x, y, z)": ", ".join(f"{value:.2f}" for value in high),
-            "volume of the 3D box": f"{(high - low).prod() / upright:.2f} × upright" if upright else "flat",
-        }
+        interval = np.column_stack([ends[:, 0], [-1.2 * radius] * 2])
+        side.caption("The 2D box (x, z), and below it the 1D box (x)")
+        side.look_at(radius * np.array([-1, -1.3, 1, 1]))
+        side.segments(interval, style.NODE, width=5)
+        from_the_side.meshes(side.ax, (turned, faces, style.SECOND))
+        side.boxes(ends[:, ::2].ravel(), style.NODE, "bounding box", fill=0)
+        room.caption("The 3D box (x, y, z)")
+        room.look_at(radius * np.array([-1, -1, 1, 1]), margin=0.2)
+        camera.boxes(room.ax, ends)
+        camera.meshes(room.ax, (turned, faces, style.SECOND))
+        camera.boxes(room.ax, ends, front_only=True)
+        for key, (name, marker) in enumerate((("low corner", "v"), ("high corner", "^"))):
+            side.dots([interval[key], ends[key, ::2]], label=name, marker=marker, size=11, keys=[key, key])
+            room.dots(camera.project(ends[key])[:2], marker=marker, size=11, keys=key)
+            p.count({f"{name} (x, y, z)": ", ".join(f"{value:.2f}" for value in ends[key])})
+        p.count({"volume of the 3D box": (high - low).prod()})
+        p.say(f"Two corners enclose all {len(points):,} vertices, however the mesh turns")
 
-    return view.start(foreground, background)
+    return view
 
 
-def _shared(a: Floats, b: Floats) -> Floats:
-    """The box that two overlapping boxes have in common."""
-    return np.concatenate([np.maximum(a[:2], b[:2]), np.minimum(a[2:], b[2:])])
+def _between(a: Floats, b: Floats) -> Floats:
+    """The box that covers, on each axis, the overlap of two boxes or else the gap between them."""
+    return np.sort([np.maximum(a[:2], b[:2]), np.minimum(a[2:], b[2:])], axis=0).ravel()
+
+
+def _list_comparisons(p: Pen, both: Floats) -> None:
+    p.caption("The four comparisons of the box test")
+    p.limits((0, 1), (6.2, -0.2))
+    for axis, (name, gap) in enumerate(zip("xy", axis_gaps(*both), strict=True)):
+        verdict = "the shadows overlap" if gap <= 0 else f"a gap of {gap:.3g}"
+        p.labels((0.04, 3 * axis + 0.5), f"On {name}: {verdict}", align="left", bold=True)
+        for k, (first, second) in enumerate(("AB", "BA")):
+            start, end, y = both[k, axis], both[1 - k, 2 + axis], 3 * axis + k + 1.4
+            sign, relation, color = ("✓", "≤", style.TOUCHING) if start <= end else ("✗", ">", style.PASSIVE)
+            p.boxes([0.04, y - 0.4, 0.96, y + 0.4], color, fill=0.15)
+            p.labels((0.07, y), f"{sign} {first}.{name}min ≤ {second}.{name}max", align="left")
+            p.labels((0.93, y), f"{start:.6g} {relation} {end:.6g}", align="right")
 
 
 def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
-    """Two boxes, their shadows on both axes, and the four comparisons that decide."""
-    keys = {"box A": style.ACTIVE, "box B": style.SECOND, "in both": style.TOUCHING}
-    view = View(legend=keys | {"gap on a separating axis": style.NODE}, panels="AAABB", height=590)
-    view.about = "Boxes A and B cast shadows on x and y, beside the four comparisons of their ends"
-    view.hint = "Drag a box or its edges."
-    scene, checks = view.axes
-    both = np.array([as_boxes(box, 2)[0] for box in (box_a, box_b)])
-    reach = 0.3 * float(np.ptp(both.reshape(4, 2), axis=0).max()) or 1.0
-    world, lane = bounds(both) + reach * np.array([-1.5, -1, 1.5, 1]), 0.24 * reach
-    digits = 2 - math.floor(math.log10(reach / 8))  # two more than a drag changes
-    edited = handles.Boxes(scene, both, least=2, most=2, snap=10.0 ** (2 - digits))
-    edited.actions, edited.within = (), world
-    # B comes to the middle of A, and leaves to the side.
-    to_middle = np.tile(np.subtract(*draw.centers(both)), 2)
-    aside = np.array([world[0] - both[1, 0], to_middle[1]] * 2)
-    tour(view, "tour", edited, *([both[0], both[1] + shift] for shift in (to_middle, aside)))
+    """Two boxes, their shadows on both axes, and the four comparisons that decide. `boxes` is the two as dragged."""
+    first = np.vstack([as_boxes(box_a, 2), as_boxes(box_b, 2)])
+    size = np.ptp(first.reshape(4, 2), axis=0).max() or 1.0
+    world, lane = bounds(first) + size * np.array([-0.45, -0.3, 0.45, 0.3]), 0.07 * size
+    shown = world - lane * np.array([2, 2, 0, 0])
+    # On the tour, B comes to the middle of A, and leaves to the side.
+    to_middle = np.subtract(*draw.centers(first))
+    shifts = (0, 0), to_middle, (world[0] - first[1, 0], to_middle[1])
+    stops = [[first[0], first[1] + np.tile(shift, 2)] for shift in shifts]
+    snap = 10.0 ** math.floor(math.log10(size / 25))
 
-    def shadows(box: Floats, row: int) -> list[list[float]]:
-        x, y = world[:2] - row * lane
+    def shadows(box: Floats, lanes_away: int) -> list[list[float]]:
+        x, y = world[:2] - lanes_away * lane
         return [[box[0], y, box[2], y + 0.7 * lane], [x, box[1], x + 0.7 * lane, box[3]]]
 
-    def background() -> None:
-        draw.labels(scene, [(world[2], world[1] - lane), (world[0] - lane, world[3])], ["x", "y"], shift=(9, 0))
-        axes = [(world[0], world[1] - 1.15 * lane, world[2], world[1] - 1.15 * lane)]
-        axes += [(world[0] - 1.15 * lane, world[1], world[0] - 1.15 * lane, world[3])]
-        draw.segments(scene, axes, style.MUTED, width=1)
-        draw.look_at(scene, world - [2 * lane, 2 * lane, 0, 0], margin=0.05)
-        checks.set(xlim=(0, 1), ylim=(6.2, -0.2))
-        style.caption(scene, "The boxes, and their shadows on x and y")
-        style.caption(checks, "The box test")
-
-    def foreground() -> None:
-        a, b = edited.value
-        for key, (box, color) in enumerate(((a, style.ACTIVE), (b, style.SECOND))):
-            x, y = world[:2] - (2 - key) * lane
+    @picture(
+        "AAABB", height=590, step=tour_stepper(), both=Boxes(tour(*stops), least=2, most=2, within=world, snap=snap)
+    )
+    def view(p: Pen, both: Floats) -> None:
+        """Boxes A and B cast shadows on x and y, beside the four comparisons of their ends."""
+        p.caption("The boxes, and their shadows on x and y")
+        p.look_at(shown, margin=0.05)
+        x, y = world[:2] - 1.15 * lane
+        p.arrows([(x, y, world[2], y), (x, y, x, world[3])], style.MUTED, width=1)
+        p.labels([(world[2], y), (x, world[3])], ["x", "y"], shift=(12, 0))
+        for key, (box, name, color) in enumerate(zip(both, "AB", COLORS, strict=True)):
             rays = [(at, y, at, box[1]) for at in box[::2]] + [(x, at, box[0], at) for at in box[1::2]]
-            draw.segments(scene, rays, color, width=0.7, dashed=True)
-            draw.boxes(scene, shadows(box, 2 - key), color, fill=0.6, keys=[key, key])
-            draw.boxes(scene, box, color, keys=key)
-            draw.box_badges(scene, box, "AB"[key], color, keys=key)
-        gaps = axis_gaps(a, b)
-        for axis, name in enumerate("xy"):
-            between = np.sort(_shared(a, b).reshape(2, 2), axis=0).ravel()  # the overlap, or else the gap
+            p.segments(rays, color, width=0.7, dashed=True)
+            p.boxes([box, *shadows(box, 2 - key)], color, f"box {name}", keys=[key] * 3)
+            draw.box_badges(p.ax, box, name, color, keys=key)
+        gaps, between = axis_gaps(*both), _between(*both)
+        for axis in range(2):
             if gaps[axis] <= 0:
-                draw.boxes(scene, [shadows(between, row)[axis] for row in (1, 2)], style.TOUCHING, fill=1)
+                p.boxes([shadows(between, row)[axis] for row in (1, 2)], style.TOUCHING, "overlap", fill=1)
             else:
-                draw.boxes(scene, strip_of(between, axis, world - [2 * lane, 2 * lane, 0, 0]), style.NODE, width=0)
-            verdict = "the shadows overlap" if gaps[axis] <= 0 else f"a gap of {gaps[axis]:.3g}"
-            draw.labels(checks, (0.04, 3 * axis + 0.5), f"On {name}: {verdict}", align="left", bold=True)
-            for k, (low, high, p, q) in enumerate(((a, b, "A", "B"), (b, a, "B", "A"))):
-                holds, y = low[axis] <= high[2 + axis], 3 * axis + k + 1.4
-                color = style.TOUCHING if holds else style.PASSIVE
-                draw.boxes(checks, [0.04, y - 0.4, 0.96, y + 0.4], color, fill=0.2 * holds, dashed=not holds)
-                numbers = (
-                    f"{round(low[axis], digits):.10g} {'≤' if holds else '>'} {round(high[2 + axis], digits):.10g}"
-                )
-                draw.labels(checks, (0.07, y), f"{'✓' if holds else '✗'} {p}.{name}min ≤ {q}.{name}max", align="left")
-                draw.labels(checks, (0.93, y), numbers, align="right")
-        if boxes_overlap(a, b):
-            draw.boxes(scene, _shared(a, b), style.TOUCHING, fill=0.6)
-            view.title = "All four comparisons hold: the boxes overlap"
+                p.boxes(np.where(np.arange(4) % 2 == axis, between, shown), style.NODE, "gap", width=0)
+        _list_comparisons(p.panels[1], both)
+        if boxes_overlap(*both):
+            p.boxes(between, style.TOUCHING, fill=0.6)
+            p.say("All four comparisons hold, so the boxes overlap")
         else:
-            view.title = f"The boxes are apart: {'xy'[gaps.argmax()]} is a separating axis, and one is enough"
-        view.counters = {"gap on x": max(0.0, gaps[0]), "gap on y": max(0.0, gaps[1])}
-        view.counters["distance of the boxes"] = float(box_distance(a, b))
-        view.table = lambda: pd.DataFrame([view.counters])
+            p.say(f"The boxes are apart: {'xy'[gaps.argmax()]} is a separating axis, and one is enough")
+        p.count({"gap on x (negative: overlap)": gaps[0], "gap on y (negative: overlap)": gaps[1]})
+        p.count({"distance between the boxes": float(box_distance(*both))})
 
-    return view.start(foreground, background)
+    return view
 
 
 def false_positive_view(a: Shape, b: Shape, x: float = 2.4, angle: int = -45) -> View:
     """Two shapes that turn together, with the verdicts of the box test and of the exact test."""
-    keys = {"box": (style.NODE, "outline"), "in both boxes": style.TESTED, "shapes that touch": style.TOUCHING}
-    view = View(legend=keys)
-    view.about = "Two shapes, each inside its box"
     a, b = (shape.placed(-draw.centers(shape.box)[0]) for shape in (a, b))
-    reach = float(np.linalg.norm(np.abs([a.box, b.box]).reshape(4, 2).max(axis=0)))
-    first, second = (handles.Pose(view.ax, shape, (side * x / 2, 0)) for shape, side in ((a, -1), (b, 1)))
-    tour(view, "tour", second, (1.5 * reach, 0, 0), (-x / 2, 0, 0), steps=24)
-    turn = view.main = view.slider("turn both (°)", angle, -90, 90, 15)
+    radius = math.hypot(*np.maximum(a.box, b.box)[2:])
 
-    def foreground() -> None:
-        first.shape, second.shape = (shape.placed((0, 0), math.radians(turn.value)) for shape in (a, b))
-        left, right = first.placed, second.placed
+    @picture(
+        step=tour_stepper(),
+        turn=Slider("turn both shapes (degrees)", angle, -90, 90, 15),
+        left=Pose(lambda turn: a.placed((0, 0), math.radians(turn)), (-x / 2, 0)),
+        right=Pose(lambda turn: b.placed((0, 0), math.radians(turn)), tour((x / 2, 0), (1.5 * radius, 0), (-x / 2, 0))),
+    )
+    def view(p: Pen, left: Shape, right: Shape) -> None:
+        """Two shapes, each inside its box."""
+        half_width = radius + max(1.2 * radius, abs(x) / 2)
+        p.look_at([-half_width, -radius, half_width, radius], 0.14)
         might, does = bool(boxes_overlap(left.box, right.box)), intersects(left, right)
-        if might:
-            draw.boxes(view.ax, _shared(left.box, right.box), style.TESTED, width=0)
-        draw.boxes(view.ax, [left.box, right.box], style.NODE, fill=0)
-        draw.shapes(view.ax, left, style.TOUCHING if does else style.ACTIVE)
-        draw.shapes(view.ax, right, style.TOUCHING if does else style.SECOND)
-        view.title = (
+        p.boxes([left.box, right.box], style.NODE, "bounding box", fill=0)
+        p.boxes([_between(left.box, right.box)] * might, style.TESTED, "overlap of the boxes", width=0)
+        for shape, color in zip((left, right), COLORS, strict=True):
+            p.shapes(shape, style.TOUCHING if does else color)
+        verdicts = (
             "The boxes are apart, so the shapes must be too",
-            "A false positive: the boxes overlap, the shapes do not",
+            "A false positive: the boxes overlap, but the shapes do not",
             "A hit: the boxes overlap, and so do the shapes",
-        )[might + does]
-        view.counters = {"boxes overlap": might, "shapes touch": does}
-        view.counters["distance of the shapes"] = f"{distance(left, right):.2f} m"
-        view.table = lambda: pd.DataFrame([view.counters | {"distance of the shapes": distance(left, right)}])
+        )
+        p.say(verdicts[might + does])
+        p.count(
+            {"boxes overlap": might, "shapes touch": does, "distance between the shapes (m)": distance(left, right)}
+        )
 
-    across = max(2.2 * reach, abs(x) / 2 + reach)
-    return view.start(foreground, lambda: draw.look_at(view.ax, [-across, -reach, across, reach], 0.14))
+    return view

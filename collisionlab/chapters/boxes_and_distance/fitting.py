@@ -1,123 +1,89 @@
-"""Six ways to fit a convex bounding volume around points, in 2D and 3D. convex.py tests any two."""
+"""Six ways to fit a convex bounding volume around points, in 2D and 3D.
 
-from itertools import chain, combinations, product
+Each volume is a `Convex`, so `intersects` tests any two. Each holds all of its points, however well its search went.
+"""
+
+from collections.abc import Callable
+from itertools import product
 
 import numpy as np
-from numpy.typing import ArrayLike
+from scipy.optimize import differential_evolution
+from scipy.spatial import ConvexHull
 
 from ...boxes import Floats
-from ...narrow.inputs import as_points
-from .convex import Volume
-from .hull import cofactors, face_normals, hull_faces, unit, whitened
-from .tolerances import ELLIPSE_ROUNDS, LEAST_ENCLOSING, THIN
+from ...narrow import Convex
 
-_FACES_TRIED = 24  # for an oriented box in 3D, where each face costs a whole 2D fit
+_ELLIPSE_ROUNDS = 500  # This many bring the size within about 1% of the smallest.
 
 
-def hull(points: ArrayLike) -> Volume:
-    """The convex hull: the smallest convex volume there is."""
-    array = as_points("points", points, (2, 3))
-    return Volume(array[np.unique(hull_faces(array))])
+def size(volume: Convex) -> float:
+    """The area in 2D, and the volume in 3D."""
+    if volume.radius:
+        return np.pi * volume.radius**volume.dim * (1 if volume.dim == 2 else 4 / 3)
+    return float(ConvexHull(volume.points).volume)
 
 
-def box(points: ArrayLike) -> Volume:
+def _minimize(cost: Callable[[Floats], Floats], *shape: int) -> Floats:
+    """Search for the array of this shape, with numbers from -1 to 1, that costs least. `cost` takes a stack of them."""
+    limits = [(-1, 1)] * np.prod(shape)
+    options = {"seed": 0, "tol": 1e-3, "polish": False, "vectorized": True, "updating": "deferred"}
+    return differential_evolution(lambda x: cost(x.T.reshape(-1, *shape)), limits, **options).x.reshape(shape)
+
+
+def box(points: Floats) -> Convex:
     """The axis-aligned bounding box (AABB)."""
-    array = as_points("points", points, (2, 3))
-    return Volume(np.array(list(product(*zip(array.min(axis=0), array.max(axis=0), strict=True)))))
+    return Convex(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
 
 
-# In 2D the smallest box has a side along an edge of the hull: Freeman and Shapira, 1975.
-def _box_axes(points: Floats) -> Floats:
-    """Lay the box against each face of the hull in turn, and solve what is left in one dimension less."""
+def ball(points: Floats) -> Convex:
+    """The smallest circle or sphere, for points that lie within 1 of the origin."""
+
+    def radius(centers: Floats) -> Floats:
+        return np.linalg.norm(points - centers, axis=-1).max(axis=-1)
+
+    center = _minimize(radius, 1, points.shape[1])
+    return Convex(center, float(radius(center)))
+
+
+def oriented_box(points: Floats) -> Convex:
+    """A tight oriented bounding box (OBB): the AABB in the best frame of perpendicular axes."""
     dim = points.shape[1]
-    if dim == 1:
-        return np.ones((1, 1))
-    faces = hull_faces(points)
-    if faces.shape[1] < dim:
-        normals = np.linalg.svd(whitened(points)[1])[2][-1:]
-    else:
-        normals = face_normals(points, faces)
-        largest = np.argsort(-np.abs(normals).sum(axis=1), kind="stable")
-        normals = np.vstack([np.eye(dim), normals[largest[: _FACES_TRIED if dim == 3 else None]]])
-    frames = [np.linalg.svd(normal[None])[2] for normal in normals]  # the normal, then axes perpendicular to it
-    frames = [np.vstack([frame[0], _box_axes(points @ frame[1:].T) @ frame[1:]]) for frame in frames]
-    return min(frames, key=lambda frame: np.ptp(points @ frame.T, axis=0).prod())
+    best = _minimize(lambda frames: np.ptp(points @ np.linalg.qr(frames).Q, axis=1).prod(axis=1), dim, dim)
+    axes = np.linalg.qr(best).Q
+    return Convex(box(points @ axes).points @ axes.T)
 
 
-def oriented_box(points: ArrayLike) -> Volume:
-    """An oriented bounding box (OBB): the smallest in 2D, a tight one in 3D."""
-    corners = hull(points).points
-    shifted = corners - corners[0]
-    axes = _box_axes(shifted)
-    return box(shifted @ axes.T).placed(corners[0], axes.T)
+def simplex(points: Floats) -> Convex:
+    """A tight triangle or triangular pyramid: a corner cut off a cube, in the best frame of slanted axes."""
+    dim = points.shape[1]
+
+    def side(local: Floats) -> Floats:
+        return local.sum(axis=-1).max(axis=-1) - local.min(axis=-2).sum(axis=-1)
+
+    frame = _minimize(lambda frames: side(points @ frames) ** dim / np.abs(np.linalg.det(frames)), dim, dim)
+    local = points @ frame
+    return Convex((local.min(axis=0) + side(local) * np.eye(dim + 1, dim)) @ np.linalg.inv(frame))
 
 
-# Elzinga and Hearn, "The Minimum Covering Sphere Problem", 1972.
-def ball(points: ArrayLike) -> Volume:
-    """The smallest circle or sphere. At most d + 1 points support it; swap in the farthest until all fit."""
-    array = as_points("points", points, (2, 3))
-    shifted = array - array[0]
-    center, support = shifted[0], shifted[:1]
-    while True:
-        distances = np.linalg.norm(shifted - center, axis=1)
-        if distances.max() <= np.linalg.norm(support - center, axis=1).max() * (1 + THIN):
-            return Volume(array[:1] + center, distances.max() * np.eye(len(center)))
-        known = np.vstack([support, shifted[distances.argmax()]])
-        balls = []
-        for others in chain(*(combinations(range(len(support)), count) for count in range(len(center) + 1))):
-            subset = known[[-1, *others]]
-            edges = subset[1:] - subset[0]
-            middle = subset[0] + np.linalg.lstsq(edges, (edges**2).sum(axis=1) / 2)[0]
-            balls.append((np.linalg.norm(known - middle, axis=1).max(), middle, subset))
-        _, center, support = min(balls, key=lambda candidate: candidate[0])
+def _unit_ball(dim: int) -> Floats:
+    """The corners of a many-sided polygon, or of a globe, that just holds the unit ball."""
+    ring = np.exp(2j * np.pi * np.linspace(0, 1, 72 if dim == 2 else 24, endpoint=False))
+    points = np.column_stack([ring.real, ring.imag])
+    if dim == 3:
+        points = np.array([(*width * point, height) for height, width in points[:13] for point in points])
+    return points / -ConvexHull(points).equations[:, -1].max()
 
 
 # The multiplicative algorithm: Titterington, "Algorithms for Computing D-Optimal Design on Finite Design Spaces", 1976.
-def ellipse(points: ArrayLike) -> Volume:
-    """The smallest ellipse or ellipsoid, to about 1% in size: weight shifts to the points that stick out."""
-    local, basis, middle = whitened(hull(points).points)
-    lifted = np.column_stack([local, np.ones(len(local))])
-    weights = np.full(len(local), 1 / len(local))
-    for _ in range(ELLIPSE_ROUNDS):
+def ellipse(points: Floats) -> Convex:
+    """The smallest ellipse or ellipsoid, with many flat sides. Each round shifts weight to points that stick out."""
+    lifted = np.column_stack([points, np.ones(len(points))])
+    weights = np.ones(len(points))
+    for _ in range(_ELLIPSE_ROUNDS):
         weights *= (lifted @ np.linalg.inv(lifted.T * weights @ lifted) * lifted).sum(axis=1)
         weights /= weights.sum()
-    center = weights @ local
-    offsets = local - center
+    center = weights @ points
+    offsets = points - center
     axes = np.linalg.cholesky(offsets.T * weights @ offsets).T
-    axes *= np.linalg.norm(offsets @ np.linalg.inv(axes), axis=1).max()  # grown until it holds every point
-    flat = np.zeros((len(middle) - len(axes), len(middle)))
-    return Volume((center @ basis + middle)[None], np.vstack([axes @ basis, flat]))
-
-
-def _simplex_sizes(planes: Floats) -> Floats:
-    """The relative size that d + 1 planes (normal, offset) enclose; infinite if they leave a way out."""
-    weights = cofactors(planes[..., :-1].swapaxes(-1, -2))
-    closed = (weights * np.sign(weights[..., :1]) > LEAST_ENCLOSING).all(axis=-1)
-    sizes = np.abs((weights * planes[..., -1]).sum(axis=-1)) ** (planes.shape[-1] - 1)
-    return np.divide(sizes, np.abs(weights.prod(axis=-1)), out=np.full_like(sizes, np.inf), where=closed)
-
-
-def simplex(points: ArrayLike) -> Volume:
-    """A tight triangle or triangular pyramid: from several starts, swap a side while that shrinks it."""
-    corners = hull(points).points
-    local, basis, middle = whitened(corners)
-    dim = local.shape[1]
-    if len(corners) == dim + 1:
-        return Volume(corners)
-    random = np.random.default_rng(0)
-
-    def touching(normals: Floats) -> Floats:
-        return np.column_stack([unit(normals), (unit(normals) @ local.T).max(axis=1)])
-
-    sides = touching(np.vstack([face_normals(local, hull_faces(local)), random.normal(size=(200, dim))]))
-    results = []
-    for start in random.normal(size=(12, dim, dim)):
-        planes = touching(np.vstack([np.eye(dim), -np.ones(dim)]) @ np.linalg.qr(start)[0])
-        for side in list(range(dim + 1)) * 4:
-            trials = np.repeat(planes[None], len(sides) + 1, axis=0)
-            trials[1:, side] = sides
-            planes = trials[_simplex_sizes(trials).argmin()]
-        results.append(planes)
-    best = results[_simplex_sizes(np.array(results)).argmin()]
-    tips = [np.linalg.solve(meeting[:, :-1], meeting[:, -1]) for meeting in map(np.array, combinations(best, dim))]
-    return Volume(np.array(tips) @ basis + middle)
+    axes *= np.linalg.norm(offsets @ np.linalg.inv(axes), axis=1).max()  # It grows until it holds every point.
+    return Convex(center + _unit_ball(len(center)) @ axes)

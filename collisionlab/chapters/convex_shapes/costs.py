@@ -1,56 +1,41 @@
-"""How many directions each method asks about, as the shapes gain vertices."""
+"""How many directions each method examines, as the shapes gain vertices."""
 
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from ...arguments import whole_number
 from ...narrow import Convex, trace
-from ...views import space, style
-from .solids import ball_points, creases, faces
+from ...views import style
+from ..common.charts import line_chart
+from ..common.convex import edges, faces, random_turn, units
+from .solids import ball_points
 
-# How far apart the centres are. The vertices lie on a ball of radius 1.
-_CASES = {"GJK: apart": 2.5, "GJK and EPA: overlapping": 1.2, "GJK and EPA: same centre": 0.0}
-_ALL_AXES = "separating axis test: every axis"
+# The distance between the centres in each case. The vertices lie on a ball of radius 1.
+_CASES = {"GJK: shapes apart": 2.5, "GJK and EPA: shallow overlap": 1.2, "GJK and EPA: same centre": 0.0}
 
 
 def count(sizes: Iterable[int] = (4, 8, 16, 32, 64, 128, 256), trials: int = 20) -> pd.DataFrame:
-    """The mean number of directions for two round shapes of so many vertices each, turned at random."""
-    rng, rows = np.random.default_rng(0), []
+    """The mean number of directions for two nearly round shapes of so many vertices each, turned at random."""
+    random, rows = np.random.default_rng(0), {}
     trials = whole_number("trials", trials, 1)
-    for size in (whole_number("a size", size, 1) for size in sizes):
-        for dim in (2, 3):
-            points = ball_points(size, dim) + rng.normal(0, 0.2 / size, (size, dim))  # no two edges are parallel
-            shape = Convex(points / np.linalg.norm(points, axis=1, keepdims=True))
-            edge_pairs = len(creases(shape)[0]) ** 2 if dim == 3 else 0
-            row: dict[str, float] = {"dim": dim, "vertices": len(shape.points)}
-            row[_ALL_AXES] = 2 * len(faces(shape)[0]) + edge_pairs
-            for case, apart in _CASES.items():
-                rounds = []
-                for angles in rng.uniform(0, 360, (trials, 3, 3)) * (dim == 3, dim == 3, 1):
-                    one, other, way = (space.rotation(*each)[:dim, :dim] for each in angles)
-                    turns = (one, other) if dim == 3 else np.radians(angles[:2, 2])
-                    pair = shape.placed(np.zeros(dim), turns[0]), shape.placed(apart * way[0], turns[1])
-                    rounds.append(len(trace.convex_rounds(*pair)))
-                row[case] = float(np.mean(rounds))
-            rows.append(row)
-    return pd.DataFrame(rows).set_index(["dim", "vertices"]).sort_index()
+
+    def rounds(shape: Convex, apart: float) -> int:
+        offsets = np.outer([0, apart], units(random.normal(size=shape.dim)))
+        return len(trace.convex_rounds(*(shape.placed(offset, random_turn(random, shape.dim)) for offset in offsets)))
+
+    for dim, size in product((2, 3), sorted(whole_number("a size", size, 1) for size in sizes)):
+        # With some noise, no two edges are parallel, so that each gives an axis of its own.
+        shape = Convex(units(ball_points(size, dim) + random.normal(0, 0.2 / size, (size, dim))))
+        axes = 2 * len(faces(shape)[0]) + (len(edges(shape)[0]) ** 2 if dim == 3 else 0)
+        means = {case: np.mean([rounds(shape, apart) for _ in range(trials)]) for case, apart in _CASES.items()}
+        rows[dim, size] = {"separating axis test: all axes": axes, **means}
+    return pd.DataFrame(rows).T.rename_axis(["dim", "vertices of each shape"])
 
 
 def plot(table: pd.DataFrame) -> style.Plot:
-    title = "Unless the overlap is deep, GJK and EPA hardly notice more vertices"
-    fig, panels = style.figure(title, "vertices of each shape", "directions asked", panels="AB")
-    looks = zip(table, (style.MUTED, style.NODE, style.QUERY, style.TOUCHING), "so^v", strict=True)
-    for column, color, marker in looks:
-        for ax, dim in zip(panels, (2, 3), strict=True):
-            ax.loglog(table.loc[dim, column], color=color, marker=marker, label=column)
-    for ax, dim in zip(panels, (2, 3), strict=True):
-        sizes = table.loc[dim].index
-        ax.set_xticks(sizes, map(str, sizes))
-        ax.minorticks_off()
-        ax.set_ylim(1, 2 * table.loc[dim].to_numpy().max())
-        ax.yaxis.set_major_formatter("{x:,.0f}")
-        style.caption(ax, f"{dim}D")
-    style.legend(fig)
-    return fig
+    """The table of `count`, with a panel for each dimension."""
+    title = "Unless the overlap is deep, more vertices add few rounds to GJK and EPA"
+    return line_chart(title, {f"directions in {dim}D": table.loc[dim] for dim in (2, 3)}, xscale="log", yscale="log")

@@ -7,93 +7,77 @@ from ...boxes import Floats
 from ...narrow import Convex
 from ...narrow.contact import contact
 from ...narrow.separation import closest_points
-from ...views import draw, style
-from ...views.view import View
-from ..boxes_and_distance.tour import tour
-from .solids import faces, support_function
-from .stage import COLORS, Shapes, Stage
+from ...narrow.trace import support_point
+from ...views import Frames, View, style
+from ..common.convex import COLORS, draw_line, faces, perpendicular
+from ..common.tour import tour_stepper
+from .solids import Shapes
+from .stage import Stage, on_stage
 
-_DIRECTIONS = 36
-_NUDGE = 1e-7  # radians: two parallel edges get in line, one before the other
-
-
-def _flat_stage(shapes: Shapes, a: str, b: str, at: ArrayLike, angle: float, keys: dict[str, style.Key]) -> Stage:
-    if np.shape(at) != (2,):
-        raise ValueError("this view draws 2D shapes, so `at` needs 2 numbers; search_view takes 3D ones too")
-    return Stage(shapes, a, b, at, angle, keys)
+_DEGREES_PER_STEP = 10
+_NUDGE = 1e-7  # By this angle in radians, an edge of A comes before a parallel edge of B on the outline.
 
 
-def _edges(a: Convex, b: Convex) -> list[tuple[Floats, Floats]]:
-    """For each shape, its straight edges and the places that they take on the outline of a - b."""
-    found = []
-    for shape, other, sign in ((a, b, 1), (b, a, -1)):
-        corners, normals = faces(shape)
-        if len(shape.points) == 2:  # a segment has two sides
-            corners, normals = np.vstack([corners, corners]), np.vstack([normals, -normals])
-        farthest, ways = support_function(other), sign * _NUDGE * normals[:, ::-1] * (1, -1) - normals
-        partners = np.array([farthest(way) for way in ways]) - other.radius * normals
-        edges = corners + shape.radius * normals[:, None]
-        found.append((edges, sign * (edges - partners[:, None])))
-    return found
+def _edges(shape: Convex, other: Convex, sign: int) -> tuple[Floats, Floats]:
+    """A shape's straight edges, and where they lie on the outline of sign * (shape - other)."""
+    corners, normals = faces(shape)
+    if len(shape.points) == 2:  # A segment has two sides.
+        corners, normals = np.vstack([corners, corners]), np.vstack([normals, -normals])
+    ways = sign * _NUDGE * perpendicular(normals) - normals
+    partners = np.array([support_point(other, way) for way in ways]) - other.radius * normals
+    edges = corners + shape.radius * normals[:, None]
+    return edges, sign * (edges - partners[:, None])
 
 
 def difference_view(
     shapes: Shapes, a: str = "triangle", b: str = "box", at: ArrayLike = (4.2, 1.4), angle: float = 25
 ) -> View:
     """Two shapes beside their difference. The tour takes B through A."""
-    keys = {"edge of A": COLORS[0], "edge of B": COLORS[1], "distance": style.NODE, "way out": style.TOUCHING}
-    stage = _flat_stage(shapes, a, b, at, angle, {name: (color, "line") for name, color in keys.items()})
-    view = stage.view
-    view.about = "Two convex shapes, and the set of all differences between a point of one and a point of the other"
-    stops = [(0.8, 0.3, angle), (-1, -2.2, angle), (-1, -2.2, angle + 90), (3.4, -2.2, angle + 90)]
-    tour(view, "tour", stage.poses[1], *stops, steps=64)
+    stops = (0.8, 0.3, angle), (-1, -2.2, angle), (-1, -2.2, angle + 90), (3.4, -2.2, angle + 90)
 
-    def foreground(a: Convex, b: Convex) -> None:
+    @on_stage(shapes, a, b, at, angle, tour_stepper(), *stops, margin=0.02)
+    def view(stage: Stage, step: int) -> None:
+        """Two convex shapes, and the set of all differences between a point of one and a point of the other."""
+        p, a, b = stage.left, stage.a, stage.b
         stage.show_difference()
-        for name, color, both in zip("AB", COLORS, _edges(a, b), strict=True):
-            for ax, edges in zip((stage.left, stage.right), both, strict=True):
-                draw.segments(ax, edges, color, width=3, keys=np.arange(len(edges)), group=name)
-        if found := contact(a, b):
-            stage.show_way_out(found.depth, found.normal)
-            view.title = f"The origin is inside: the shapes overlap, {found.depth:.2f} deep"
-            if not found.depth:
-                view.title = "The origin is on the outline: the shapes just touch"
+        for name, color, both in zip("AB", COLORS, (_edges(a, b, 1), _edges(b, a, -1)), strict=True):
+            for panel, edges in zip(p.panels, both, strict=True):
+                panel.segments(edges, color, f"edge of {name}", width=3, keys=np.arange(len(edges)), group=name)
+        gap, on_a, on_b = closest_points(a, b)
+        if not (found := contact(a, b)):
+            stage.show_link(on_a, on_b, style.NODE, "closest points", width=3)
+            p.say(f"The origin is outside the difference: the shapes are {gap:.2f} apart")
+        elif found.depth:
+            stage.show_way_out(found)
+            p.say(f"The origin is inside the difference: the shapes overlap, {found.depth:.2f} deep")
         else:
-            apart, on_a, on_b = closest_points(a, b)
-            stage.show_ruler(on_a, on_b)
-            view.title = f"The origin is outside: the shapes are {apart:.2f} apart"
-        view.counters = {"vertices of A": len(a.points), "of B": len(b.points)}
-        view.counters["differences of two vertices"] = len(a.points) * len(b.points)
+            p.say("The origin is on the outline of the difference: the shapes just touch")
+        p.count({"vertices of A": len(a.points), "vertices of B": len(b.points)})
+        p.count({"pairs of vertices to subtract": len(a.points) * len(b.points)})
 
-    return stage.start(foreground, *(stop[:2] for stop in stops), margin=0.02)
+    return view
 
 
 def support_view(
     shapes: Shapes, a: str = "triangle", b: str = "box", at: ArrayLike = (4.2, 1.4), angle: float = 25
 ) -> View:
     """A direction goes round, and the support points of the two cores reveal their difference."""
-    keys: dict[str, style.Key] = {"direction": (style.CURRENT, "line"), "support point": (style.TESTED, "o")}
-    stage = _flat_stage(
-        shapes, a, b, at, angle, keys | {"known to be inside": style.QUERY, "earlier walls": (style.PASSIVE, "line")}
-    )
-    view = stage.view
-    view.about = "The farthest point of A in a direction, that of B in the opposite one, and their difference"
-    stepper = view.stepper("direction", _DIRECTIONS - 1, 14, interval=250)
 
-    def foreground(a: Convex, b: Convex) -> None:
-        stage.show_difference(whole=False)
-        style.caption(stage.right, "What the answers so far say of A − B")
-        turns = np.exp(2j * np.pi * np.arange(stepper.value + 1) / _DIRECTIONS)
-        directions, on_a, on_b = np.column_stack([turns.real, turns.imag]), support_function(a), support_function(b)
-        points = np.array([on_a(direction) - on_b(-direction) for direction in directions])
-        along = 3 * stage.size * directions[:, ::-1] * (1, -1)
-        draw.segments(stage.right, np.hstack([points - along, points + along]), style.PASSIVE, width=0.5)
-        draw.shapes(stage.right, Convex(points), style.QUERY, fill=0.2)
-        draw.dots(stage.right, points, style.QUERY, size=6)
-        stage.arrow(stage.right, stage.show_supports(directions[-1]), 0.25 * stage.size * directions[-1])
-        view.title = (
-            f"Toward {360 * stepper.value // _DIRECTIONS}°: A's farthest point, minus B's farthest the other way"
+    @on_stage(shapes, a, b, at, angle, Frames(360 // _DEGREES_PER_STEP, "direction", start=14, interval=250))
+    def view(stage: Stage, step: int) -> None:
+        """The farthest point of A in a direction, that of B in the opposite direction, and their difference."""
+        p, angles = stage.right, np.radians(np.arange(step + 1) * _DEGREES_PER_STEP)
+        directions = np.column_stack([np.cos(angles), np.sin(angles)])
+        points = np.array([support_point(stage.a, way) - support_point(stage.b, -way) for way in directions])
+        p.caption("What the support points reveal of A − B")
+        draw_line(
+            p, points, 3 * stage.size * perpendicular(directions), style.PASSIVE, "earlier support lines", width=0.5
         )
-        view.counters = {"directions asked": len(points), "vertices found": len(np.unique(points, axis=0))}
+        p.shapes(Convex(points), style.QUERY, "known to be inside", fill=0.2)
+        p.dots(points, style.QUERY, size=6)
+        stage.show_origin()
+        stage.show_support(directions[-1])
+        p.say(f"A's farthest point toward {step * _DEGREES_PER_STEP}°, minus B's farthest point the opposite way")
+        p.count({"directions tried": len(points), "vertices of A − B found": len(np.unique(points, axis=0))})
 
-    return stage.start(foreground, margin=0.1)
+    return view

@@ -1,69 +1,62 @@
-"""A shape on a ledge, held by one contact point and by the manifold."""
+"""A shape on a ledge, held by one contact point and by the whole manifold."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...boxes import Floats
 from ...narrow import Convex
 from ...narrow.contact import contact
 from ...narrow.manifold import contact_points
-from ...views import draw, handles, style
-from ...views.view import View
-from ..boxes_and_distance.tour import tour
-from .solids import centred, reach
-from .stage import Shapes
+from ...views import Choice, Pen, Pose, View, picture, style
+from ..common.tour import tour, tour_stepper
+from .solids import Shapes, bounding_radius, menu_of
 
 LEDGE = Convex([(-9, -9), (2.2, -9), (2.2, 0), (-9, 0)])
-_BALANCED = 1e-9  # a lever this short is rounding
+_BALANCED = 1e-9  # A lever this short is only rounding error.
+
+
+def _motion(levers: Floats) -> str:
+    """What a body does whose supports lie this far to the right of its centre."""
+    return "tips left" if levers.min() > _BALANCED else "tips right" if levers.max() < -_BALANCED else "rests"
 
 
 def resting_view(shapes: Shapes, b: str = "box", at: ArrayLike = (0, 0.8), angle: float = 3) -> View:
-    """`view.scene` is the ledge and the shape. The tour rocks it, and slides it over the edge."""
-    keys: dict[str, style.Key] = {
-        "contact point, with its depth": (style.TOUCHING, "o"),
-        "weight": (style.CURRENT, "line"),
-    }
-    view = View(legend=keys, panels="AB", height=440)
-    view.about = "A shape that has sunk a little into a ledge, and the points at which the ledge pushes back"
-    menu = {name: centred(name, shape) for name, shape in shapes.items()}
-    if b not in menu or any(shape.dim != 2 for shape in menu.values()):
-        raise ValueError(f"resting_view needs 2D shapes, and one named {b!r}")
-    name = view.choice("shape", menu, b, background=True)
-    pose = handles.Pose(view.axes, menu[b], at, angle)
-    x, y, _ = pose.first
-    tour(view, "tour", pose, (x, y, -3), (x, y, 3), (x, y, -3), (1.3, y, -1), (2.7, y, -1), steps=60)
+    """The tour rocks a shape, and slides it over the edge. `scene` is the ledge and the shape."""
+    menu, (x, y) = menu_of(shapes, 2, b), np.ravel(at)
+    route = tour((x, y, angle), (x, y, -3), (x, y, 3), (x, y, -3), (1.3, y, -1), (2.7, y, -1))
 
-    def background() -> None:
-        pose.shape = menu[name.value]
-        size = max(reach(pose.shape), 1.8)
-        for ax, caption in zip(view.axes, ("The deepest point alone", "The contact manifold"), strict=True):
-            draw.look_at(ax, [[-2, -1, 4.2, 2], [x - size, y - size, x + size, y + size]], 0.02)
-            draw.shapes(ax, LEDGE, style.PASSIVE)
-            style.caption(ax, caption)
-
-    def foreground() -> None:
-        view.scene = LEDGE, pose.placed
-        found, manifold, middle = contact(*view.scene), contact_points(*view.scene), pose.value[:2]
-        for ax in view.axes:
-            draw.shapes(ax, pose.placed, style.SECOND)
-            draw.arrows(ax, [middle, middle - (0, 0.6)], style.CURRENT)
-            draw.dots(ax, middle, style.CURRENT, size=6)
-        view.title, view.counters = "No contact: it falls", {"contact points": 0}
+    @picture(
+        "AB",
+        height=440,
+        shape=Choice("shape", menu.items(), menu[b]),
+        step=tour_stepper(),
+        body=Pose(lambda shape: shape, route, on="AB"),
+    )
+    def view(p: Pen, shape: Convex, body: Convex) -> None:
+        """A shape that has sunk a little into a ledge, and the points at which the ledge pushes back."""
+        p.view.scene = LEDGE, body
+        size, center = max(bounding_radius(shape), 1.8), body.pose[:, -1]
+        for panel, caption in zip(p.panels, ("The deepest point alone", "The contact manifold"), strict=True):
+            panel.caption(caption)
+            panel.look_at([[-2, -1, 4.2, 2], [x - size, y - size, x + size, y + size]], 0.02)
+            panel.shapes(LEDGE, style.PASSIVE)
+            panel.shapes(body, style.SECOND)
+            panel.arrows([center, center - (0, 0.6)], style.CURRENT, "weight")
+        found, manifold = contact(LEDGE, body), contact_points(LEDGE, body)
+        p.count({"points in the manifold": len(manifold.points) if manifold else 0})
         if not (found and manifold):
-            return
-        verdicts, depths = [], manifold.depths
-        for ax, rows in zip(view.axes, (depths.argmax(0, keepdims=True), manifold.points[:, 0].argsort()), strict=True):
+            return p.say("There is no contact, so the shape falls")
+        motions, depths = [], manifold.depths
+        for panel, rows in zip(p.panels, ([depths.argmax()], manifold.points[:, 0].argsort()), strict=True):
             points = manifold.points[rows]
-            draw.arrows(ax, np.hstack([points, points + 0.8 * found.normal]), style.TOUCHING)
-            draw.dots(ax, points, style.TOUCHING, size=9)
+            panel.arrows(np.hstack([points, points + 0.8 * found.normal]), style.TOUCHING)
+            panel.dots(points, style.TOUCHING, "contact point, with its depth", size=9)
             for point, depth, align in zip(points, depths[rows], ("right", "left"), strict=False):
-                draw.labels(ax, point, f"{depth:.2f}", style.TOUCHING, align=align, shift=(0, -22))
-            levers = points[:, 0] - middle[0]
-            verdicts.append(
-                "tips left" if levers.min() > _BALANCED else "tips right" if levers.max() < -_BALANCED else "rests"
-            )
-        view.title = f"On the deepest point it {verdicts[0]}. On the manifold it {verdicts[1]}"
+                panel.labels(point, f"{depth:.2f}", style.TOUCHING, align=align, shift=(0, -22))
+            motions.append(_motion(points[:, 0] - center[0]))
         if found.normal[1] < 0.9:
-            view.title = "The way out does not lead upward, so nothing carries its weight"
-        view.counters = {"contact points": len(manifold.points), "depth": found.depth}
+            p.say("The contact normal does not point up, so nothing carries the shape's weight")
+        else:
+            p.say(f"On the deepest point alone the shape {motions[0]}. On the manifold it {motions[1]}")
 
-    return view.start(foreground, background)
+    return view
