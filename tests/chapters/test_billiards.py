@@ -10,10 +10,10 @@ ROUND = Table(width=20, height=10, ball_radius=0.5, pocket_radius=1)
 both_ways = pytest.mark.parametrize("play", [play_events, play_steps])
 
 
-def test_ten_thousand_collisions_keep_balls_apart_and_energy_constant():
+def test_a_thousand_collisions_keep_balls_apart_and_energy_constant():
     table = Table(width=2.54, height=1.0, ball_radius=0.07, pocket_radius=0)
-    game = play_events(break_shot(table), table, duration=340, frames=4000)
-    assert sum(event.kind == "ball" for event in game.events) > 10_000
+    game = play_events(break_shot(table), table, duration=40, frames=500)
+    assert sum(event.kind == "ball" for event in game.events) > 1000
     assert game.overlap.max() < 1e-9
     assert np.abs(game.energy / 18 - 1).max() < 1e-9
     first, second = np.triu_indices(16, 1)

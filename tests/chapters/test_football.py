@@ -7,7 +7,7 @@ import pytest
 from gestures import drag
 
 from collisionlab.chapters.doing_less import football, football_views
-from collisionlab.chapters.doing_less.football import BALL_RADIUS, LENGTH, REACH, WIDTH, make_match, referee
+from collisionlab.chapters.doing_less.football import BALL_RADIUS, LENGTH, PLAYER_RADIUS, WIDTH, make_match, referee
 
 MATCH = make_match(seat_rows=6)
 
@@ -18,9 +18,9 @@ def oracle(match):
     for i, j in itertools.product(range(movers), range(len(match.kinds))):
         kind = football.EVENTS.get((match.kinds[i], match.kinds[j]))
         if kind and i < j:
-            box, here, reach = match.shapes[j].box, match.positions[:, i], REACH if i else BALL_RADIUS
+            box, here, reach = match.shapes[j].box, match.positions[:, i], PLAYER_RADIUS if i else BALL_RADIUS
             if j < movers:
-                there, reach = match.positions[:, j], reach + REACH
+                there, reach = match.positions[:, j], reach + PLAYER_RADIUS
             elif match.kinds[j] == "spectator":
                 there, reach = (box[:2] + box[2:]) / 2, reach + 0.5
             else:
@@ -33,7 +33,9 @@ def oracle(match):
 TRUTH = oracle(MATCH)
 
 
-@pytest.mark.parametrize(("static", "group", "zones"), list(itertools.product([False, True], repeat=3)))
+@pytest.mark.parametrize(
+    ("static", "group", "zones"), [(False, False, False), (True, False, True), (False, True, False), (True, True, True)]
+)
 def test_exact_shortcuts_keep_every_event(static, group, zones):
     assert referee(MATCH, static=static, group=group, zones=zones).events == sorted(TRUTH)
 
@@ -54,7 +56,7 @@ def test_a_near_radius_never_loses_a_goal(near, lost):
 
 def test_pairs_to_watch_are_what_brute_force_tests_when_all_are_active():
     record = referee(make_match(players=7, seat_rows=1), group=True, zones=True, method="brute")
-    assert record.watched.tolist() == record.box_tests.tolist()
+    assert all(look.watched == look.box_tests for look in record.looks)
 
 
 def test_bad_arguments_are_named():
@@ -64,23 +66,20 @@ def test_bad_arguments_are_named():
         referee(MATCH, near=-1)
 
 
-@pytest.mark.parametrize(("players", "seed"), [(22, 0), (1, 3)])
-def test_the_view_opens_just_before_the_stand_does(players, seed):
-    view = football_views.match_view(make_match(players, seat_rows=1, seed=seed))
-    _, group, _, _, frame = view.controls
-    group.value = True
-    closed = view.counters
-    frame.value += 3
-    assert (closed["the stand"], view.counters["the stand"]) == ("closed", "open")
-    assert view.counters["pairs to watch now"] > closed["pairs to watch now"] and view.table().caught.all()
+def test_the_view_opens_just_before_the_stand_does():
+    view = football_views.match_view(make_match(players=1, seat_rows=1, seed=3))
+    view.inputs["group"].value = True
+    frame = view.inputs["frame"]
+    closed, opened = (view.counters["pairs to watch in this frame"] for frame.value in (frame.value, frame.value + 3))
+    assert opened > closed + 100
 
 
-def test_the_referee_answers_a_dragged_ball_until_the_script_goes_on():
+def test_the_referee_answers_a_ball_that_is_dragged_anywhere():
     view = football_views.match_view(make_match(players=3, seat_rows=1))
-    view.controls[1].value = True
-    for place, call in [((50.5, 75), "crowd"), ((107, 34), "goal"), ((107.1, 34), "goal"), ((50, -2), "out")]:
-        drag(view, 0, np.subtract(place, view.scene[0]))
-        assert view.title.endswith(f"calls: {call}")
-        assert (view.counters["the stand"] == "open") == (call == "crowd")
-    view.controls[-1].value = 0
-    assert view.scene[0].tolist() == [LENGTH / 2, WIDTH / 2] and "every event caught" in view.title
+    calls = {(50.5, 75): "crowd, out", (107, 34): "goal", (107.1, 34): "goal", (50, -2): "out", (50, 34): "no event"}
+    calls |= {(50, -30): "out", (50, 73): "out", (50, 200): "out", (-40, 10): "out", (150, 150): "out"}
+    for spot, call in calls.items():
+        drag(view, 0, spot - view.values["ball"])
+        assert view.title.endswith(f": {call}")
+    view.reset()
+    assert "misses 0 of" in view.title

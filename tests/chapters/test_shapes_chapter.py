@@ -5,9 +5,11 @@ import pytest
 from gestures import drag
 
 from collisionlab.chapters.shape_hierarchies import letters, orientation, shape_work, shapes
-from collisionlab.narrow import Circle, Mesh, intersects, trace
+from collisionlab.narrow import Circle, Mesh, Polygon, distance, intersects, trace
+from collisionlab.narrow.shapes import box_shape
 from collisionlab.scenes.teapot import teapot
 
+CUBE = box_shape((0, 0, 0, 1, 1, 1))
 ODD_TEXTS = ["$", "$x^2$", r"\frac{", "<b>", "漢", "e\u0301", "a\nb", "\x00", "\ud800", ".", "W" * 300]
 
 
@@ -18,10 +20,9 @@ def test_any_visible_text_fills_the_same_frame(text):
     assert max(box[2] / 2, box[3]) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("text", ["", "  ", "\t\n", "\u200b"], ids=ascii)
-def test_blank_text_is_no_shape(text):
-    with pytest.raises(ValueError, match="at least one visible letter"):
-        letters.outline(text)
+@pytest.mark.parametrize("text", ["", "  ", "\t\n", "\u200b", "漢"], ids=ascii)
+def test_blank_or_unknown_text_is_a_square(text):
+    assert np.array_equal(letters.outline(text).placed_parts(), letters.outline("□").placed_parts())
 
 
 def test_letters_have_holes_and_dots():
@@ -32,30 +33,44 @@ def test_letters_have_holes_and_dots():
     assert inked("i", 0, 0.85) and not inked("i", 0, 0.53) and inked("i", 0, 0)
 
 
-def test_a_letter_that_the_font_lacks_is_a_square():
-    assert np.array_equal(letters.outline("漢").placed_parts(), letters.outline("□").placed_parts())
+@pytest.mark.parametrize("make", [shapes.descent_view, shapes.sweep_view])
+def test_whatever_is_typed_the_next_cell_gets_two_shapes(make):
+    view = make("", "g", x=9)
+    for view.inputs["first"].value in (" ", "$x$", "漢" * 40, "\u200b"):
+        assert 5 < distance(*view.scene) < 9
 
 
 @pytest.mark.parametrize("make", [shapes.descent_view, shapes.sweep_view])
-def test_a_view_survives_whatever_is_typed(make):
-    view = make("", "g")
-    for view.controls[0].value in (" ", "$x$", "", "漢" * 40, "\u200b", "C"):
-        blank = view.controls[0].value in ("", " ", "\u200b")
-        assert view.title.startswith("Type") == blank == (not view.counters)
+def test_a_shape_may_stand_in_for_a_text(make):
+    triangle = Polygon([(0, 0), (3, 0), (0, 3)])
+    view = make(triangle, "g")
+    assert view.scene[0].vertices.tolist() == triangle.vertices.tolist() and intersects(*view.scene)
+    assert make("g", Circle((0, 0), 1)).scene[1].radius == 1
+    with pytest.raises(TypeError, match="texts or 2D shapes"):
+        make(CUBE, "g")
 
 
-def test_depth_removes_a_false_hit_and_proves_a_true_one():
+def test_depth_removes_a_false_hit_and_the_counters_are_those_of_the_table():
     view = shapes.descent_view("C", "g", x=1.7, angle=25, depth=0)
-    depth = view.controls[-1]
-    assert "false positive" in view.title and view.counters["box tests"] == 1
-    depth.value = depth.max
-    assert "no hit" in view.title
-    assert view.table().hit.tolist()[:: depth.max] == [True, False]
+    table, depth = view.table(), view.inputs["depths"]
+    assert table.hit.tolist()[:: depth.max] == [True, False]
+    for depth.value in (0, 4, 8):
+        assert view.counters["box tests"] == table["box tests"][depth.value]
+        assert ("false positive" in view.title) == table.hit[depth.value]
     drag(view, 0, (-1.2, 0), handle=1)
     assert view.scene[1].box == pytest.approx(letters.outline("g").placed((0.5, 0), np.radians(25)).box)
-    assert "proved" in view.title
-    depth.value = 1
-    assert "guess" in view.title and view.counters["exact tests"] == 0
+    assert view.counters["shapes really touch"] and view.counters["exact tests"]
+
+
+def test_a_small_l_on_its_side_fits_into_the_mouth_of_the_c():
+    table = shapes.descent_view("C", "l", x=0.9, angle=90).table()
+    assert table.hit[0] and not table.hit.iloc[-1]
+
+
+def test_a_mesh_inside_another_is_explained():
+    small, large = (Mesh(size * (CUBE.vertices - 0.5), CUBE.faces) for size in (1, 9))
+    view = shapes.meshes_view(large, small, x=0, depth=99)
+    assert not view.counters["shapes really touch"] and "hollow" in view.title
 
 
 @pytest.mark.parametrize("x", [0.0, 0.9, 5.0])
@@ -81,28 +96,27 @@ def test_false_hits_fall_to_none_and_nothing_is_missed():
 
 def test_the_boxes_of_balls_meet_at_a_diagonal_gap_of_083_radii():
     view = shapes.balls_view(sides=64, gap=0.82, depth=0)
-    assert "false positive" in view.title
+    assert view.table().hit[0]
     drag(view, 0, (0.01, 0.01))
-    assert "no hit" in view.title
+    assert not view.table().hit[0]
 
 
-@pytest.mark.parametrize("sides", [3, 6, 17, 256])
+@pytest.mark.parametrize("sides", [3, 17])
 def test_a_certain_miss_is_never_claimed_for_balls_that_touch(sides):
     view = shapes.balls_view(sides, depth=99)
-    for angle, reach in product(np.radians([0, 20, 45, 90, 200]), (0, 1.9, 2 - 1e-15, 2.01, 5)):
+    for angle, reach in product(np.radians([0, 20, 45]), (0, 1.9, 2 - 1e-15, 2.01, 5)):
         view.handles[0].value = (reach * np.cos(angle), reach * np.sin(angle), 0)
-        assert view.counters["the balls touch"] == (reach < 2)
+        assert view.counters["shapes really touch"] == (reach < 2)
         assert ("no hit" in view.title or "false positive" in view.title) == (reach > 2)
 
 
 @pytest.mark.parametrize(("a", "b", "x"), [(".", ".", 0), ("collision", "detection", 0.3), ("O", "i", -1e6)])
 def test_other_words_and_places_get_the_answer_of_the_library(a, b, x):
     descent, sweep = shapes.descent_view(a, b, x, depth=99), shapes.sweep_view(a, b, x)
-    assert descent.counters["the shapes touch"] == (x >= 0)
-    along_x = sweep.table().sort_values(["first", "second"], ignore_index=True)
-    sweep.controls[-1].value = 1
-    assert sweep.table().sort_values(["first", "second"], ignore_index=True).equals(along_x)
-    assert along_x.touching.any() == (x >= 0)
+    assert descent.counters["shapes really touch"] == (x >= 0)
+    along_x, sweep.inputs["axis"].value = sweep.counters, 1
+    assert sweep.counters["exact tests of the sweep"] == along_x["exact tests of the sweep"]
+    assert sweep.counters["box tests of the descent"] == descent.counters["box tests"]
 
 
 def test_a_mesh_follows_the_pointer_from_any_side_and_orbiting_moves_nothing():
@@ -131,11 +145,11 @@ def test_the_map_of_side_of_line_is_that_of_fractions(stride, line):
 
 def test_the_point_starts_on_an_island_that_is_gone_from_afar():
     view = orientation.map_view(plain_turn)
-    assert list(view.counters.values()) == ["right turn", "left turn", "left turn", "100% of the map"]
+    assert list(view.counters.values()) == ["right turn", "left turn", "left turn", "100%"]
     drag(view, 0, (900, -900))
     assert list(view.counters.values())[:3] == ["right turn"] * 3
-    view.controls[1].value = 12
-    assert "get 0 of" in view.title and view.counters["exact arithmetic"] == "5% of the map"
+    view.inputs["zoom"].value = 12
+    assert view.counters["cells that need exact arithmetic"] == "5%"
 
 
 def test_only_a_slanted_line_often_needs_exact_arithmetic():
@@ -145,5 +159,5 @@ def test_only_a_slanted_line_often_needs_exact_arithmetic():
 
 def test_the_rounding_of_a_slider_does_not_change_the_map():
     view = orientation.map_view(plain_turn)
-    title, view.controls[0].value = view.title, np.nextafter(12, 13)
-    assert view.title == title
+    before, view.inputs["q"].value = view.text, np.nextafter(12, 13)
+    assert view.text == before

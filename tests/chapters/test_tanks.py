@@ -52,19 +52,22 @@ def test_masks_save_exact_tests_and_callbacks_but_no_box_tests():
 def test_a_rule_may_allow_all_or_nothing(answer):
     battle = tanks.play(lambda a, b: answer, frames=5)
     assert bool(battle.log) == answer
-    assert less.funnel_view(battle).counters["began"] == sum(entry[:2] == (4, "began") for entry in battle.log)
+    assert less.funnel_view(battle).counters["contacts that began"] == sum(
+        entry[:2] == (4, "began") for entry in battle.log
+    )
 
 
-def test_a_dragged_wall_restarts_the_battle_that_play_then_repeats():
-    view = less.tank_view({"rule": meets})
-    frame = view.controls[-1]
+def test_the_next_cell_fights_the_battle_on_the_screen():
+    view = less.tank_view({"rule": meets, "no water": lambda a, b: a != "water" and meets(a, b)})
+    view.inputs["rule"].label = "no water"
     drag(view, 10, (40, 0), sides=(0, 0, 1, 0))
-    assert frame.value == 0 and view.boxes[10].tolist() == [0, 10, 41, 11]
-    frame.value = 20
-    frame.value = 9
-    again = less.compare({"again": tanks.play(meets, early=False, frames=10, walls=view.boxes)})
-    assert view.table().sum().to_dict() == again.loc["again"].to_dict()
-    assert view.table()["contacts that count"].sum() > sum(len(each.accepted) for each in BATTLE.frames[:10])
+    assert view.inputs["frame"].value == 0 and view.boxes[10].tolist() == [0, 10, 41, 11]
+    view.inputs["frame"].value = 20
+    view.inputs["frame"].value = 9
+    rule, walls = view.scene
+    again = less.compare({"again": tanks.play(rule, early=False, frames=10, walls=walls)})
+    assert list(view.counters.values()) == again.loc["again"].tolist()
+    assert rule is not meets and np.array_equal(walls, view.boxes)
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,9 @@ from ...narrow.shapes import Circle, Shape, box_shape
 from ...world import World
 
 LENGTH, WIDTH, GOAL_WIDTH = 105.0, 68.0, 7.32
-BALL_RADIUS, REACH = 0.4, 1.1  # both larger than life, so that they show in a picture of the whole pitch
+BALL_RADIUS, PLAYER_RADIUS = 0.4, 1.1  # Both are larger than life, so that they show on the whole pitch.
 ZONES = 3
-BALL = 0  # its row
+BALL = 0  # The ball is the first object of a match.
 EVENTS = {  # by the kinds of the two objects; no other contact matters to the game
     ("ball", "goal"): "goal",
     ("ball", "outside"): "out",
@@ -56,7 +56,7 @@ class Event(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """One row an object: the ball, the players, and then all that never moves."""
+    """The objects are the ball, the players, and then all that never moves. An object's row is its index."""
 
     shapes: list[Shape]
     kinds: list[str]
@@ -70,14 +70,21 @@ class Match:
         return np.array([self.shapes[row].box for row in self.rows(*kinds)])
 
 
-class Record(NamedTuple):
-    """What a referee saw, and one row a frame of what it cost."""
+class Look(NamedTuple):
+    """What a referee saw in one frame, and what that cost."""
 
     events: list[Event]
-    watched: Ints  # pairs that the shortcuts leave, plus distance checks: the work of a double loop
-    box_tests: Ints  # what the broad phase made of them
-    awake: np.ndarray  # (frames, players)
-    crowd_open: np.ndarray
+    watched: int  # the work of a double loop: the pairs that the shortcuts leave, plus the distance checks
+    box_tests: int  # the work of the broad phase on the same pairs
+    awake: np.ndarray  # for the ball and each player
+    crowd_open: bool
+
+
+class Record(NamedTuple):
+    """All the events that a referee saw, in order, and the look at each frame."""
+
+    events: list[Event]
+    looks: list[Look]
 
 
 def make_match(players: int = 22, seat_rows: int = 10, seed: int = 0) -> Match:
@@ -87,22 +94,23 @@ def make_match(players: int = 22, seat_rows: int = 10, seed: int = 0) -> Match:
     rng, frames = np.random.default_rng(seed), 1 + sum(leg[1] for leg in _SCRIPT)
     zones, zone = np.arange(players) % ZONES, np.array([LENGTH / ZONES, WIDTH])
     phase, pace = rng.uniform(0, 2 * np.pi, (players, 2)), rng.uniform(0.4, 1, (players, 2)) / zone
-    sway = np.sin(phase + pace * np.arange(frames)[:, None, None]) * (zone / 2 - 1.1 * REACH)
+    sway = np.sin(phase + pace * np.arange(frames)[:, None, None]) * (zone / 2 - 1.1 * PLAYER_RADIUS)
     runs = zone / 2 + np.outer(zones, (zone[0], 0)) + sway
     ball = [np.array([LENGTH, WIDTH]) / 2]
-    for place, duration, is_pass in _SCRIPT:
+    for aim, duration, is_pass in _SCRIPT:
         receivers = runs[len(ball) - 1 + duration]
-        target = receivers[np.linalg.norm(receivers - place, axis=1).argmin()] if is_pass else place
+        target = receivers[np.linalg.norm(receivers - aim, axis=1).argmin()] if is_pass else aim
         ball += list(np.linspace(ball[-1], target, duration + 1)[1:])
 
     # A sensor starts one ball beyond the line, so the ball touches it only once all of it has crossed.
+    # Sensors cover all the ground beyond the lines, the stand included, so a ball is in play or on a sensor.
     near, far, posts = 2 * BALL_RADIUS, 4.0, ((WIDTH - GOAL_WIDTH) / 2, (WIDTH + GOAL_WIDTH) / 2)
     ends = (-far, -near), (LENGTH + near, LENGTH + far)
-    outside = [(-far, -far, LENGTH + far, -near), (-far, WIDTH + near, LENGTH + far, WIDTH + far)]
+    outside = [(-far, -far, LENGTH + far, -near), (-far, WIDTH + near, LENGTH + far, WIDTH + 9 + seat_rows)]
     outside += [(x0, y0, x1, y1) for x0, x1 in ends for y0, y1 in ((-near, posts[0]), (posts[1], WIDTH + near))]
     groups: dict[str, Sequence[Shape]] = {
         "ball": [Circle((0, 0), BALL_RADIUS)],
-        "player": [Circle((0, 0), REACH)] * players,
+        "player": [Circle((0, 0), PLAYER_RADIUS)] * players,
         "goal": [box_shape((x0, posts[0], x1, posts[1])) for x0, x1 in ends],
         "outside": [box_shape(box) for box in outside],
         "spectator": [Circle((x + 0.5, WIDTH + 7 + y), 0.5) for y in range(seat_rows) for x in range(int(LENGTH))],
@@ -127,10 +135,8 @@ class _Area:
 
     def step(self, frame: int, positions: Floats, awake: np.ndarray) -> list[Event]:
         movers, rows, kinds = self.movers, self.rows, self.match.kinds
-        wanted = np.where(awake[rows[movers]], Activity.ACTIVE, Activity.INACTIVE)
-        if (wanted != self.activity[movers]).any():
-            self.world.set_activity(movers, wanted)
-            self.activity[movers] = wanted
+        self.activity[movers] = np.where(awake[rows[movers]], Activity.ACTIVE, Activity.INACTIVE)
+        self.world.set_activity(movers, self.activity[movers])
         self.world.place(movers, positions[rows[movers]])
         began = self.world.step().began
         pairs = rows[began[(began[:, 0] < len(movers)) & (began[:, 1] < len(rows))]].tolist()
@@ -139,16 +145,6 @@ class _Area:
     def work(self) -> tuple[int, int]:
         active, passive, _ = np.bincount(self.activity, minlength=3)
         return active * (active - 1) // 2 + active * passive, self.world.funnel.box_tests
-
-
-class Look(NamedTuple):
-    """One frame of a Record."""
-
-    events: list[Event]
-    watched: int
-    box_tests: int
-    awake: np.ndarray
-    crowd_open: bool
 
 
 class Referee:
@@ -177,7 +173,7 @@ class Referee:
             events += self.crowd.step(frame, positions, awake)
             stepped.append(self.crowd)
         watched, box_tests = np.sum([area.work() for area in stepped], axis=0)
-        return Look(events, watched + checks, box_tests, awake[1:], not self.crowd or self.crowd in stepped)
+        return Look(events, watched + checks, box_tests, awake, not self.crowd or self.crowd in stepped)
 
 
 def referee(
@@ -197,5 +193,5 @@ def referee(
     near: players farther than this from the ball are inactive.
     """
     watcher = Referee(match, static, group, zones, near, method)
-    events, *columns = zip(*(watcher.look(*each) for each in enumerate(match.positions)), strict=True)
-    return Record(sorted(event for some in events for event in some), *map(np.array, columns))
+    looks = [watcher.look(*each) for each in enumerate(match.positions)]
+    return Record(sorted(event for look in looks for event in look.events), looks)

@@ -1,187 +1,156 @@
 """Doing less: the tank level and its filters, the funnel of a step, and the viewport."""
 
-from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ...boxes import bounds, corners
+from ...boxes import Floats, bounds, corners
 from ...broad import METHODS, Index, make_index
-from ...rules import Rules
 from ...scenes.scene import Scene
-from ...views import draw, handles, style
-from ...views.view import View
+from ...views import Box, Boxes, Choice, Frames, Pen, Toggle, View, picture, style
 from . import tanks
 
 _TILES = {"wall": style.PASSIVE, "water": style.SECOND, "grass": style.NODE}
-_TEAMS = {"blue": style.ACTIVE, "red": style.SPARE[1], "plane": style.INK}
-_STAGES = ["all pairs", "box tests", "box pairs", "exact tests", "hits"]  # the fields of a Funnel
+_TEAMS = {"blue": (style.ACTIVE, "blue team"), "red": (style.SPARE[1], "red team"), "plane": (style.INK, "plane")}
+_STAGES = ["all pairs", "box tests", "overlapping boxes", "exact tests", "contacts"]  # the fields of a Funnel
 _LOG_LINES = 12
-_MOST_OUTLINES = 3000  # more boxes are only filled, which is quicker to paint
-_OPENING, _LAST = 40, 199  # frames; at the first, the battle is under way
+_MOST_OUTLINES = 3000  # More boxes than this are only filled, which is quicker to paint.
+_OPENING = 40  # At this frame the battle is under way.
 
 
-def _movers(ax: Axes, frame: tanks.Snapshot) -> None:
-    """One mark for each type of mover."""
+def _draw_movers(p: Pen, frame: tanks.Snapshot) -> None:
     for name in dict.fromkeys(frame.types):
         poses = frame.poses[np.equal(frame.types, name)]
-        kind, color = tanks.kind_of(name), _TEAMS[name.split()[0]]
+        kind, team = tanks.kind_of(name), _TEAMS[name.split()[0]]
         if kind == "shell":
-            draw.circles(ax, poses[:, :2], tanks.SHELL.radius, color, fill=0.7, width=1)
+            p.circles(poses[:, :2], tanks.SHELL.radius, team, fill=0.7, width=1)
         else:
+            # All movers of one type make one mark. A "hole" that lies outside the first outline is filled.
             turned = np.exp(1j * poses[:, 2:]) * (tanks.OUTLINES[kind].vertices @ (1, 1j))
             first, *others = np.stack([turned.real, turned.imag], axis=2) + poses[:, None, :2]
-            draw.polygon(ax, first, color, holes=others, fill=0.7, width=1)  # a ring outside the first is filled
+            p.polygon(first, team, holes=others, fill=0.7, width=1)
 
 
-def tank_view(rules: Mapping[str, Callable[[str, str], object]]) -> View:
-    """The battle under each named rule, filtered early or in the callback, with and without activity.
+def _work(frames: list[tanks.Snapshot]) -> dict[str, int]:
+    totals = np.sum([(*frame.funnel[1:4], frame.calls, len(frame.accepted)) for frame in frames], axis=0)
+    return dict(zip([*_STAGES[1:4], "callbacks", "contacts that count"], totals, strict=True))
 
-    `boxes` is the walls as the reader has left them.
+
+def tank_view(rules: Mapping[str, tanks.Rule]) -> View:
+    """The battle under each named rule, applied by masks or in the callback, with and without activity.
+
+    `boxes` is the walls as the reader has left them, and `scene` is the chosen rule and those walls.
     """
     if not rules:
         raise ValueError("rules needs at least one name and its function")
-    view = View(height=560)
-    view.about = "A level of tiles seen from above, with tanks, planes and shells, and a mark at each contact"
-    view.hint = "Drag a wall or its edges, then play. Double-click to add one."
-    rule = view.choice("rule", rules)
-    early = view.main = view.choice("filter", [("in the callback", False), ("early, by masks", True)])
-    activity = view.toggle("passive and inactive tiles", True)
-    step = view.stepper("frame", _LAST, _OPENING, interval=50)
-    tables = {name: Rules(tanks.TYPES, meets) for name, meets in rules.items()}
-    tiles = tanks.Game(tables[rule.value], True, True, None).tiles
-    walls = handles.Boxes(view.ax, tiles["wall"], snap=1)
-    built = walls.value.tobytes()
+    last_walls = tanks.tiles_of(tanks.make_level(np.random.default_rng(0)))["wall"]
 
-    @lru_cache(maxsize=8)
-    def game(rule: str, early: bool, activity: bool, boxes: bytes) -> tanks.Game:
-        return tanks.Game(tables[rule], early, activity, np.frombuffer(boxes).reshape(-1, 4))
+    @picture(
+        height=580,
+        hint="Drag a wall or its edges, then press ▶. Double-click to add a wall.",
+        main="early",
+        rule=Choice("rule", rules.items()),
+        early=Choice("apply the rule", [("in the callback", False), ("by masks", True)]),
+        use_activity=Toggle("passive and inactive tiles", True),
+        frame=Frames(200, start=_OPENING),
+        walls=Boxes(last_walls, snap=1),
+    )
+    def view(p: Pen, rule: tanks.Rule, early: bool, use_activity: bool, frame: int, walls: Floats) -> None:
+        """A level of tiles seen from above, with tanks, planes and shells, and a mark at each contact."""
+        nonlocal last_walls
+        if not np.array_equal(walls, last_walls):  # Other walls make another battle, which begins at its start.
+            last_walls, p.inputs["frame"].value, frame = walls, 0, 0
+        game = p.keep(tanks.Game, rule, early, use_activity, walls)
+        past = game.until(frame + 1).frames[: frame + 1]
+        p.look_at([0, 0, tanks.COLUMNS, tanks.ROWS], 0.01)
+        with p.background():
+            for name, boxes in game.tiles.items():
+                label = f"{name} ({tanks.TILES[name].name.lower() if use_activity else 'active'})"
+                p.boxes(
+                    boxes,
+                    _TILES[name],
+                    label,
+                    **{"fill": 0.12, "width": 0} if name == "grass" else {"fill": 0.5, "width": 0.6},
+                )
+        _draw_movers(p, past[-1])
+        p.dots(past[-1].accepted, style.TOUCHING, "contact that counts", size=13, marker="*")
+        p.dots(past[-1].discarded, style.TESTED, "contact that is thrown away", marker="X")
+        work = _work(past)
+        calls, wasted = work["callbacks"], work["callbacks"] - work["contacts that count"]
+        p.say(f"So far the callback has run {calls:,} times, {wasted:,} of them for nothing")
+        p.count({f"{name} so far": total for name, total in work.items()})
+        p.view.scene = rule, walls.copy()
 
-    def background() -> None:
-        draw.look_at(view.ax, walls.first, 0.01)
-        for name, boxes in (tiles | {"wall": walls.value[walls.resting]}).items():
-            solid = name != "grass"
-            draw.boxes(view.ax, boxes, _TILES[name], fill=0.55 if solid else 0.12, width=0.6 * solid)
-
-    def foreground() -> None:
-        nonlocal built
-        if built != walls.value.tobytes():  # other walls make another battle, from its start
-            built, step.value = walls.value.tobytes(), 0
-        past = game(rule.value, early.value, activity.value, built).until(step.value + 1).frames[: step.value + 1]
-        now = past[-1]
-        draw.boxes(view.ax, walls.value[walls.held], _TILES["wall"], fill=0.55, width=0.6)
-        _movers(view.ax, now)
-        draw.dots(view.ax, now.discarded, style.TESTED, size=8, marker="X")
-        draw.dots(view.ax, now.accepted, style.TOUCHING, size=13, marker="*")
-        calls, useful = sum(each.calls for each in past), sum(len(each.accepted) for each in past)
-        view.title = f"So far the callback has run {calls:,} times, {calls - useful:,} of them for nothing"
-        view.legend = {
-            **{
-                f"{name} ({tanks.TILES[name].name.lower() if activity.value else 'active'})": color
-                for name, color in _TILES.items()
-            },
-            **_TEAMS,
-            "contact that counts": (style.TOUCHING, "*"),
-            "thrown away": (style.TESTED, "X"),
-        }
-        view.counters = dict(_work(now))
-        view.table = lambda: pd.DataFrame(map(_work, past)).rename_axis("frame")
-
-    return view.start(foreground, background)
-
-
-def _work(frame: tanks.Snapshot) -> dict[str, int]:
-    stages = dict(zip(_STAGES[1:4], frame.funnel[1:4], strict=True))
-    return stages | {"callbacks": frame.calls, "contacts that count": len(frame.accepted)}
+    return view
 
 
 def compare(battles: Mapping[str, tanks.Battle]) -> pd.DataFrame:
     """The work of each whole battle."""
-    return pd.DataFrame({name: pd.DataFrame(map(_work, battle.frames)).sum() for name, battle in battles.items()}).T
+    return pd.DataFrame({name: _work(battle.frames) for name, battle in battles.items()}).T
 
 
 def funnel_view(battle: tanks.Battle) -> View:
-    """How one step narrows all pairs down to hits, beside the newest lines of the event log."""
-    view = View(panels="AB", height=500)
-    view.about = "Five bars that narrow from all pairs to hits, and the newest events"
-    view.table = lambda: pd.DataFrame([each.funnel for each in battle.frames], columns=_STAGES).rename_axis("frame")
-    step = view.stepper("frame", len(battle.frames) - 1, _OPENING)
-    funnel, page = view.axes
+    """How one step narrows all pairs down to contacts, beside the newest lines of the event log."""
     widest = np.log10(1 + max(each.funnel.all_pairs for each in battle.frames))
+    colors = style.PASSIVE, style.TESTED, style.SECOND, style.ACTIVE, style.TOUCHING
 
-    def background() -> None:
-        funnel.set(xlim=(-1.05 * widest, 1.05 * widest), ylim=(len(_STAGES) - 0.4, -0.7))
-        page.set(xlim=(0, 1), ylim=(_LOG_LINES, -1))
-        style.caption(funnel, "Pairs in this step, on a log scale")
-        style.caption(page, "Event log: frame, event, objects")
-
-    def foreground() -> None:
-        counts = battle.frames[step.value].funnel
-        colors = style.PASSIVE, style.TESTED, style.SECOND, style.ACTIVE, style.TOUCHING
-        for y, (half, color) in enumerate(zip(np.log10(np.add(1, counts)), colors, strict=True)):
-            draw.boxes(funnel, (-half, y - 0.05, half, y + 0.4), color, fill=0.6)
-        texts = [f"{stage}: {count:,}" for stage, count in zip(_STAGES, counts, strict=True)]
-        draw.labels(funnel, [(0, y - 0.27) for y in range(len(texts))], texts)
-        past = [entry for entry in battle.log if entry.frame <= step.value]
+    @picture("AB", height=500, frame=Frames(len(battle.frames), start=_OPENING, interval=400))
+    def view(p: Pen, frame: int) -> None:
+        """Five bars that narrow from all pairs to contacts, and the newest events."""
+        counts, page = battle.frames[frame].funnel, p.panels[1]
+        p.caption("Pairs at each stage of this step (log scale)")
+        p.limits((-1.05 * widest, 1.05 * widest), (len(_STAGES) - 0.4, -0.7))
+        for y, (stage, count, color) in enumerate(zip(_STAGES, counts, colors, strict=True)):
+            p.boxes((-np.log10(1 + count), y - 0.05, np.log10(1 + count), y + 0.4), color, fill=0.6)
+            p.labels((0, y - 0.27), f"{stage}: {count:,}")
+        page.caption("The log: frame, event and the two objects")
+        page.limits((0, 1), (_LOG_LINES, -1))
+        past = [entry for entry in battle.log if entry.frame <= frame]
         for y, (k, event, i, type_i, j, type_j) in enumerate(past[-_LOG_LINES:]):
-            color = style.MUTED if k < step.value else style.TOUCHING if event == "began" else style.INK
-            cells = k, event, f"{type_j} {j}", f"{type_i} {i}"
-            places = [(x, y) for x in (0.02, 0.11, 0.28, 0.65)]
-            draw.labels(page, places, cells, color, size=style.SMALL_SIZE, align="left", keys=[(i, j)] * 4)
-        new = [entry.event for entry in past if entry.frame == step.value]
-        view.title = f"Of {counts.all_pairs:,} pairs, {counts.exact_tests} get an exact test and {counts.hits} touch"
-        view.counters = {
-            "began": new.count("began"),
-            "stayed": len(battle.frames[step.value].accepted) - new.count("began"),
-            "ended": new.count("ended"),
-            "false positives": counts.box_pairs - counts.hits,
-        }
+            color = style.MUTED if k < frame else style.TOUCHING if event == "began" else style.INK
+            points, cells = [(x, y) for x in (0.02, 0.11, 0.28, 0.65)], (k, event, f"{type_j} {j}", f"{type_i} {i}")
+            page.labels(points, cells, color, size=style.SMALL_SIZE, align="left", keys=[(i, j)] * 4)
+        events = [entry.event for entry in past if entry.frame == frame]
+        p.say(f"Of {counts.all_pairs:,} pairs, {counts.exact_tests} get an exact test and {counts.hits} touch")
+        p.count({f"contacts that {event}": events.count(event) for event in ("began", "ended")})
+        p.count({"false positives of the boxes": counts.box_pairs - counts.hits})
 
-    return view.start(foreground, background)
+    return view
 
 
 def viewport_view(level: Scene, viewport: ArrayLike | None = None) -> View:
     """A 2D level, and a screen that draws only what a query returns. `table()` lists those objects."""
     if level.dim != 2 or not len(level):
         raise ValueError(f"a viewport needs a 2D scene with objects, not {level!r}")
-    legend = {"object": style.PASSIVE, "drawn": style.ACTIVE, "viewport": (style.QUERY, "outline")}
-    view = View(legend=legend, panels="AB")
-    view.about, view.hint = (
-        "A whole level, and the part inside the viewport enlarged",
-        "Drag the viewport or its edges.",
-    )
-    (low, high), (overview, screen) = corners(bounds(level.boxes)), view.axes
-    middle, half = (low + high) / 2, ((high - low).max() or 1) * np.array([16, 9]) / 200
-    camera = handles.Box(overview, [*middle - half, *middle + half] if viewport is None else viewport)
-    method = view.main = view.choice("method", ["auto", *METHODS])
-    y_down = level.tile_size is not None
+    whole, y_down = bounds(level.boxes), level.tile_size is not None
+    if viewport is None:
+        low, high = corners(whole)
+        viewport = np.ravel((low + high) / 2 + ((high - low).max() or 1) * np.outer([-1, 1], [0.08, 0.045]))
 
-    @cache
-    def indexed(name: str) -> Index:
-        index = make_index(level.boxes, name)  # with no activity: what is inactive is drawn too
-        index.query(camera.first)  # builds the structure, so that each later count is that of a query alone
+    def indexed(method: str) -> Index:
+        index = make_index(level.boxes, method)  # It has no activity, because what is inactive is drawn too.
+        index.query(whole)  # This builds the structure, so that each later count is that of a query alone.
         return index
 
-    def background() -> None:
-        draw.look_at(overview, np.vstack([level.boxes, camera.first]), 0.01, y_down=y_down)
-        draw.boxes(overview, level.boxes, style.PASSIVE, fill=0.8, width=0.5 * (len(level) < _MOST_OUTLINES))
-        style.caption(overview, "The level")
-        style.caption(screen, "All that is drawn")
-
-    def foreground() -> None:
-        index = indexed(method.value)
-        visible = index.query(camera.value)
+    @picture("AB", hint="Drag the viewport or its edges.", method=["auto", *METHODS], window=Box(viewport))
+    def view(p: Pen, method: str, window: Floats) -> None:
+        """A whole level, and the part inside the viewport enlarged."""
+        index, screen = p.keep(indexed, method), p.panels[1]
+        visible = index.query(window)
         boxes = level.boxes[visible]
-        draw.look_at(screen, camera.value, 0.08, y_down=y_down)
-        draw.boxes(screen, boxes, style.ACTIVE, fill=0.5, width=0.6 * (len(boxes) < _MOST_OUTLINES))
-        for ax in view.axes:
-            draw.boxes(ax, camera.value, style.QUERY, fill=0, width=2)
-        view.title = f"The screen needs {len(visible):,} of {len(level):,} objects"
-        view.counters = {"box tests": index.stats.box_tests, "drawn": len(visible)}
-        view.counters["share drawn"] = f"{len(visible) / len(level):.1%}"
-        view.table = lambda: pd.DataFrame(boxes, pd.Index(visible, name="row"), ["xmin", "ymin", "xmax", "ymax"])
+        p.caption("The whole level")
+        p.look_at([whole, p.inputs["window"].first], 0.01, y_down=y_down)
+        with p.background():
+            p.boxes(level.boxes, style.PASSIVE, "object", fill=0.8, width=0.5 * (len(level) < _MOST_OUTLINES))
+        screen.caption("What the screen draws")
+        screen.look_at(window, 0.08, y_down=y_down)
+        screen.boxes(boxes, style.ACTIVE, "object that is drawn", fill=0.5, width=0.6 * (len(boxes) < _MOST_OUTLINES))
+        for panel in p.panels:
+            panel.boxes(window, "query", "viewport", width=2)
+        p.say(f"The screen needs {len(visible):,} of the {len(level):,} objects")
+        p.count({"box tests of the query": index.stats.box_tests, "share drawn": f"{len(visible) / len(level):.1%}"})
+        p.csv(lambda: pd.DataFrame(boxes, pd.Index(visible, name="row"), ["xmin", "ymin", "xmax", "ymax"]))
 
-    return view.start(foreground, background)
+    return view

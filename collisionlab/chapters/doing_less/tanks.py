@@ -18,6 +18,8 @@ from ...narrow.shapes import Circle, Polygon, Shape
 from ...rules import Rules
 from ...world import Funnel, World
 
+Rule = Callable[[str, str], object]  # whether objects of two types meet
+
 COLUMNS, ROWS = 44, 20
 TILES = {"wall": Activity.PASSIVE, "water": Activity.PASSIVE, "grass": Activity.INACTIVE}
 TYPES = (*TILES, "plane", "blue tank", "red tank", "blue shell", "red shell")
@@ -27,8 +29,8 @@ OUTLINES = {
 }
 SHELL = Circle((0, 0), 0.15)
 SHAPES: dict[str, Shape] = {**OUTLINES, "shell": SHELL}
-SPEEDS = {"tank": 0.12, "plane": 0.3, "shell": 0.45}  # a frame; a shell cannot jump a tile
-TANKS, PLANES, RELOAD, SHELL_LIFE = 24, 4, 16, 40  # the last two in frames
+SPEEDS = {"tank": 0.12, "plane": 0.3, "shell": 0.45}  # in tiles per frame, so that a shell cannot jump over a tile
+TANKS, PLANES, RELOAD, SHELL_LIFE = 24, 4, 16, 40  # The last two are numbers of frames.
 
 
 class Entry(NamedTuple):
@@ -47,8 +49,8 @@ class Snapshot(NamedTuple):
 
     types: list[str]  # of the movers
     poses: Floats  # x, y and angle of each
-    accepted: Floats  # the places of the contacts that reached the callback, and that it acted on
-    discarded: Floats  # or threw away; between tiles these are only counted
+    accepted: Floats  # the positions of the contacts that the callback acted on
+    discarded: Floats  # the positions of those that it threw away, but for those between two tiles
     calls: int
     funnel: Funnel
 
@@ -72,6 +74,11 @@ def make_level(rng: np.random.Generator) -> np.ndarray:
     return level
 
 
+def tiles_of(level: np.ndarray) -> dict[str, Floats]:
+    """The boxes of each type of tile."""
+    return {name: np.tile(np.argwhere(level == name), 2) + np.array([0.0, 0, 1, 1]) for name in TILES}
+
+
 def kind_of(name: str) -> str:
     """A type name without its team."""
     return name.split()[-1]
@@ -86,15 +93,15 @@ class Game:
 
     def __init__(
         self,
-        rules: Rules,
+        meets: Rule,
         early: bool,
         use_activity: bool,
         walls: ArrayLike | None,
         seed: int = 0,
         method: str = "auto",
     ) -> None:
-        self.rules, self.early, self.rng = rules, early, np.random.default_rng(seed)
-        self.allowed = {(rules.types[a], rules.types[b]) for a, b in np.argwhere(rules.table)}
+        self.rules, self.early, self.rng = Rules(TYPES, meets), early, np.random.default_rng(seed)
+        self.allowed = {(TYPES[a], TYPES[b]) for a, b in np.argwhere(self.rules.table)}
         self.world = World(method, on_began=self.on_contact, on_stayed=self.on_contact)
         self.types: list[str] = []
         self.poses: dict[int, Floats] = {}  # of the movers, by id
@@ -102,16 +109,16 @@ class Game:
         self.log: list[Entry] = []
         self.frames: list[Snapshot] = []
         self.frame, level = 0, make_level(self.rng)
-        self.tiles = {name: np.tile(np.argwhere(level == name), 2) + np.array([0.0, 0, 1, 1]) for name in TILES}
+        self.tiles = tiles_of(level)
         if walls is not None:
             self.tiles["wall"] = as_boxes(walls, 2)
         for name, boxes in self.tiles.items():
             self.world.add_boxes(boxes, activity=TILES[name] if use_activity else None, **self.bits(name))
             self.types += [name] * len(boxes)
         self.first_mover = len(self.types)
-        places = self.rng.permutation(np.argwhere(level == "")) + 0.5
-        for name, place in zip(["plane"] * PLANES + ["blue tank", "red tank"] * (TANKS // 2), places, strict=False):
-            self.spawn(name, np.append(place, self.rng.uniform(0, 2 * np.pi)))
+        starts = self.rng.permutation(np.argwhere(level == "")) + 0.5
+        for name, start in zip(["plane"] * PLANES + ["blue tank", "red tank"] * (TANKS // 2), starts, strict=False):
+            self.spawn(name, np.append(start, self.rng.uniform(0, 2 * np.pi)))
 
     def until(self, frames: int) -> Battle:
         """The battle so far, which has at least this many frames."""
@@ -168,7 +175,7 @@ class Game:
 
 
 def play(
-    meets: Callable[[str, str], object],
+    meets: Rule,
     *,
     early: bool = True,
     use_activity: bool = True,
@@ -183,4 +190,4 @@ def play(
     use_activity: tiles are passive or inactive. Otherwise every object is active.
     walls: boxes in place of the level's own walls.
     """
-    return Game(Rules(TYPES, meets), early, use_activity, walls, seed, method).until(whole_number("frames", frames, 1))
+    return Game(meets, early, use_activity, walls, seed, method).until(whole_number("frames", frames, 1))

@@ -1,7 +1,7 @@
 """Typed text as a shape: matplotlib's own font gives concave outlines with holes."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from matplotlib.font_manager import FontProperties, findfont, get_font
@@ -19,7 +19,7 @@ WIDTH, HEIGHT = 4.0, 2.0
 
 @cache
 def _glyph(letter: str) -> tuple[list[Floats], float]:
-    """A letter's rings, which a blank lacks, and how far it moves the pen."""
+    """The closed outlines of a letter (a space has none), and how far it moves the pen."""
     if letter.isspace():
         letter = " "
     elif not get_font(findfont(_FONT)).get_char_index(ord(letter)):
@@ -30,21 +30,20 @@ def _glyph(letter: str) -> tuple[list[Floats], float]:
     return [ring for ring in rings if len(ring) > 3], advance
 
 
-def is_blank(text: str) -> bool:
-    """Whether the text leaves no ink, and so makes no shape."""
-    return not any(_glyph(letter)[0] for letter in text)
-
-
+@lru_cache(maxsize=8)
 def outline(text: str) -> Compound:
-    """One polygon a letter, centred on the origin and as large as fits in 4 by 2. Unknown letters become □."""
-    if is_blank(text):
-        raise ValueError(f"text needs at least one visible letter, not {text!r:.80}")
+    """One polygon for each letter, centred on the origin and as large as fits in 4 by 2.
+
+    A letter that the font lacks becomes □, and so does a text with no visible letter.
+    """
     glyphs, pen = [], 0.0
     for letter in unicodedata.normalize("NFC", text):
         rings, advance = _glyph(letter)
         if rings:
             glyphs.append([np.add(ring, (pen, 0)) for ring in rings])
         pen += advance
+    if not glyphs:
+        return outline(_UNKNOWN)
     points = np.vstack([ring for rings in glyphs for ring in rings])
     middle, shrink = (points.min(axis=0) + points.max(axis=0)) / 2, (np.ptp(points, axis=0) / (WIDTH, HEIGHT)).max()
     fitted = [[(ring - middle) / shrink for ring in rings] for rings in glyphs]

@@ -10,20 +10,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from ...arguments import whole_number
 from ...boxes import Floats
 from ...narrow import trace
-from ...views import draw, handles, style
-from ...views.view import View
+from ...views import Pen, Point, Slider, View, picture, style
 
 Orientation = Callable[[Any, Any, Any], Any]  # of three points, each an x and a y that may be arrays
 
-SIDE = 64  # cells of the map
+SIDE = 64  # The map has this many cells on each side.
 _TURNS = {1: ("left turn", style.ACTIVE), 0: ("on the line", style.TESTED), -1: ("right turn", style.TOUCHING)}
-_JUDGES = {0: ("the filter", style.INACTIVE), 1: ("exact arithmetic", style.QUERY)}
+_METHODS = {0: ("floats alone", style.INACTIVE), 1: ("exact arithmetic", style.QUERY)}
 
 
 def neighbours(stride: int = 1) -> Floats:
@@ -39,54 +37,54 @@ def by_fractions(*points: ArrayLike) -> int:
     return (area > 0) - (area < 0)
 
 
-def _cells(ax: Axes, values: NDArray[Any], looks: dict[int, tuple[str, str]]) -> None:
-    """Colour the map, with one box for each run of equal cells in a row."""
+def _maps(naive: Orientation, stride: int, line: Floats) -> tuple[NDArray[Any], ...]:
+    """For each cell: the plain answer, that of `side_of_line`, and whether that took exact arithmetic."""
+    points = neighbours(stride)
+    return np.sign(naive(points.T, *line)), *trace.orientations(points, *line)
+
+
+def _draw_cells(p: Pen, values: NDArray[Any], looks: dict[int, tuple[str, str]]) -> None:
+    """Colour a map, with one box for each run of equal cells in a row."""
     first = np.flatnonzero((np.arange(SIDE**2) % SIDE == 0) | (values != np.roll(values, 1)))
     y, x = np.divmod(first, SIDE)
     runs = np.column_stack([x, y, x + np.diff(first, append=SIDE**2), y + 1]) - 0.5
-    for value, (_, color) in looks.items():
-        draw.boxes(ax, runs[values[first] == value], color, fill=1, width=0.5)
+    for value, (label, color) in looks.items():
+        p.boxes(runs[values[first] == value], color, label, fill=1, width=0.5)
 
 
 def map_view(naive: Orientation, q: float = 12.0, r: float = 24.0) -> View:
-    """Which way the path from p by (q, q) to (r, r) turns, for each p of `neighbours`."""
-    view = View(legend=dict([*_TURNS.values(), *_JUDGES.values()]), panels="ABC", height=470)
-    view.about = "Three maps of the points near (0.5, 0.5), which the diagonal should split cleanly"
-    view.hint = "Drag the ringed point p. Arrow keys move it by one cell."
-    middle = view.main = view.slider("q", float(q), 1.0, 23.0, 0.5, background=True)
-    zoom = view.slider("zoom out", 0, 0, 12, background=True)
-    cell = handles.Point(view.axes, (44, 52), within=(0, 0, SIDE - 1, SIDE - 1), snap=1)
-    maps: dict[str, NDArray[Any]] = {}
+    """Which way the path from p through (q, q) to (r, r) turns, for each p of `neighbours`."""
 
-    def ends() -> Floats:
-        at = round(middle.value, 12)  # a browser's slider may be off in the last place, and here that shows
-        return np.array([(at, at), (r, r)], np.float64)
+    @picture(
+        "ABC",
+        height=470,
+        hint="Drag the ringed point p. The arrow keys move it by one cell.",
+        q=Slider("x and y of the point q", float(q), 1.0, 23.0, 0.5),
+        zoom=Slider("zoom out (doublings)", 0, 0, 12),
+        cell=Point((44, 52), within=(0, 0, SIDE - 1, SIDE - 1), snap=1, on="ABC"),
+    )
+    def view(p: Pen, q: float, zoom: int, cell: Floats) -> None:
+        """Three maps of the points near (0.5, 0.5), which the diagonal should split cleanly."""
+        q = round(q, 12)  # A browser's slider may be off in the last digit, and here that would show.
+        line, row = np.array([(q, q), (r, r)]), round(cell @ (1, SIDE))
+        plain, ours, in_doubt = p.keep(_maps, naive, 1 << zoom, line)
+        captions = "Answers in plain floats", "Answers of side_of_line", "What side_of_line needed"
+        layers = (plain, _TURNS), (ours, _TURNS), (in_doubt, _METHODS)
+        for panel, caption, layer in zip(p.panels, captions, layers, strict=True):
+            panel.caption(caption)
+            panel.look_at((-0.5, -6, SIDE - 0.5, SIDE - 0.5), margin=0.03)
+            with p.background():
+                _draw_cells(panel, *layer)
+            panel.labels((SIDE / 2, -4), f"← {SIDE << zoom:,} floats →", style.MUTED)
+            panel.dots(cell, "#FFFFFF", size=6)
+        wrong, reversed_ = (plain != ours).sum(), (plain * ours < 0).sum()
+        p.say(f"Plain floats are wrong in {wrong:,} of {SIDE**2:,} cells, and swap left and right in {reversed_:,}")
+        truth = by_fractions(neighbours(1 << zoom)[row], *line)
+        for name, sign in {"plain floats": plain[row], "side_of_line": ours[row], "fractions": truth}.items():
+            p.count({f"answer of {name} at p": _TURNS[int(sign)][0]})
+        p.count({"cells that need exact arithmetic": f"{in_doubt.mean():.0%}"})
 
-    def background() -> None:
-        p, line = neighbours(1 << zoom.value), ends()
-        ours, in_doubt = trace.orientations(p, *line)
-        maps.update(p=p, naive=np.sign(naive(p.T, *line)), ours=ours, in_doubt=in_doubt)
-        captions = f"Plain floats, q = {middle.value:g}", "side_of_line", "How side_of_line knew"
-        layers = (maps["naive"], _TURNS), (ours, _TURNS), (in_doubt, _JUDGES)
-        for ax, caption, layer in zip(view.axes, captions, layers, strict=True):
-            draw.look_at(ax, (-0.5, -6, SIDE - 0.5, SIDE - 0.5), margin=0.03)
-            style.caption(ax, caption)
-            _cells(ax, *layer)
-            draw.labels(ax, (SIDE / 2, -4), f"← {SIDE << zoom.value:,} floats →", style.MUTED)
-        wrong, reversed_ = (maps["naive"] != ours).sum(), (maps["naive"] * ours < 0).sum()
-        view.title = f"Plain floats get {wrong:,} of {len(p):,} turns wrong, {reversed_:,} of them reversed"
-
-    def foreground() -> None:
-        x, y = np.clip(np.round(cell.value), 0, SIDE - 1).astype(int)
-        row = y * SIDE + x
-        for ax in view.axes:
-            draw.dots(ax, (x, y), "#FFFFFF", size=6)
-        truth = by_fractions(maps["p"][row], *ends())
-        answers = {"at p, plain floats": maps["naive"][row], "side_of_line": maps["ours"][row], "fractions": truth}
-        view.counters = {name: _TURNS[int(sign)][0] for name, sign in answers.items()}
-        view.counters |= {"exact arithmetic": f"{maps['in_doubt'].mean():.0%} of the map"}
-
-    return view.start(foreground, background)
+    return view
 
 
 def fallback_table(naive: Orientation, trials: int = 100_000) -> pd.DataFrame:
@@ -102,4 +100,6 @@ def fallback_table(naive: Orientation, trials: int = 100_000) -> pd.DataFrame:
     for p, q, r in inputs.values():
         ours, in_doubt = trace.orientations(p, q, r)
         rows.append((100 * in_doubt.mean(), 100 * (np.sign(naive(p.T, q.T, r.T)) != ours).mean()))
-    return pd.DataFrame(rows, list(inputs), ["exact arithmetic (%)", "plain floats wrong (%)"]).round(2)
+    return pd.DataFrame(
+        rows, list(inputs), ["tests that need exact arithmetic (%)", "tests that plain floats get wrong (%)"]
+    ).round(2)

@@ -12,6 +12,7 @@ from ...boxes import Ints
 from ...broad import make_index
 from ...narrow import Polygon, Shape, intersects, trace
 from ...views import style
+from ..common.charts import line_chart
 
 
 class PartSweep(NamedTuple):
@@ -26,7 +27,7 @@ class PartSweep(NamedTuple):
 def sweep_parts(a: Shape, b: Shape, axis: int = 0) -> PartSweep:
     """Compare two shapes by a broad phase over their parts."""
     boxes_a, boxes_b = trace.part_boxes(a), trace.part_boxes(b)
-    owner = np.repeat([1, 2], [len(boxes_a), len(boxes_b)])
+    owner = np.repeat([1, 2], [len(boxes_a), len(boxes_b)])  # Each part meets only those of the other shape.
     index = make_index(np.vstack([boxes_a, boxes_b]), "sweep", axis=axis, category=owner, mask=~owner)
     pairs = index.pairs() - (0, len(boxes_a))
     touching = trace.exact_tests(a, b, pairs)
@@ -42,7 +43,7 @@ def polygon_ball(sides: int) -> Polygon:
     """A regular polygon around the unit circle. Like any bounding volume it holds its ball, and so misses no hit."""
     half_angle = np.pi / whole_number("sides", sides, 3)
     angles = half_angle * np.arange(1, 2 * sides, 2)
-    radius = (1 + 1e-12) / np.cos(half_angle)  # rounding must not pull an edge inside the circle
+    radius = (1 + 1e-12) / np.cos(half_angle)  # Rounding must not pull an edge inside the circle.
     return Polygon(radius * np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
@@ -50,7 +51,7 @@ def descent_table(a: Shape, b: Shape) -> pd.DataFrame:
     """The work and the answer at each depth, for two shapes as they are placed."""
     descents = [trace.trace(a, b, depth) for depth in range(exact_depth(a, b) + 1)]
     rows = [(each.box_tests, each.exact_tests, len(each.frontier), each.hit) for each in descents]
-    return pd.DataFrame(rows, columns=["box tests", "exact tests", "pairs left", "hit"]).rename_axis("depth")
+    return pd.DataFrame(rows, columns=["box tests", "exact tests", "overlapping pairs", "hit"]).rename_axis("depth")
 
 
 def depth_table(a: Shape, b: Shape, trials: int = 300) -> pd.DataFrame:
@@ -79,29 +80,19 @@ def depth_plot(table: pd.DataFrame) -> style.Plot:
     """False positives and work against depth, from `depth_table`."""
     false, tests = table["false positives (% of poses)"], table["box tests"]
     title = f"False positives fall from {false.iloc[0]:.0f}% to {false.iloc[-1]:.0f}%"
-    title += f" for {tests.iloc[-1]:.0f} box tests a query"
-    fig, (errors, work) = style.figure(title, "depth (levels)", panels="AB", height=400)
-    errors.plot(false, "o-", color=style.TOUCHING)
-    work.plot(tests, "s-", color=style.TESTED, label="box tests")
-    work.plot(table["exact tests"], "^-", color=style.ACTIVE, label="exact tests")
-    for ax, label in ((errors, false.name), (work, "tests per query (mean)")):
-        style.chart(ax, "depth (levels)", str(label))
-        ax.set_xticks(table.index)
-    style.legend(fig)
-    return fig
+    title += f", at a cost of {tests.iloc[-1]:.0f} box tests per query"
+    tables = {"share of the poses (%)": false.to_frame("false positives"), "tests per query (mean)": table.iloc[:, -2:]}
+    return line_chart(title, tables, xticks=table.index)
 
 
 def balls_plot(gaps: Iterable[float]) -> style.Plot:
     """The box tests that prove two polygonal balls apart, for each gap along the diagonal."""
-    sides = 4096
-    ball, widths = polygon_ball(sides), sorted(positive("a gap on a log scale", gap) for gap in gaps)
+    ball, widths = polygon_ball(4096), sorted(positive("a gap on a log scale", gap) for gap in gaps)
     tests = [trace.trace(ball, ball.placed(np.full(2, (2 + gap) / np.sqrt(2)))).box_tests for gap in widths]
-    title = f"At a gap of {widths[0]:g} radii the hierarchy needs {tests[0]:,} tests, and the centres one"
-    fig, (ax,) = style.figure(title, "gap between the balls (radii)", "tests", height=380)
-    ax.loglog(widths, tests, "s-", color=style.NODE, label=f"hierarchy over {sides:,} sides")
-    ax.loglog(widths, np.ones(len(widths)), "o-", color=style.QUERY, label="distance of the centres")
-    style.legend(fig)
-    return fig
+    title = f"At a gap of {widths[0]:g} radii, the hierarchies need {tests[0]:,} tests instead of one"
+    columns = {"hierarchies of polygons with 4,096 sides": tests, "distance between the centres": 1}
+    table = pd.DataFrame(columns, pd.Index(widths, name="gap between the balls (radii)"))
+    return line_chart(title, {"tests": table}, xscale="log", yscale="log")
 
 
 def compare(a: Shape, b: Shape) -> dict[str, int]:
@@ -109,22 +100,17 @@ def compare(a: Shape, b: Shape) -> dict[str, int]:
     descent, sweep = trace.trace(a, b), sweep_parts(a, b)
     count_a, count_b = len(a.geometry.parts), len(b.geometry.parts)
     return {
-        "parts": count_a + count_b,
-        "all pairs": count_a * count_b,
-        "sweep": sweep.box_tests + len(sweep.pairs),
-        "descent": descent.box_tests + descent.exact_tests,
+        "parts in both shapes": count_a + count_b,
+        "tests of all pairs": count_a * count_b,
+        "tests of the sweep": sweep.box_tests + len(sweep.pairs),
+        "tests of the descent": descent.box_tests + descent.exact_tests,
         "pairs that touch": int(sweep.touching.sum()),
     }
 
 
 def compare_plot(table: pd.DataFrame) -> style.Plot:
     """Tests against the number of parts, from rows of `compare`."""
-    growth = table.iloc[-1] / table.iloc[0]
-    title = f"{growth['parts']:,.0f}× the parts cost the descent {growth['descent']:,.0f}× the tests"
-    fig, (ax,) = style.figure(f"{title}, and the sweep {growth['sweep']:,.0f}×", "parts in both shapes", "tests")
-    for label, look in zip(
-        ("all pairs", "sweep", "descent"), style.method_styles(["brute", "sweep", "bvh"]).values(), strict=True
-    ):
-        ax.loglog(table["parts"], table[label], label=label, **look)
-    style.legend(fig)
-    return fig
+    parts, _, _, descent, _ = table.iloc[-1] / table.iloc[0]
+    title = f"With {parts:,.0f} times the parts, the descent needs {descent:,.0f} times the tests"
+    tests = table.set_index("parts in both shapes").iloc[:, :3]
+    return line_chart(title, {"box tests and exact tests": tests}, xscale="log", yscale="log")

@@ -2,22 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...arguments import between, whole_number
-from ...boxes import Floats, Ints, boxes_overlap
-from ...broad import Activity
+from ...boxes import Floats, Ints, axis_gaps, boxes_overlap
 from ...narrow import intersects
-from ...narrow.contact import contact
 from ...narrow.shapes import Circle, box_shape
 from ...narrow.time_of_impact import swept_boxes, time_of_impact
-from ...world import World
 
-STEPS = {"L": (-1, 0), "R": (1, 0), "U": (0, -1), "D": (0, 1)}  # y counts the rows of a plan, from the top
+STEPS = {"L": (-1, 0), "R": (1, 0), "U": (0, -1), "D": (0, 1)}  # The y axis counts a plan's rows from the top.
 
 
 @dataclass(frozen=True)
@@ -92,6 +88,12 @@ class Walk(NamedTuple):
     put_back: NDArray[np.bool_]
 
 
+def tile_boxes(tiles: ArrayLike) -> Floats:
+    """The boxes of one tile or many."""
+    low = np.reshape(tiles, (-1, 2))
+    return np.hstack([low, low + 1.0])
+
+
 def walk(plan: str | Sequence[str], moves: Iterable[str], *, touching_blocks: bool = False) -> Walk:
     """Move a walker one tile wide by "L", "R", "U" and "D" from its start ("@") among walls ("#").
 
@@ -99,35 +101,23 @@ def walk(plan: str | Sequence[str], moves: Iterable[str], *, touching_blocks: bo
     `touching_blocks` any contact puts it back, and then it cannot walk along a wall or through a corridor.
     """
     lines = plan.splitlines() if isinstance(plan, str) else plan
-    tiles = [(x, y, mark) for y, line in enumerate(lines) for x, mark in enumerate(line)]
-    starts = [(x, y) for x, y, mark in tiles if mark == "@"]
+    walls, starts = (
+        [(x, y) for y, line in enumerate(lines) for x, mark in enumerate(line) if mark == wanted] for wanted in "#@"
+    )
     if len(starts) != 1:
         raise ValueError(f'plan needs exactly one "@" for the start, not {len(starts)}')
-    walls = np.array([(x, y, x + 1, y + 1) for x, y, mark in tiles if mark == "#"], float).reshape(-1, 4)
-    return walk_among(walls, starts[0], moves, touching_blocks)
+    return walk_among(tile_boxes(walls), starts[0], moves, touching_blocks)
 
 
-@lru_cache(maxsize=1024)
-def _depth(*wall: float) -> float:
-    """How deep a walker on tile (0, 0) is in a wall. The same few cases recur along every corridor."""
-    found = contact(box_shape((0, 0, 1, 1)), box_shape(wall))
-    return found.depth if found else 0.0
-
-
-def walk_among(walls: Floats, start: tuple[int, int], moves: Iterable[str], touching_blocks: bool) -> Walk:
+def walk_among(walls: Floats, start: ArrayLike, moves: Iterable[str], touching_blocks: bool) -> Walk:
     """The same as `walk`, among boxes of any size."""
-    path, world = [start], World()
-    walker = world.add(box_shape((0, 0, 1, 1)))
-    world.add_boxes(walls, activity=Activity.PASSIVE)
-    tried, put_back = [], []
+    path, tried, put_back = [np.array(start, np.int64)], [], []
     for move in moves:
         if move not in STEPS:
             raise ValueError(f"moves holds {move!r}; use L, R, U and D")
-        tried.append((path[-1][0] + STEPS[move][0], path[-1][1] + STEPS[move][1]))
-        world.place(walker, tried[-1])
-        events = world.step()
-        touched = np.concatenate([events.began, events.stayed])[:, 1] - 1  # the walker has id 0
-        seen_from_walker = walls[touched] - np.tile(tried[-1], 2)
-        put_back.append(any(touching_blocks or _depth(*wall) > 0 for wall in seen_from_walker.tolist()))
+        tried.append(path[-1] + STEPS[move])
+        # Two boxes overlap as deep as they do on their best axis. A negative depth means that they are apart.
+        depths = -axis_gaps(walls, tile_boxes(tried[-1])).max(axis=1)
+        put_back.append((depths >= 0 if touching_blocks else depths > 0).any())
         path.append(path[-1] if put_back[-1] else tried[-1])
     return Walk(walls, np.array(path), np.array(tried, np.int64).reshape(-1, 2), np.array(put_back, bool))
