@@ -4,6 +4,7 @@ from .controls import Button, Choice, Slider, Text, Toggle
 from .parameters import Box, Boxes, Draggable, Frames, Orbit, Point, Pose, Selection, Steps
 from .pen import Pen
 from .pictures import Picture, picture
+from .trace import trace_view
 from .view import View
 
 __all__ = [
@@ -25,4 +26,5 @@ __all__ = [
     "Toggle",
     "View",
     "picture",
+    "trace_view",
 ]

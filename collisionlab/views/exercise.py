@@ -1,45 +1,51 @@
 """An exercise: the reader writes a function, and sees the smallest case that it gets wrong."""
 
-import contextlib
 import copy
 import inspect
-import io
 import math
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from random import Random
 from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 from IPython.display import Markdown
 
-from ..experiments.checker.comparisons import Comparisons
+from ..experiments.contenders import name_of
 from ..experiments.user_code import summary, users_line
 from . import draw, style
 from .live import Live, Still
 from .view import View
+from .watch import Watch
 
 RANDOM_CASES = 200
 TOLERANCE = 1e-6  # for an answer that is a float; the cases are a few units wide
-_MOST_THREADS = 600
+MAX_LINES = 1_000_000  # that a function may run on one small case
+_MAX_LINKS = 600
 _HEADLINES = {
     "": "passes",
     "unwritten": "is not written yet",
     "wrong": "gives a wrong answer",
     "crash": "stops with an error",
-    "kind": "returns the wrong kind of thing",
+    "endless": "does not finish",
+    "kind": "returns the wrong kind of value",
     "changed": "changes its input",
-    "wasteful": "is right, but does too much work",
-    "uncounted": "is right, but its work cannot be counted",
+    "wasteful": "is right on small cases, but does too much work on a large one",
+    "uncounted": "is right on small cases, but its work cannot be counted",
 }
+_UNCOUNTED = (
+    "The check counts your work through the numbers that it passes in. They stop counting once they are converted, "
+    "as by np.array(boxes, float) or float(x). Use them as they are given."
+)
 
 Arguments = tuple[Any, ...]
 
 
 class Workload(NamedTuple):
-    """A large case, the comparisons that are allowed on it, and what to tell a reader who needs more."""
+    """A large case, the lines and comparisons that are allowed on it, and what to tell a reader who needs more."""
 
     arguments: Arguments
     limit: int
@@ -50,15 +56,14 @@ class Workload(NamedTuple):
 class Finding:
     """What a function did on one case. `problem` is "" or another key of `_HEADLINES`."""
 
+    case: str
     arguments: Arguments
     expected: Any
     problem: str = ""
     got: Any = None
     detail: str = ""
     printed: str = ""
-    case: str = ""
-    is_shrunk: bool = False
-    work: Comparisons | None = None
+    watch: Watch | None = None  # of the run on the workload
 
 
 def _short(value: Any, width: int = 400) -> str:
@@ -74,29 +79,45 @@ def difference(got: Any, expected: Any, *_: Any) -> str | None:
     if not isinstance(got, list):
         return ""
     faults = {
-        "Missed": [item for item in expected if item not in got],
-        "Invented": sorted(set(got) - set(expected)),
-        "Repeated": [item for item, times in Counter(got).items() if times > 1],
+        "Missing from your answer": [item for item in expected if item not in got],
+        "In your answer by mistake": sorted(set(got) - set(expected)),
+        "In your answer more than once": [item for item, times in Counter(got).items() if times > 1],
     }
     return " ".join(f"{kind}: {_short(items, 80).strip('[]')}." for kind, items in faults.items() if items)
 
 
 class Verdict(Live):
-    """A picture, and below it the call in words that can be copied."""
+    """What `check` returns. It is true only if the function passed, and `text` says why in words.
 
-    def __init__(self, finding: Finding, view: View, rows: Mapping[str, str]) -> None:
-        self.finding, self.view = finding, view
-        self.words = "".join(
+    It shows a picture, and below it the call in a form that can be copied. `trace` steps through a pair finder.
+    """
+
+    def __init__(
+        self, passed: bool, view: View, rows: Mapping[str, str], trace: Callable[[], View] | None = None
+    ) -> None:
+        self.passed, self.view, self.trace = passed, view, trace
+        rows = {name: text for name, text in rows.items() if text}
+        self.text = "\n".join([view.text, *(f"{name}: {text}" for name, text in rows.items())])
+        self._table = "".join(
             '<div style="display: flex; gap: 8px; line-height: 1.5; font-size: 14px; padding: 0 6px">'
             f'<b style="flex: 0 0 6em">{name}</b><span style="white-space: pre-wrap; min-width: 0;'
-            f'{" font-family: monospace" * (name != "fault")}">{style.plain_html(text)}</span></div>'
+            f'{" font-family: monospace" * (name != "Problem")}">{style.plain_html(text)}</span></div>'
             for name, text in rows.items()
-            if text
         )
-        super().__init__([view, widgets.HTML(self.words)])
+        super().__init__([view, widgets.HTML(self._table)])
+        if trace:
+            button = widgets.Button(description="Step through your code", layout={"width": "22em"})
+            button.on_click(lambda _: setattr(self, "children", (*self.children[:2], trace())))
+            self.children += (button,)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return self.text
 
     def still(self) -> Still:
-        return self.view.still()._replace(html=self.words)
+        return self.view.still()._replace(html=self._table)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,107 +134,121 @@ class Exercise:
     legend: Mapping[str, style.Key]
     cases: Mapping[str, Arguments]  # the first is the example
     random: Callable[[Random], Arguments]
-    shortest: int = 0  # a failing case is shrunk by dropping items of its lists, down to this length
+    shortest: float = 0  # a failing case is shrunk by dropping items of its lists, down to this length
     workload: Workload | None = None
+    trace: Callable[..., View] | None = None  # (function, *arguments) -> a view that steps through the function
 
-    def _expect(self, arguments: Arguments) -> Finding:
-        return Finding(arguments, self.read(self.truth(*arguments), *arguments))
+    def _expect(self, case: str, arguments: Arguments) -> Finding:
+        return Finding(case, arguments, self.read(self.truth(*arguments), *arguments))
 
-    def _try(self, function: Callable[..., Any], arguments: Arguments, work: Comparisons | None = None) -> Finding:
-        finding = self._expect(arguments)
-        given = work.watch(arguments) if work else copy.deepcopy(arguments)
+    @cached_property
+    def _small_cases(self) -> list[Finding]:
+        """The named cases, and then the random ones from small to large."""
+        rng = Random(0)
+        randoms = sorted((self.random(rng) for _ in range(RANDOM_CASES)), key=lambda arguments: len(repr(arguments)))
+        named = [self._expect(case, arguments) for case, arguments in self.cases.items()]
+        return named + [self._expect("one drawn at random", arguments) for arguments in randoms]
+
+    def _try(self, finding: Finding, watch: Watch, given: Arguments) -> Finding:
+        """Run the watched function on `given`, which is a copy of the case's arguments."""
+        arguments = finding.arguments
         try:
-            with contextlib.redirect_stdout(io.StringIO()) as printed:  # only the case on show gets to print
-                got = function(*given)
-                got = list(got) if isinstance(got, Iterator) else got
+            watch.run(*given)
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(f"It was running on {_short(arguments)}")
             raise
-        except Exception as error:
+        finding = replace(finding, printed=watch.printed)
+        if watch.was_stopped:
+            detail = f"It was stopped after running {watch.limit:,} lines. Look for a loop that never ends."
+            return replace(finding, problem="endless", detail=detail)
+        if error := watch.error:
             problem = "unwritten" if isinstance(error, NotImplementedError) else "crash"
-            detail = "\n".join(filter(None, [summary(error), users_line(error)]))
-            return replace(finding, problem=problem, detail=detail, printed=printed.getvalue())
-        finding = replace(finding, printed=printed.getvalue())
-        if not work and repr(given) != repr(arguments):
-            detail = f"The caller is left with {_short(given)[1:-1].rstrip(',')}. Work on a copy."
+            return replace(finding, problem=problem, detail=f"{summary(error)}\n{users_line(error)}".strip())
+        if repr(given) != repr(arguments):
+            detail = f"After the call, the input is {_short(given)[1:-1].rstrip(',')}. Work on a copy."
             return replace(finding, problem="changed", detail=detail)
         try:
-            got = self.read(got, *arguments)
+            got = self.read(watch.result, *arguments)
         except TypeError as wanted:
-            detail = f"It should return {wanted}." + " Is a return missing?" * (got is None)
-            return replace(finding, problem="kind", got=got, detail=detail)
+            detail = f"It should return {wanted}." + " Is a return missing?" * (watch.result is None)
+            return replace(finding, problem="kind", got=watch.result, detail=detail)
         fault = self.fault(got, finding.expected, *arguments)
         return replace(finding, problem="" if fault is None else "wrong", got=got, detail=fault or "")
 
-    def _shrunk(self, function: Callable[..., Any], finding: Finding) -> Finding:
+    def _try_plain(self, function: Callable[..., Any], finding: Finding) -> Finding:
+        return self._try(finding, Watch(function, MAX_LINES), copy.deepcopy(finding.arguments))
+
+    def _shrink(self, function: Callable[..., Any], finding: Finding) -> Finding:
+        """A smaller case loses the name of the case that it came from, since that may no longer describe it."""
         arguments = finding.arguments
         for k, items in enumerate(arguments):
             for drop in range(len(items)) if isinstance(items, list) and len(items) > self.shortest else ():
-                smaller = self._try(function, (*arguments[:k], items[:drop] + items[drop + 1 :], *arguments[k + 1 :]))
+                fewer = (*arguments[:k], items[:drop] + items[drop + 1 :], *arguments[k + 1 :])
+                smaller = self._try_plain(function, self._expect("the smallest that was found to fail", fewer))
                 if smaller.problem == finding.problem:
-                    return self._shrunk(function, replace(smaller, is_shrunk=True))
+                    return self._shrink(function, smaller)
         return finding
 
-    def _weigh(self, function: Callable[..., Any], workload: Workload) -> Finding:
-        work = Comparisons()
-        finding = replace(self._try(function, workload.arguments, work), case="a large scene")
-        if finding.problem:
-            return finding
-        if work.count > workload.limit:
-            return replace(finding, problem="wasteful", detail=workload.advice, work=work)
-        if not work.boxes:
-            detail = "Compare the coordinates as they are given, in plain Python: NumPy would hide a brute force."
-            return replace(finding, problem="uncounted", detail=detail)
-        return replace(finding, work=work)
+    def _count_work(self, function: Callable[..., Any], workload: Workload) -> Finding:
+        case, watch = self._expect("a large scene", workload.arguments), Watch(function, workload.limit)
+        finding = replace(self._try(case, watch, watch.watched(workload.arguments)), watch=watch)
+        if watch.was_stopped:
+            return replace(finding, problem="wasteful", detail=workload.advice)
+        # An error that plain numbers do not cause comes from code that cannot take the watched ones.
+        if watch.hides_work or (watch.error and not self._try_plain(function, case).problem):
+            return replace(finding, problem="uncounted", detail=_UNCOUNTED)
+        return finding
 
     def judge(self, function: Callable[..., Any]) -> Finding:
-        """The first failure, shrunk: among the named cases, then the random ones from small to large."""
+        """The first failure, shrunk. For a function that passes, its run on the workload or else on the example."""
         if not callable(function):
             raise TypeError(f"check takes the function itself, with no brackets after it, not {function!r:.60}")
-        named = [replace(self._try(function, arguments), case=case) for case, arguments in self.cases.items()]
-        if all(finding.problem == "unwritten" for finding in named):
-            return replace(named[0], detail="")
-        rng = Random(0)
-        randoms = sorted((self.random(rng) for _ in range(RANDOM_CASES)), key=lambda arguments: len(repr(arguments)))
-        for finding in (*named, *(self._try(function, arguments) for arguments in randoms)):
+        example = self._try_plain(function, self._small_cases[0])
+        if example.problem == "unwritten":
+            return replace(example, detail="")
+        for case in self._small_cases:
+            finding = self._try_plain(function, case)
+            if finding.problem == "unwritten":  # It is written, but not for this case.
+                return replace(finding, problem="crash")
             if finding.problem:
-                small = self._shrunk(function, finding)
-                problem = small.problem.replace("unwritten", "crash")  # it is written, but for this case
-                return replace(small, case=finding.case or "a random case", problem=problem)
-        return self._weigh(function, self.workload) if self.workload else named[0]
+                return finding if finding.problem == "endless" else self._shrink(function, finding)
+        return self._count_work(function, self.workload) if self.workload else example
 
-    def check(self, function: Callable[..., Any]) -> Live:
-        """Try a function on the edge cases and on random ones, and draw the verdict."""
-        finding, name = self.judge(function), getattr(function, "__name__", "function")
-        problem, work = finding.problem, finding.work
-        title = f"{name} {_HEADLINES[problem]}"
-        if not problem:
-            title += f" all {len(self.cases) + RANDOM_CASES + bool(self.workload)} cases"
+    def _draw(self, finding: Finding, title: str) -> View:
+        problem, watch = finding.problem, finding.watch
         view = View(title, self.legend, panels="AB" if problem == "wrong" else "A", height=400)
-        origin = "cut down from" if finding.is_shrunk else "the case"
-        view.counters = {"for example" if problem in ("", "unwritten") else origin: finding.case}
-        if work and self.workload:
-            view.counters = {"comparisons on this scene": work.count, "allowed": self.workload.limit}
-            view.legend["compared (a sample)"] = (style.TESTED, "line")
+        view.counters = {"example" if problem in ("", "unwritten") else "failing case": finding.case}
+        if watch and problem != "uncounted":
+            work = f"more than {watch.limit:,}" if watch.was_stopped else watch.work
+            view.counters = {"lines run plus comparisons made": work, "allowed on this scene": watch.limit}
+            view.legend["some of the pairs that you compared"] = (style.TESTED, "line")
 
         def paint() -> None:
-            for ax, answer, caption in zip(
-                view.axes, (finding.expected, finding.got), ("expected", "yours"), strict=False
-            ):
+            answers = {"The expected answer": finding.expected, "Your answer": finding.got}
+            for ax, (caption, answer) in zip(view.axes, answers.items(), strict=False):
                 self.picture(ax, answer, *finding.arguments)
                 style.caption(ax, caption if problem == "wrong" else "")
-            if work:
-                compared = sorted(work.boxes)
-                sample = Random(0).sample(compared, min(len(compared), _MOST_THREADS))
-                draw.segments(view.ax, draw.centers([box for two in sample for box in two]), style.TESTED, width=0.4)
+            if watch:
+                sample = Random(0).sample(list(map(sorted, watch.pairs)), min(len(watch.pairs), _MAX_LINKS))
+                draw.links(view.ax, watch.boxes, sample, style.TESTED, width=0.4)
 
-        rows = {}
-        if not work and problem != "uncounted":
-            rows["call"] = f"{name}({', '.join(_short(argument) for argument in finding.arguments)})"
-            rows["expected"] = _short(finding.expected)
-            rows["got"] = _short(finding.got) if problem in ("", "wrong", "kind") else ""
-            rows["printed"] = "\n".join(finding.printed.splitlines()[:20])
-        return Verdict(finding, view.start(lambda: None, paint), rows | {"fault": finding.detail})
+        return view.start(paint)
+
+    def check(self, function: Callable[..., Any]) -> Verdict:
+        """Try a function on the edge cases and on random ones, and draw the verdict, which is true for a pass."""
+        finding, name = self.judge(function), name_of(function)
+        problem, rows, trace = finding.problem, {}, None
+        title = f"{name} {_HEADLINES[problem]}"
+        if not problem:
+            title += f" all {len(self._small_cases) + bool(self.workload)} cases"
+        if not finding.watch:
+            rows["Call"] = f"{name}({', '.join(map(_short, finding.arguments))})"
+            rows["Expected"] = _short(finding.expected)
+            rows["Returned"] = _short(finding.got) if problem in ("", "wrong", "kind") else ""
+            rows["Printed"] = "\n".join(finding.printed.splitlines()[:20])
+        if self.trace and problem != "unwritten":
+            trace = partial(self.trace, function, *(self._small_cases[0] if finding.watch else finding).arguments)
+        return Verdict(not problem, self._draw(finding, title), rows | {"Problem": finding.detail}, trace)
 
     def answer(self) -> Markdown:
         """The worked answer, folded away. It opens with no kernel."""

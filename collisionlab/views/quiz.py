@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..formats.limits import read_text
+from ..formats.reading import read_text
 from ..paths import data_path
 from . import style
 

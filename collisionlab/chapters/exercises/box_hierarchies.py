@@ -24,7 +24,7 @@ def descend(root: tuple, query: tuple) -> list:
 
 
 def _tree(boxes: Any, axis: int = 0, rows: Any = None) -> Any:
-    """Halved by count, on x and y in turn. Three boxes make one node."""
+    """The boxes are halved by count, on x and y in turn. The last three make one node."""
     rows = sorted(rows or range(len(boxes)), key=lambda row: boxes[row][axis])
     if len(rows) == 1:
         return boxes[rows[0]], rows[0]
@@ -52,7 +52,7 @@ def _read(answer: Any, root: Any, _: Any) -> list[int]:
 
 def _picture(ax: Axes, answer: list[int], root: Any, query: Any) -> None:
     leaves = _leaves(root)
-    few = len(leaves) <= common.MOST_NUMBERED
+    few = len(leaves) <= common.MAX_NUMBERED
     draw.look_at(ax, [root[0], query], 0.08)
     draw.boxes(ax, [box for box, _ in _nodes(root)], style.NODE, fill=0, width=1 if few else 0.3, dashed=True)
     draw.boxes(ax, [box for row, box in leaves.items() if row not in answer])
@@ -71,11 +71,12 @@ exercise = Exercise(
     truth=lambda root, query: [row for row, box in _leaves(root).items() if boxes_overlap(box, query)],
     read=_read,
     picture=_picture,
-    legend={"leaf": style.ACTIVE, "found": style.TOUCHING, "node": (style.NODE, "dashed"), "query": style.QUERY},
+    legend={"leaf": style.ACTIVE, "leaf found": style.TOUCHING, "node": (style.NODE, "dashed"), "query": style.QUERY},
     cases={
         "a query in both halves": (_FOUR, (4, 2.5, 9, 5)),
         "a query that only touches": (_tree([(0, 0, 2, 2), (5, 0, 7, 2)]), (2, 1, 4, 3)),
         "the empty part of a node": (_FOUR, (3.5, 0.5, 4.5, 3)),
+        "a narrow gap": (_FOUR, (3.25, 0, 7.75, 3.75)),
         "a query around everything": (_FOUR, (-1, -1, 14, 7)),
         "three children": (_tree([(0, 0, 2, 2), (3, 0, 5, 2), (6, 0, 8, 2)]), (7, 1, 9, 3)),
         "the root is a leaf": (_tree([(0, 0, 2, 2)]), (1, 1, 3, 3)),
@@ -83,8 +84,8 @@ exercise = Exercise(
     },
     random=lambda rng: (_tree(*common.random_boxes(rng)), common.random_box(rng)),
     workload=Workload(
-        (_tree(common.scattered(600, 330, 90)), (140, 40, 152, 50)),
-        limit=590,  # fewer than there are leaves
+        (_tree(common.scattered(2000, 600, 170)), (260, 70, 272, 80)),
+        limit=3_900,  # A visit to every leaf takes at least one line and one comparison.
         advice="Leaves far from the query are still tested. Test each node's own box, and enter it only on a hit.",
     ),
 )

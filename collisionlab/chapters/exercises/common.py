@@ -11,15 +11,16 @@ from matplotlib.axes import Axes
 from ...broad import find_pairs
 from ...views import draw, style
 
-PAIRS_LEGEND: dict[str, style.Key] = {"box": style.ACTIVE, "pair": (style.TOUCHING, "line")}
-MOST_NUMBERED = 20
+PAIRS_LEGEND: dict[str, style.Key] = {"box": style.ACTIVE, "touching pair": (style.TOUCHING, "line")}
+MAX_NUMBERED = 20
 BOX_CASES = {
     "two pairs among five boxes": ([(6, 0, 9, 3), (0, 1, 3, 4), (11, 2, 14, 5), (2, 3, 5, 6), (8, 2, 10, 6)],),
-    "boxes that only touch": ([(2, 0, 4, 2), (0, 0, 2, 2), (0, 2, 2, 4)],),
-    "one above the other": ([(0, 0, 3, 2), (1, 3, 4, 5)],),
-    "a long box before short ones": ([(0, 0, 12, 2), (2, 1, 3, 4), (5, 3, 6, 5), (9, 1, 10, 4)],),
+    "boxes that only touch": ([(2, 0, 4, 2), (0, 0, 2, 2)],),
+    "one box above the other": ([(0, 0, 3, 2), (1, 3, 4, 5)],),
+    "a narrow gap": ([(0, 0, 2.25, 2), (2.375, 1, 4, 3)],),
+    "a long box before short ones": ([(0, 0, 12, 2), (5, 3, 6, 5), (9, 1, 10, 4)],),
     "a cross": ([(0, 2, 7, 3), (3, 0, 4, 7)],),
-    "equal boxes": ([(0, 0, 2, 2)] * 3,),
+    "equal boxes": ([(0, 0, 2, 2)] * 2,),
     "a point in a box": ([(1, 1, 1, 1), (0, 0, 4, 4)],),
     "one box": ([(0, 0, 2, 2)],),
     "no boxes": ([],),
@@ -60,7 +61,7 @@ def whole_rows(answer: Any, width: int, wanted: str) -> list[tuple[int, ...]]:
 
 
 def pairs(answer: Any, boxes: Any) -> list[tuple[int, ...]]:
-    wanted = "a list of pairs (i, j) of places in the list that it was given"
+    wanted = "a list of pairs (i, j) of indices into the list that it was given"
     rows = whole_rows(answer, 2, wanted)
     if not all(0 <= i < len(boxes) for row in rows for i in row):
         raise TypeError(wanted)
@@ -71,13 +72,13 @@ def true_pairs(boxes: Any, **filters: Any) -> Any:
     return find_pairs(np.reshape(boxes, (-1, 4)), "brute", **filters)
 
 
-def random_point(rng: Random, reach: int = 5) -> tuple[int, int]:
-    return rng.randint(-reach, reach), rng.randint(-reach, reach)
+def random_point(rng: Random, limit: int = 5) -> tuple[int, int]:
+    return rng.randint(-limit, limit), rng.randint(-limit, limit)
 
 
-def random_box(rng: Random, reach: int = 5) -> tuple[int, int, int, int]:
-    """On whole numbers, where boxes often just touch."""
-    x, y = random_point(rng, reach)
+def random_box(rng: Random, limit: int = 5) -> tuple[int, int, int, int]:
+    """The coordinates are whole numbers, so that boxes often just touch."""
+    x, y = random_point(rng, limit)
     return x, y, x + rng.randint(1, 5), y + rng.randint(1, 5)
 
 
@@ -97,14 +98,14 @@ def look_at_points(ax: Axes, points: Any, margin: float = 0.12) -> None:
 
 
 def say(ax: Axes, text: str) -> None:
-    """An answer that has no shape, in words along the top of what the panel looks at."""
+    """Write an answer that has no shape along the top of the panel."""
     bottom, top = ax.get_ylim()
     draw.labels(ax, [(sum(ax.get_xlim()) / 2, top - 0.06 * (top - bottom))], text, style.TOUCHING, bold=True)
 
 
 def draw_pairs(ax: Axes, answer: Any, boxes: Any, passive: Any = ()) -> None:
     rows = draw.flat(boxes)
-    draw.look_at(ax, rows, 0.1 if len(rows) <= MOST_NUMBERED else 0.03)
+    draw.look_at(ax, rows, 0.1 if len(rows) <= MAX_NUMBERED else 0.03)
     is_passive = np.isin(np.arange(len(rows)), passive)
     draw.boxes(ax, rows[is_passive], style.PASSIVE)
     draw.boxes(ax, rows[~is_passive])
@@ -112,8 +113,8 @@ def draw_pairs(ax: Axes, answer: Any, boxes: Any, passive: Any = ()) -> None:
     for i, j in set(answer):
         middle = draw.centers(rows[[i, j]]).mean(axis=0)
         if i == j:
-            draw.labels(ax, middle, "with itself", style.TOUCHING, bold=True, shift=(0, 20))
+            draw.labels(ax, middle, "paired with itself", style.TOUCHING, bold=True, shift=(0, 20))
         elif (times := answer.count((i, j))) > 1:
             draw.badges(ax, middle, [f"{times}×"], style.TOUCHING)
-    if len(rows) <= MOST_NUMBERED:
+    if len(rows) <= MAX_NUMBERED:
         draw.box_badges(ax, rows, range(len(rows)))

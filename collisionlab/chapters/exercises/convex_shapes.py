@@ -1,5 +1,6 @@
 """The separating axis test of two convex polygons."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -23,23 +24,21 @@ def separating_axis(a: list, b: list) -> tuple | None:
 
 
 def _hull(points: Any) -> list[Any]:
-    """Anticlockwise."""
+    """The corners of the convex hull, anticlockwise."""
     corners = Convex(points).points
     angles = np.arctan2(*(corners - corners.mean(axis=0)).T[::-1])
     return list(map(tuple, corners[np.argsort(angles)].astype(int).tolist()))
 
 
-def _widest_gap(a: Any, b: Any) -> tuple[float, Any]:
-    """How far the origin lies outside an edge of the Minkowski difference, and that edge's normal."""
+def _gaps(a: Any, b: Any) -> dict[tuple[int, ...], float]:
+    """For each edge's normal in the Minkowski difference, how far the origin lies outside that edge."""
     corners = np.array(_hull([np.subtract(p, q) for p in a for q in b]))
     normals = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * (1, -1)
-    gaps = -(normals * corners).sum(axis=1) / np.hypot(*normals.T)
-    return gaps.max(), normals[gaps.argmax()]
+    return dict(zip(map(tuple, normals), -(normals * corners).sum(axis=1), strict=True))
 
 
 def _truth(a: Any, b: Any) -> Any:
-    gap, normal = _widest_gap(a, b)
-    return normal if gap > 0 else None
+    return next((normal for normal, gap in _gaps(a, b).items() if gap > 0), None)
 
 
 def _read(answer: Any, *_: Any) -> Any:
@@ -54,7 +53,7 @@ def _read(answer: Any, *_: Any) -> Any:
 def _fault(got: Any, expected: Any, a: Any, b: Any) -> str | None:
     """Any axis that shows a gap is right."""
     if got is None:
-        return None if expected is None else "There is an axis with a gap."
+        return None if expected is None else "You return None, but the shadows have a gap on some axis."
     one, other = np.dot(a, got), np.dot(b, got)
     return None if one.max() < other.min() or other.max() < one.min() else "The shadows on your axis touch or overlap."
 
@@ -62,26 +61,28 @@ def _fault(got: Any, expected: Any, a: Any, b: Any) -> str | None:
 def _picture(ax: Axes, answer: Any, a: Any, b: Any) -> None:
     points = np.array(a + b, float)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    reach = np.hypot(*(points - middle).T).max()
-    common.look_at_points(ax, [middle - reach, middle + reach], 0.25)
+    radius = np.hypot(*(points - middle).T).max()
+    common.look_at_points(ax, [middle - radius, middle + radius], 0.25)
     for polygon, color, offset in ((a, style.ACTIVE, 0.12), (b, style.TESTED, 0.2)):
         draw.polygon(ax, polygon, color)
         if answer:
-            way = np.divide(answer, np.hypot(*answer))
-            aside = np.array([way[1], -way[0]]) * (1 if way[0] >= 0 else -1)
-            shadow = (polygon - middle) @ way
+            direction = np.divide(answer, np.hypot(*answer))
+            aside = np.array([direction[1], -direction[0]]) * (1 if direction[0] >= 0 else -1)
+            shadow = (polygon - middle) @ direction
             outermost = [shadow.argmin(), shadow.argmax()]
-            beside = ((points - middle) @ aside).max() + offset * reach
-            ends = middle + beside * aside + np.outer(shadow[outermost], way)
+            beside = ((points - middle) @ aside).max() + offset * radius
+            ends = middle + beside * aside + np.outer(shadow[outermost], direction)
             draw.segments(ax, ends, color, width=5)
             draw.segments(ax, np.hstack([np.array(polygon)[outermost], ends]), color, width=1, dashed=True)
     common.say(ax, f"axis ({answer[0]:.3g}, {answer[1]:.3g})" if answer else "no axis: they touch")
 
 
 def _random(rng: Any) -> tuple[Any, ...]:
-    """Never just touching, where rounding may decide it."""
+    """No two corners have the same shadow on an edge's normal, since rounding could then open a gap."""
     a, b = (_hull(np.add([common.random_point(rng, 3) for _ in range(5)], at)) for at in (0, common.random_point(rng)))
-    return (a, b) if min(len(a), len(b)) >= 3 and _widest_gap(a, b)[0] != 0 else _random(rng)
+    if min(len(a), len(b)) >= 3 and np.inner(np.array(a)[:, None] - b, list(_gaps(a, b))).all():
+        return a, b
+    return _random(rng)
 
 
 _TRIANGLE, _SQUARE = [(0, 0), (5, 0), (0, 4)], [(3, 3), (6, 3), (6, 6), (3, 6)]
@@ -94,7 +95,7 @@ exercise = Exercise(
     read=_read,
     fault=_fault,
     picture=_picture,
-    legend={"a and its shadow": style.ACTIVE, "b and its shadow": style.TESTED},
+    legend={"polygon a and its shadow": style.ACTIVE, "polygon b and its shadow": style.TESTED},
     cases={
         "only an edge of a separates": (_TRIANGLE, _SQUARE),
         "only an edge of b separates": (_SQUARE, _TRIANGLE),
@@ -105,5 +106,5 @@ exercise = Exercise(
         "equal polygons": (_TRIANGLE, list(_TRIANGLE)),
     },
     random=_random,
-    shortest=3,
+    shortest=math.inf,  # With fewer corners, shadows might just touch.
 )

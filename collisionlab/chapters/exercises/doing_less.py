@@ -46,17 +46,17 @@ def _random(rng: Any) -> tuple[Any, ...]:
 
 exercise = Exercise(
     worked=may_meet,
-    why="Someone has to look, and neither may be inactive. Then each must want the other: `&` keeps the bits that "
-    "a category and a mask share, and any one is enough. The two results are joined by `and`. A third `&` would ask "
-    "for the *same* bit in both, and so let only objects of one type meet.",
+    why="At least one object must be active, and neither may be inactive. Then each must accept the other: `&` keeps "
+    "the bits that a category and a mask share, and any one bit is enough. The two results are joined by `and`. A "
+    "third `&` would ask for the *same* bit in both, and so let only objects of one type meet.",
     truth=_truth,
     read=common.yes_or_no,
     picture=_picture,
     legend={"a bit that is set": style.ACTIVE},
     cases={
         "a tank and a wall": (("active", 0b0001, 0b0111), ("passive", 0b0100, 0b0011)),
-        "only a wants the other": (("active", 0b0001, 0b0010), ("active", 0b0010, 0b0100)),
-        "only b wants the other": (("active", 0b0001, 0b0100), ("active", 0b0010, 0b0001)),
+        "only a accepts the other": (("active", 0b0001, 0b0010), ("active", 0b0010, 0b0100)),
+        "only b accepts the other": (("active", 0b0001, 0b0100), ("active", 0b0010, 0b0001)),
         "two walls": (("passive", 0b0100, 0b1111), ("passive", 0b0100, 0b1111)),
         "a tank and grass": (("active", 0b0001, 0b1111), ("inactive", 0b1000, 0b1111)),
         "an object in two categories": (("passive", 0b0011, 0b0100), ("active", 0b0100, 0b0010)),

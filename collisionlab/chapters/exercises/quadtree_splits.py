@@ -54,14 +54,18 @@ def _random(rng: Any) -> tuple[Any, Any]:
 
 exercise = Exercise(
     worked=child_for,
-    why="Each axis is a question of its own: is the box wholly above the split, wholly below it, or across it? "
-    "Across on either axis makes a straddler. The two other answers are the two bits of the child's number, and a "
-    "third axis with a step of 4 would make this an octree. A box that only reaches the line still fits.",
+    why="Each axis is a question of its own: is the box wholly above the split line, wholly below it, or across it? "
+    "A box that lies across either line is a straddler. Otherwise the two answers are the two bits of the child's "
+    "number. A third axis with a step of 4 would make this an octree.",
     truth=lambda node, box: _holders(node, box)[0],
     read=_read,
     fault=lambda got, _, node, box: None if got in _holders(node, box) else "",
     picture=_picture,
-    legend={"box": style.ACTIVE, "children": (style.NODE, "outline"), "its home": (style.TOUCHING, "outline")},
+    legend={
+        "box": style.ACTIVE,
+        "child": (style.NODE, "outline"),
+        "node that holds the box": (style.TOUCHING, "outline"),
+    },
     cases={
         "well inside a child": ((0, 0, 8, 8), (5, 1, 7, 3)),
         "across one split line": ((0, 0, 8, 8), (3, 5, 6, 7)),

@@ -21,10 +21,10 @@ def exponent(runs: list) -> float:
 
 def _picture(ax: Axes, answer: float, runs: Any) -> None:
     points = np.log10(runs)
-    middle, way = points.mean(axis=0), np.array([1, answer]) / math.hypot(1, answer)
-    stretch = (3, 1)  # of the axis of n, to make room for the labels
+    middle, direction = points.mean(axis=0), np.array([1, answer]) / math.hypot(1, answer)
+    stretch = (3, 1)  # A longer axis of n makes room for the labels.
     common.look_at_points(ax, points * stretch, 0.25)
-    draw.segments(ax, (middle + np.outer([-20, 20], way)) * stretch, style.TOUCHING)
+    draw.segments(ax, (middle + np.outer([-20, 20], direction)) * stretch, style.TOUCHING)
     draw.dots(ax, points * stretch, style.ACTIVE, size=10)
     draw.labels(ax, points * stretch, map(str, runs), size=style.SMALL_SIZE, shift=(0, -15))
     common.say(ax, f"slope {answer:.4g}")
@@ -39,12 +39,15 @@ exercise = Exercise(
     worked=exponent,
     imports="import math",
     why="If cost = c × nᵏ, then log cost = log c + k × log n: a straight line with slope k, whatever the constant c "
-    "and the base of the logarithm. The best line passes through the mean of the points. It weighs every run, where a "
-    "slope from the first to the last would hang on the two that fixed costs and caches disturb most.",
+    "and the base of the logarithm. The best line passes through the mean of the points. It uses every run. A "
+    "slope from the first run to the last would depend on the two that fixed costs and caches disturb most.",
     truth=lambda runs: np.polyfit(np.log(runs)[:, 0], np.log(runs)[:, 1], 1)[0],
     read=common.number,
     picture=_picture,
-    legend={"(n, cost), on log-log axes": (style.ACTIVE, "o"), "a line of that slope": (style.TOUCHING, "line")},
+    legend={
+        "(n, cost), on log-log axes": (style.ACTIVE, "o"),
+        "line with the returned slope": (style.TOUCHING, "line"),
+    },
     cases={
         "the pure power 1.5": ([(100, 500), (400, 4000), (1600, 32000)],),
         "a fixed cost at the small end": ([(10, 900), (100, 1000), (300, 3000), (1000, 10000)],),

@@ -32,6 +32,12 @@ def _picture(ax: Axes, answer: bool, *ends: Any) -> None:
     common.say(ax, "they touch" if answer else "they are apart")
 
 
+def _random(rng: Any) -> tuple[Any, ...]:
+    """In half of the cases, all four ends lie on one axis."""
+    width, height = rng.choice([(2, 2), (2, 2), (4, 0), (0, 4)])
+    return tuple((rng.randint(-width, width), rng.randint(-height, height)) for _ in range(4))
+
+
 exercise = Exercise(
     worked=segments_touch,
     why="If both ends of one segment lie strictly on one side of the other's line, that line separates them. It must "
@@ -41,19 +47,20 @@ exercise = Exercise(
     truth=lambda a, b, c, d: intersects(Polyline([a, b]), Polyline([c, d])),
     read=common.yes_or_no,
     picture=_picture,
-    legend={"from a to b": (style.ACTIVE, "line"), "from c to d": (style.TESTED, "line")},
+    legend={"segment from a to b": (style.ACTIVE, "line"), "segment from c to d": (style.TESTED, "line")},
     cases={
         "a crossing": ((0, 0), (6, 3), (1, 3), (5, 0)),
-        "c to d stops short": ((0, 0), (6, 3), (1, 3), (2, 2)),
-        "a to b stops short": ((1, 3), (2, 2), (0, 0), (6, 3)),
+        "the second segment stops short": ((0, 0), (6, 3), (1, 3), (2, 2)),
+        "the first segment stops short": ((1, 3), (2, 2), (0, 0), (6, 3)),
         "an end on the other segment": ((0, 0), (6, 0), (3, 0), (3, 3)),
         "a shared end": ((0, 0), (3, 2), (3, 2), (6, 0)),
         "parallel": ((0, 0), (4, 2), (1, 2), (5, 4)),
         "on one line, apart": ((0, 0), (2, 1), (4, 2), (6, 3)),
         "on one line, overlapping": ((0, 0), (4, 2), (2, 1), (6, 3)),
-        "on one upright line, apart": ((0, 0), (0, 1), (0, 2), (0, 4)),
         "a point on a segment": ((0, 0), (4, 2), (2, 1), (2, 1)),
+        "a point just beside the first segment": ((0, 0), (2, 1), (1, 1), (1, 1)),
+        "a point just beside the second segment": ((1, 1), (1, 1), (0, 0), (2, 1)),
         "two points": ((0, 0), (0, 0), (2, 1), (2, 1)),
     },
-    random=lambda rng: tuple(common.random_point(rng, 2) for _ in range(4)),
+    random=_random,
 )

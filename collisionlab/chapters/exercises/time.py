@@ -5,30 +5,41 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.optimize import brentq
 
 from ...narrow import Circle
-from ...narrow.time_of_impact import time_of_impact
 from ...views import draw, style
 from ...views.exercise import Exercise
 from . import common
 
 
 def impact(ball: tuple, other: tuple, motion: tuple) -> float | None:
-    x, y, reach = other[0] - ball[0], other[1] - ball[1], ball[2] + other[2]
+    x, y, radius = other[0] - ball[0], other[1] - ball[1], ball[2] + other[2]
     a = motion[0] ** 2 + motion[1] ** 2
     b = motion[0] * x + motion[1] * y
-    c = x**2 + y**2 - reach**2
-    if c <= 0:  # they touch already
+    c = x**2 + y**2 - radius**2
+    if c <= 0:  # They touch already.
         return 0.0
-    if b <= 0 or b * b < a * c:  # it comes no closer, or passes by
+    if b <= 0 or b * b < a * c:  # The ball comes no closer, or passes by.
         return None
     t = c / (b + math.sqrt(b * b - a * c))
     return t if t <= 1 else None
 
 
-def _truth(ball: Any, other: Any, motion: Any, grown: float = 0.0) -> float | None:
-    found = time_of_impact(Circle(ball[:2], ball[2] + grown), Circle(other[:2], other[2]), motion)
-    return None if found is None else found.t
+def _gap(t: float, ball: Any, other: Any, motion: Any) -> float:
+    return math.dist(np.multiply(t, motion) + ball[:2], other[:2]) - ball[2] - other[2]
+
+
+def _closest_time(ball: Any, other: Any, motion: Any) -> float:
+    return np.clip(np.subtract(other, ball)[:2] @ motion / (np.dot(motion, motion) or 1), 0, 1)
+
+
+def _truth(*case: Any) -> float | None:
+    """The gap falls until the balls are closest, so a root finder needs no formula."""
+    if _gap(0, *case) <= 0:
+        return 0
+    closest = _closest_time(*case)
+    return None if _gap(closest, *case) > 0 else brentq(_gap, 0, closest, case)
 
 
 def _picture(ax: Axes, answer: float | None, ball: Any, other: Any, motion: Any) -> None:
@@ -44,28 +55,35 @@ def _picture(ax: Axes, answer: float | None, ball: Any, other: Any, motion: Any)
 
 
 def _random(rng: Any) -> tuple[Any, ...]:
-    """Never so close a shave that rounding may decide it."""
-    case = (0, 0, rng.randint(1, 2)), (*common.random_point(rng), rng.randint(1, 2)), common.random_point(rng, 9)
-    return case if (_truth(*case, -1e-4) is None) == (_truth(*case, 1e-4) is None) else _random(rng)
+    """The balls never pass so closely that rounding could decide whether they touch."""
+    ball, other = ((*common.random_point(rng, 3), rng.randint(1, 4) / 2) for _ in range(2))
+    case = ball, other, common.random_point(rng, 9)
+    return case if abs(_gap(_closest_time(*case), *case)) > 1e-4 else _random(rng)
 
 
 exercise = Exercise(
     worked=impact,
     imports="import math",
-    why="The Minkowski difference is a circle of radius `reach` around (x, y). The motion is on its rim when "
+    why="The Minkowski difference is a circle around (x, y), with both radii added. The ball is on its rim when "
     "a·t² − 2b·t + c = 0, and the smaller root is the way in. That root is (b − √(b² − ac)) / a, written here in "
     "an equal form that subtracts no two nearly equal numbers. A ball at rest has b = 0, so nothing divides by zero.",
     truth=_truth,
     read=common.time_or_none,
     picture=_picture,
-    legend={"ball and its motion": style.ACTIVE, "other": style.PASSIVE, "ball at that time": style.TOUCHING},
+    legend={
+        "ball and its motion": style.ACTIVE,
+        "other ball": style.PASSIVE,
+        "ball at the returned time": style.TOUCHING,
+    },
     cases={
         "a glancing hit": ((0, 0, 2), (9, 3, 3), (10, 0)),
         "right through within the step": ((0, 0, 1), (5, 0, 1), (12, 0)),
+        "a slow approach": ((0, 0, 0.25), (0.75, 0, 0.25), (0.5, 0)),
         "passing by": ((0, 0, 1), (4, 3, 1), (8, 0)),
         "stopping short": ((0, 0, 1), (7, 0, 1), (3, 0)),
         "moving away": ((0, 0, 1), (-4, 0, 1), (8, 0)),
         "overlapping from the start": ((0, 0, 2), (3, 0, 2), (4, 0)),
+        "touching from the start, and moving apart": ((0, 0, 1), (0, 2, 1), (0, -3)),
         "at rest": ((0, 0, 1), (4, 0, 1), (0, 0)),
         "just grazing": ((0, 0, 1), (4, 2, 1), (8, 0)),
         "arriving as the step ends": ((1, 1, 1), (7, 1, 1), (4, 0)),

@@ -24,8 +24,8 @@ def _truth(box: Any, size: float) -> Any:
 
 
 def _picture(ax: Axes, answer: Any, box: Any, size: float) -> None:
-    def squares(places: Any) -> list[Any]:
-        return [(x * size, y * size, (x + 1) * size, (y + 1) * size) for x, y in places]
+    def squares(cells: Any) -> list[Any]:
+        return [(x * size, y * size, (x + 1) * size, (y + 1) * size) for x, y in cells]
 
     draw.look_at(ax, squares(_truth(box, size)), 0.3)
     draw.boxes(ax, squares(product(_NEAR, _NEAR)), style.NODE, fill=0, width=0.5)
@@ -42,7 +42,7 @@ exercise = Exercise(
     truth=_truth,
     read=lambda answer, *_: common.whole_rows(answer, 2, "a list of (column, row), in whole numbers"),
     picture=_picture,
-    legend={"box": style.ACTIVE, "its cells": style.TOUCHING},
+    legend={"box": style.ACTIVE, "cell that lists the box": style.TOUCHING},
     cases={
         "a box on a crossing": ((3, 2, 7, 5), 4),
         "a box inside one cell": ((5, 1, 7, 3), 4),

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 
 from ...experiments import check
-from ...views.exercise import Exercise
-from ...views.live import Live
+from ...views import trace_view
+from ...views.exercise import Exercise, Verdict
 from ..your_algorithm.checking import report_view
 from . import common
 
@@ -20,7 +21,7 @@ def grid(boxes: np.ndarray) -> list:
     size = 2 * np.median((boxes[:, 2:] - boxes[:, :2]).max(axis=1)) or 1.0
     cells, candidates = defaultdict(list), set()
     for i, (left, bottom, right, top) in enumerate((boxes // size).tolist()):
-        if (right - left + 1) * (top - bottom + 1) > len(boxes):  # cheaper to test it against all
+        if (right - left + 1) * (top - bottom + 1) > len(boxes):  # It is cheaper to test it against all.
             candidates |= {(min(i, j), max(i, j)) for j in range(len(boxes)) if j != i}
         else:
             for cell in product(range(int(left), int(right) + 1), range(int(bottom), int(top) + 1)):
@@ -36,20 +37,21 @@ def grid(boxes: np.ndarray) -> list:
 
 
 class _Checked(Exercise):
-    """Only an unwritten function is met as in the other chapters."""
+    """Once the function is written, `check` judges it. Until then, the reader sees an example as in other chapters."""
 
-    def check(self, function: Callable[..., Any]) -> Live:
+    def check(self, function: Callable[..., Any]) -> Verdict:
         report = check(function)
         if isinstance(report.error, NotImplementedError) and report.scenes_run == 1:
             return super().check(function)
-        return report_view(report, function)
+        trace = None if report else partial(trace_view, function, report.boxes)
+        return Verdict(report.passed, report_view(report, function), {}, trace)
 
 
 exercise = _Checked(
     worked=grid,
     imports="from collections import defaultdict\nfrom itertools import combinations, product\n\nimport numpy as np",
     why="The cells follow the median box, so one giant cannot spoil their size, and `or 1.0` covers a scene of points. "
-    "A box with more cells than there are boxes stays out of the grid and meets everyone: that is the floor. The set "
+    "A box with more cells than there are boxes stays out of the grid and is tested against all. The set "
     "makes one candidate of two boxes that share several cells.",
     truth=common.true_pairs,
     read=common.pairs,

@@ -15,7 +15,7 @@ from . import common
 def merge(tiles: list) -> list:
     boxes: list = []
     for x, y in sorted(tiles, key=lambda tile: (tile[1], tile[0])):
-        if boxes and boxes[-1][1:3] == (y, x):  # the last box is in this row, and ends where this tile begins
+        if boxes and boxes[-1][1:3] == (y, x):  # The last box is in this row, and ends at this tile.
             boxes[-1] = (boxes[-1][0], y, x + 1, y + 1)
         else:
             boxes.append((x, y, x + 1, y + 1))
@@ -32,13 +32,13 @@ def _fault(got: Any, runs: Any, tiles: Any) -> str | None:
     """Any exact cover is right, if it has no more boxes than there are runs."""
     if flat := [box for box in got if box[0] >= box[2] or box[1] >= box[3]]:
         return f"The box {flat[0]} has no area."
-    got = np.clip(got, -9, 9).astype(int).tolist()  # no tile lies so far out, and a huge box must not be walked
+    got = np.clip(got, -9, 9).astype(int).tolist()  # No tile lies so far out, and a huge box would take for ever.
     covered = Counter(tile for box in got for tile in product(range(box[0], box[2]), range(box[1], box[3])))
     for tile in (*tiles, *covered):
         if covered[tile] != (tile in tiles):
-            state = "is no wall" if tile not in tiles else "is covered twice" if covered[tile] else "is left open"
-            return f"The tile {tile} {state}."
-    return f"It takes {len(got)} boxes, where {len(runs)} would do." if len(got) > len(runs) else None
+            state = "not a wall" if tile not in tiles else "covered twice" if covered[tile] else "not covered"
+            return f"The tile {tile} is {state}."
+    return f"You return {len(got)} boxes, where {len(runs)} would do." if len(got) > len(runs) else None
 
 
 def _picture(ax: Axes, answer: Any, tiles: Any) -> None:

@@ -95,7 +95,8 @@ def _exception(contender: Contender, scene: Scene, error: Exception) -> str:
     return f"raised {summary(error)}" + (f" ({where})" if where else "")
 
 
-def _faults(found: Ints, expected: Ints) -> dict[str, Ints]:
+def pair_faults(found: Ints, expected: Ints) -> dict[str, Ints]:
+    """The pairs that are missed, invented and repeated in `found`."""
     keys, right = found @ [1 << 32, 1], expected @ [1 << 32, 1]
     distinct, first, times = np.unique(keys, return_index=True, return_counts=True)
     return {
@@ -116,7 +117,7 @@ def judge(contender: Contender, example: Example) -> Report:
         facts: dict[str, Any]
         if k < len(answers):
             found = answers[k].pairs
-            faults = _faults(found, expected)
+            faults = pair_faults(found, expected)
             if contender.conservative:  # it may add any pair of two boxes
                 surplus += len(faults["invented"])
                 faults["invented"] = faults["invented"][np.equal(*faults["invented"].T)]
