@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ..boxes import Floats, Ints
+from ..boxes import Floats
 from ..broad import METHODS, Activity, make_index
+from ..broad.core.index import Index
 from ..broad.sweep_list import best_axis
 from ..experiments.verify import Oracle
 from ..scenes import Scene, uniform
-from ..views import Boxes, Choice, Pen, Steps, View, draw, handles, picture, style
+from ..views import Boxes, Choice, Frames, Pen, Steps, View, picture, style
 from .common.pairs import (
     MOST_BOXES,
     draw_pair_table,
@@ -24,77 +24,61 @@ from .common.pairs import (
 )
 
 _PAIRS = "pairs that touch"
-_Work = dict[str, tuple[Ints, Ints, int]]  # by method: the logged tests, the pairs, the number of all tests
+_WITH_SIMD = ("bvh", "bands")
 
 
-def _work(boxes: Floats, activity: ArrayLike, axis: int = 0) -> _Work:
-    """A new sweep would choose its axis anew in every frame. One that lives through a game keeps it, as here."""
-    options: dict[str, Any] = {"sweep": {"axis": axis}}
-    indexes = {name: make_index(boxes, name, activity=activity, **options.get(name, {})) for name in METHODS}
-    return {name: (*tests_and_pairs(index), index.stats.box_tests) for name, index in indexes.items()}
-
-
-def _scoreboard(ax: Axes, tests: dict[str, int], chosen: str) -> None:
-    """One bar for each method. The longest leaves room for its number."""
-    rows, counts = np.arange(len(tests)), np.array(list(tests.values()))
-    bars = np.column_stack([0 * rows, rows + 0.1, 0.5 * counts / max(counts.max(), 1), rows + 0.32])
-    ax.set(xlim=(-0.1, 1.1), ylim=(len(tests) - 0.4, -0.6))
-    style.caption(ax, "Box tests")
-    draw.boxes(ax, bars, style.TESTED, fill=1, width=0)
-    draw.labels(ax, [(0, row - 0.2) for row in rows], tests, align="left")
-    draw.labels(ax, [(1, row + 0.22) for row in rows], map(style.number, counts), align="right", bold=True)
-    row = list(tests).index(chosen)
-    draw.boxes(ax, [-0.06, row - 0.46, 1.06, row + 0.48], style.CURRENT, fill=0, width=1)
+def _work(index: Index) -> int:
+    """The work of its last search."""
+    return index.stats.box_tests + index.stats.node_visits + index.stats.swaps
 
 
 def methods_view(scene: Scene) -> View:
     """A moving scene twice: under brute force and under a method of the reader's choice."""
-    keys = {"box": style.ACTIVE, "a box test": (style.TESTED, "line"), "boxes that touch": style.TOUCHING}
-    if (scene.activity == Activity.PASSIVE).any():
-        keys["passive"] = style.PASSIVE
-    view = View(legend=keys, panels="AAAAABBBBBCC", height=540)
-    view.about = "The same boxes twice, with a line for each box test"
-    *stages, board = view.axes
-    frame = view.stepper("frame", scene.n_frames - 1, interval=33)
-    chosen = view.choice("method", METHODS, "sweep", background=True)
-    ends = np.vstack([scene.frame(k).boxes for k in (0, scene.n_frames // 2, scene.n_frames - 1)])
-    axis = best_axis(scene.boxes, np.arange(len(scene)))
-    # The reader edits the frame on show. Another frame brings the scene's own boxes.
-    edited, shown = handles.Boxes(stages, scene) if scene.dim == 2 else None, 0
+    world = np.vstack([scene.frame(k).boxes for k in (0, scene.n_frames // 2, scene.n_frames - 1)])
+    # A new sweep would choose its axis anew in every frame. One that lives through a game keeps it, as here.
+    options: dict[str, Any] = {"sweep": {"axis": best_axis(scene.boxes, np.arange(len(scene)))}}
+    editor = Boxes(lambda frame: Scene(scene.frame(frame).boxes, activity=scene.frame(frame).activity), on="AB")
 
-    def background() -> None:
-        for ax, name in zip(stages, ("brute", chosen.value), strict=True):
-            draw.look_at(ax, ends, margin=0.02, y_down=scene.tile_size is not None)
-            style.caption(ax, "brute: test every pair" if name == "brute" else f"{name}: skip what cannot touch")
+    @picture(
+        "AAAAABBBBBCCC",
+        height=540,
+        frame=Frames(scene.n_frames, interval=33),
+        method=Choice("method", METHODS, "sweep"),
+        **({"edited": editor} if scene.dim == 2 else {}),
+    )
+    def view(p: Pen, frame: int, method: str, edited: Floats | None = None) -> dict[str, int]:
+        """The same boxes twice, with a line for each box test, and a bar for the work of each method."""
+        *stages, board = p.panels
+        boxes, activity = scene.frame(frame)[:2] if edited is None else (edited, p.inputs["edited"].activity)
+        ids = np.arange(len(boxes))
+        indexes = {name: make_index(boxes, name, activity=activity, **options.get(name, {})) for name in METHODS}
+        searches = {
+            name: tests_and_pairs(index) if name in ("brute", method) else index.pairs()
+            for name, index in indexes.items()
+        }
+        for stage, name in zip(stages, ("brute", method), strict=True):
+            tests, pairs = searches[name]
+            marked = {("touching", "box that touches another"): pairs.ravel()}
+            if (activity == Activity.PASSIVE).any():
+                marked = {("passive", "passive box"): ids[activity == Activity.PASSIVE], **marked}
+            stage.caption("brute: test every pair" if name == "brute" else f"{name}: skip what cannot touch")
+            stage.look_at(world, margin=0.02, y_down=scene.tile_size is not None)
+            stage.objects(boxes, marked=marked, ids=ids[activity != Activity.INACTIVE])
+            stage.links(boxes, tests, "tested", "box test")
 
-    def foreground() -> None:
-        nonlocal shown
-        boxes, activity = scene.frame(frame.value)[:2]
-        if edited:
-            if shown != frame.value:
-                edited.load(Scene(boxes, activity=activity))
-            boxes, activity, shown = edited.value, edited.scene.activity, frame.value
-        work, ids = _work(boxes, activity, axis), np.arange(len(boxes))
-        for ax, name in zip(stages, ("brute", chosen.value), strict=True):
-            tested, pairs, _ = work[name]
-            draw.links(ax, boxes, tested, style.TESTED, width=float(np.clip(200 / (len(tested) + 1), 0.2, 1.5)))
-            draw.boxes(ax, boxes[activity != Activity.INACTIVE], "white", fill=1, width=0)
-            touching = np.isin(ids, pairs)
-            for kind, color in ((Activity.PASSIVE, style.PASSIVE), (Activity.ACTIVE, style.ACTIVE)):
-                apart = ids[(activity == kind) & ~touching]
-                draw.boxes(ax, boxes[apart], color, fill=0.5, width=1.2, keys=apart)
-            draw.boxes(ax, boxes[touching], style.TOUCHING, fill=0.65, width=1.2, keys=ids[touching])
-        tests = {name: count for name, (_, _, count) in work.items()}
-        _scoreboard(board, tests, chosen.value)
-        view.table = lambda: pd.DataFrame({"box tests": tests, _PAIRS: len(pairs)}).rename_axis("method")
-        few, every = tests[chosen.value], tests["brute"]
-        view.title = f"Brute force makes {every:,} box tests to find {len(pairs):,} pair{'s' * (len(pairs) != 1)}"
-        if chosen.value != "brute":
-            view.title += f"; {chosen.value} makes {few:,}"
-        view.counters = {"boxes": int((activity != Activity.INACTIVE).sum()), _PAIRS: len(pairs)}
-        view.counters |= {f"box tests by {chosen.value}": few, "tests skipped": f"{1 - few / (every or 1):.1%}"}
+        work = {name: _work(index) for name, index in indexes.items()}
+        names = {name: f"{name} (SIMD)" if name in _WITH_SIMD else name for name in work}
+        board.caption("Work in this frame")
+        board.bars({names[name]: count for name, count in work.items()}, current=names[method])
+        every, few = (indexes[name].stats.box_tests for name in ("brute", method))
+        title = f"Brute force makes {every:,} box tests to find {len(pairs):,} pair{'s' * (len(pairs) != 1)}"
+        p.say(title if method == "brute" else f"{title}; {method} makes {few:,}")
+        p.count({"boxes": (activity != Activity.INACTIVE).sum(), _PAIRS: len(pairs)})
+        p.count({f"box tests by {method}": few, f"node visits by {method}": indexes[method].stats.node_visits})
+        p.csv({"method": list(work), "work": list(work.values())})
+        return work
 
-    return view.start(foreground, background)
+    return view
 
 
 def steps_view(boxes: ArrayLike) -> View:
@@ -141,7 +125,7 @@ def steps_view(boxes: ArrayLike) -> View:
 
 
 def count_tests(sizes: Iterable[int], methods: Iterable[str]) -> pd.DataFrame:
-    """Box tests in even scenes by size and method, and the number of pairs. Each answer is verified."""
+    """The work in even scenes by size and method, and the number of pairs. Each answer is verified."""
     names, rows = list(methods), {}
     for n in sizes:
         scene = uniform(n)
@@ -150,7 +134,7 @@ def count_tests(sizes: Iterable[int], methods: Iterable[str]) -> pd.DataFrame:
         for name, index in indexes.items():
             if fault := oracle.fault(0, index.pairs()):
                 raise RuntimeError(f"{name} is wrong on {scene}: {fault}")
-        rows[n] = {name: index.stats.box_tests for name, index in indexes.items()} | {_PAIRS: oracle.answer().size}
+        rows[n] = {name: _work(index) for name, index in indexes.items()} | {_PAIRS: oracle.answer().size}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("boxes")
 
 
@@ -161,12 +145,14 @@ def growth_plot(counts: pd.DataFrame) -> style.Plot:
         raise ValueError("a growth needs at least two sizes with counts above zero")
     slopes = {name: np.polyfit(np.log(line.index), np.log(line), 1)[0] for name, line in lines.items()}
     growths = ", ".join(f"{name} ×{10**slope:.0f}" for name, slope in slopes.items() if name != _PAIRS)
-    fig, (ax,) = style.figure(f"Box tests at ten times the boxes: {growths}", "boxes, n", "count in one frame")
+    fig, (ax,) = style.figure(
+        f"Ten times the boxes multiply the work by {growths}", "number of boxes, n", "count per frame"
+    )
     looks = style.method_styles(map(str, lines))
     looks[_PAIRS] = {"color": style.INK, "linestyle": "--"}
     for name, line in lines.items():
-        label = name if name == _PAIRS else f"box tests by {name}"
-        ax.loglog(line, label=style.plain(f"{label}: n^{slopes[name]:.2f}"), **looks[str(name)])
+        label = name if name == _PAIRS else f"work of {name}"
+        ax.loglog(line, label=style.plain(f"{label}: grows as n^{slopes[name]:.2f}"), **looks[str(name)])
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter("{x:,.0f}")
         axis.set_minor_formatter("")

@@ -115,20 +115,22 @@ def _spread(ax: Axes, points: Floats, texts: list[str], sizes: ArrayLike | None)
         for made in earlier
         for text, center, shift in zip(made.look["texts"], made.points * scale, made.look["shifts"], strict=True)
     }
-    discs = [np.add(center, shift) for (_, *center), shift in shift_of.items()]
+    discs = [complex(*np.add(center, shift)) for (_, *center), shift in shift_of.items()]
     centers, halves = points * scale, np.abs(shifts + np.multiply(0 if sizes is None else sizes, scale)) / 2
-    order = np.argsort(halves.prod(axis=1), kind="stable")
-    for rank, k in enumerate(order):
-        is_small = sizes is not None and halves[k].max() < 0.75 * step
-        tries = (halves[k].max() + 0.65 * step if is_small else step) * np.vstack([_AROUND, 2 * _AROUND])
-        if not is_small:  # The best place is the middle, and then one toward a side of its own box.
-            tries = np.vstack([(0, 0), 0.66 * halves[k] * _AROUND, tries])
-        spots, smaller = (centers[k] + tries)[:, None], order[:rank]
-        on_badge = (np.linalg.norm(spots - np.reshape(discs, (-1, 2)), axis=2) < 0.95 * step).any(axis=1)
-        on_box = (np.abs(spots - centers[smaller]) < halves[smaller] + step / 4).all(axis=2).any(axis=1)
-        is_outside = (np.abs(tries) > halves[k]).any(axis=1)
-        shifts[k] = shift_of.get((texts[k], *centers[k]), tries[np.argmin(4 * on_badge + 2 * is_outside + on_box)])
-        discs.append(centers[k] + shifts[k])
+    is_small, areas = (halves.max(axis=1) < 0.75 * step) & (sizes is not None), halves.prod(axis=1)
+    # Each badge tries the middle of its box, then places toward its sides, and then two rings around the middle.
+    radii = np.where(is_small, halves.max(axis=1) + 0.65 * step, step)[:, None, None]
+    tries = np.hstack([shifts[:, None], 0.66 * halves[:, None] * _AROUND, radii * _AROUND, 2 * radii * _AROUND])
+    spots = centers[:, None] + tries
+    covers = (np.abs(spots[:, :, None] - centers) < halves + step / 4).all(axis=3)  # by badge, try and box
+    must_show = (areas < areas[:, None]) | is_small
+    costs = 2 * (covers & must_show[:, None]).any(axis=2) + 3 * (np.abs(tries) > halves[:, None]).any(axis=2)
+    costs[is_small, : 1 + len(_AROUND)] += 3
+    spots = spots @ (1, 1j)
+    for k in np.argsort(areas, kind="stable"):
+        on_badge = (np.abs(spots[k, :, None] - discs) < 0.95 * step).any(axis=1)
+        shifts[k] = shift_of.get((texts[k], *centers[k]), tries[k, np.argmin(costs[k] + 9 * on_badge)])
+        discs.append(complex(*centers[k] + shifts[k]))
     return list(shifts.tolist())
 
 

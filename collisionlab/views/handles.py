@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..boxes import Floats, Ints, as_boxes, corners
+from ..broad import Activity
 from ..narrow import Shape
 from ..scenes import Scene
 from . import draw, space, style
@@ -210,6 +211,11 @@ class Boxes(Handle):
         boxes, is_own = self._value.copy(), self.rows >= 0
         boxes[is_own] = self.first[self.rows[is_own]] + (boxes[is_own] - before[self.rows[is_own]])
         self._replace(np.sort(boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4), self.rows, self.held.tolist())
+
+    @property
+    def activity(self) -> Ints:
+        """That of `scene`, which takes longer to make."""
+        return np.append(self._source.activity, Activity.ACTIVE)[self.rows]
 
     @property
     def is_tile_map(self) -> bool:

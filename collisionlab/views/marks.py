@@ -1,13 +1,13 @@
 """The display list. A picture is a list of marks, which the browser and matplotlib both paint."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
-from matplotlib.colors import to_hex
-from matplotlib.transforms import Transform
 
 from ..boxes import Floats
+from . import style
 
 Kind = Literal["boxes", "circles", "segments", "arrows", "rings", "line", "triangles", "dots", "labels", "badges"]
 _POINTS_AN_ITEM = {"boxes": 2, "circles": 2, "segments": 2, "arrows": 2, "triangles": 3}
@@ -40,10 +40,10 @@ class Mark:
             return min(len(self.points), 1)
         return len(self.points) // _POINTS_AN_ITEM.get(self.kind, 1)
 
-    def encoded(self, scale: Transform, origin: Floats) -> dict[str, Any]:
+    def encoded(self, scale: Callable[[Floats], Floats], origin: Floats) -> dict[str, Any]:
         """For the browser. float32 is exact enough only near zero, so points are measured from `origin`."""
-        points = (scale.transform(self.points) - origin).clip(-_FAR, _FAR)
-        data = {"kind": self.kind, "color": to_hex(self.color), "count": len(self), **self.look}
+        points = (scale(self.points) - origin).clip(-_FAR, _FAR)
+        data = {"kind": self.kind, "color": style.hex_of(self.color), "count": len(self), **self.look}
         data |= {"origin": origin.tolist(), "points": points.astype("<f4").tobytes()}
         if self.keys is not None:
             data |= {"keys": self.keys.astype("<i4").tobytes(), "group": self.group}

@@ -14,7 +14,9 @@ def same(a: Any, b: Any) -> bool:
         return same(list(a.items()), list(b.items()))
     if isinstance(a, list | tuple):
         return len(a) == len(b) and all(map(same, a, b))
-    return isinstance(a, int | float | str | bytes | range | np.generic | np.ndarray) and np.array_equal(a, b)
+    if isinstance(a, np.ndarray):
+        return np.array_equal(a, b)
+    return isinstance(a, (int, float, str, bytes, range, np.generic)) and bool(a == b)
 
 
 class Memory:

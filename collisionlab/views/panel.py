@@ -13,7 +13,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.colors import to_hex
 from matplotlib.transforms import Bbox
 from PIL import Image
 
@@ -161,8 +160,9 @@ class Panel(Axes):
         return self._backdrop[1]
 
     def encoded(self, marks: list[Mark]) -> list[dict[str, Any]]:
-        origin = self.transScale.transform(self.limits().reshape(2, 2)).mean(axis=0)
-        return [mark.encoded(self.transScale, origin) for mark in marks if len(mark)]
+        scale = self.transScale.transform if {self.get_xscale(), self.get_yscale()} != {"linear"} else np.asarray
+        origin = scale(self.limits().reshape(2, 2)).mean(axis=0)
+        return [mark.encoded(scale, origin) for mark in marks if len(mark)]
 
     def front(self, grips: list[Mark]) -> dict[str, Any]:
         """All that may change from one frame to the next."""
@@ -176,7 +176,7 @@ class Panel(Axes):
             "limits": self.transScale.transform(limits.reshape(2, 2)).ravel().tolist(),
             "equal": self.get_aspect() == 1,
             "chart": self.is_chart,
-            "caption": [self.caption[0], to_hex(self.caption[1])],
+            "caption": [self.caption[0], style.hex_of(self.caption[1])],
             "marks": self.encoded(self.marks["front"] + self.marks["added"] + grips),
             "raster": self._raster(self._paint_front) if self._front_artists() else None,
         }

@@ -1,7 +1,7 @@
 """What the function of a `@picture` draws with. A role such as "node" gives a thing its look and its legend entry."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -82,17 +82,14 @@ class Pen:
         return result
 
     @contextmanager
-    def _on_layer(self, layer: str) -> Iterator[None]:
+    def background(self) -> Iterator[None]:
+        """What any pen draws in `with p.background():` lies behind the rest, and is sent only when it changes."""
         before = self.ax.layer
         for panel in self.view.axes:
-            panel.layer = layer
+            panel.layer = "back"
         yield
         for panel in self.view.axes:
             panel.layer = before
-
-    def background(self) -> Any:
-        """What any pen draws in `with p.background():` lies behind the rest, and is sent only when it changes."""
-        return self._on_layer("back")
 
     # What part of the plane the panel shows.
 
@@ -199,35 +196,33 @@ class Pen:
         marked: Mapping[Any, Any] | None = None,
         ids: Any = None,
         keys: Any = None,
+        **look: Any,
     ) -> None:
         """A scene's boxes, or those in `ids`. `marked` gives other roles to some: {"tested": ids, "touching": ids}.
 
         A few boxes get their numbers. A large scene goes to the background, so that a drag sends only one box.
         `keys` has a row for each box of the scene, and by default its number.
         """
-        rows, everyone = draw.flat(boxes), np.arange(len(boxes))
-        groups = [(role, label, everyone if ids is None else ids)]
+        rows = draw.flat(boxes)
+        groups = [(role, label, slice(None) if ids is None else ids)]
         groups += [(other, None, some) for other, some in (marked or {}).items()]
-        group_of = np.full(len(rows), -1)
+        group_of, is_large = np.full(len(rows), -1), len(rows) > MOST_REDRAWN
         for number, (_, _, some) in enumerate(groups):
             group_of[some if np.size(some) else []] = number
-        if len(rows) > MOST_REDRAWN:
-            # Marked boxes stay in the background too, which would otherwise change with them.
-            is_resting = np.zeros(len(rows), bool)
-            is_resting[groups[0][2]] = True
-            for editor in self._editors():
-                is_resting[editor.held if len(editor.value) == len(rows) else []] = False
-            with self.background():
-                self.boxes(rows[is_resting], role, label, fill=0.6, width=0.6)
-            group_of[is_resting & (group_of == 0)] = -1
-        keys = everyone if keys is None else np.asarray(keys)
+            if is_large and number == 0:  # Marked boxes stay in the background too, or it would change with them.
+                is_resting = group_of == 0
+                for editor in self._editors():
+                    is_resting[editor.held if len(editor.value) == len(rows) else []] = False
+                with self.background():
+                    self.boxes(rows[is_resting], role, label, **{"fill": 0.6, "width": 0.6} | look)
+                group_of[is_resting] = -1
+        keys = np.arange(len(rows)) if keys is None else np.asarray(keys)
         for number, (name, words, _) in enumerate(groups):
             some = np.flatnonzero(group_of == number)
-            if len(rows) > MOST_REDRAWN:
-                with self._on_layer("front") if number == 0 else nullcontext():
-                    self.boxes(rows[some], name, words, fill=0.8, width=0.7)
+            if is_large:
+                self.boxes(rows[some], name, words, fill=0.8, width=0.7)
             else:
-                self.boxes(rows[some], name, words, fill=0.55 if number else 0.3, keys=keys[some])
+                self.boxes(rows[some], name, words, keys=keys[some], **{"fill": 0.55 if number else 0.3} | look)
         if len(rows) <= MOST_NUMBERED:
             shown = np.flatnonzero(group_of >= 0)
             draw.box_badges(self.ax, rows[shown], shown, style.MUTED, keys=keys[shown])

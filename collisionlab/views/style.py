@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.lines import Line2D
@@ -78,6 +78,11 @@ def method_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
     spares = zip(cycle(SPARE), cycle(_SPARE_MARKERS))
     chosen = {name: _METHODS.get(name) or next(spares) for name in dict.fromkeys(names)}
     return {name: {"color": color, "marker": marker} for name, (color, marker) in chosen.items()}
+
+
+def hex_of(color: Any) -> str:
+    """The course's own colours need no conversion, which would take a while."""
+    return color.lower() if isinstance(color, str) and color in DARK else to_hex(color)
 
 
 def plain(text: object) -> str:

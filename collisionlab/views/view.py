@@ -16,7 +16,6 @@ from typing import Any, ClassVar, Self, TypeVar
 from weakref import WeakValueDictionary
 
 import ipywidgets as widgets
-from matplotlib.colors import to_hex
 from PIL import Image
 
 from ..boxes import Floats
@@ -40,7 +39,7 @@ Frame = tuple[dict[str, Any], dict[str, Any]]  # the background and the foregrou
 def _legend_entry(label: str, key: style.Key) -> list[str]:
     color, kind = (key, "box") if isinstance(key, str) else key
     is_marker = kind not in ("box", "outline", "line", "dashed")
-    return [str(label), to_hex(color), kind, style.marker_outline(kind) if is_marker else ""]
+    return [str(label), style.hex_of(color), kind, style.marker_outline(kind) if is_marker else ""]
 
 
 class View(Controlled):

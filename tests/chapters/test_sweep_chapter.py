@@ -38,7 +38,7 @@ def test_the_line_lists_the_overlaps_of_each_axis(n):
 
 
 def lists_shown(view):
-    return [mark.look["texts"] for mark in view.ax.marks["front"] if mark.kind == "labels"]
+    return [mark.look["texts"] for mark in view.ax.marks["front"] if mark.kind == "labels"][1:]
 
 
 def test_the_lists_reorder_during_a_drag_and_no_box_leaves_the_scene():
@@ -48,7 +48,7 @@ def test_the_lists_reorder_during_a_drag_and_no_box_leaves_the_scene():
     assert lists_shown(view)[0] == ["[0", "[1", "0]", "1]", "[2", "2]"]
     assert pairs_of(view.table().query("touch")) == {(0, 1)}
     drag(view, 0, (1000, 0))
-    assert view.boxes[0, 2] == pytest.approx(view.handles[0].world[2]) == view.boxes[0, 0] + 1
+    assert view.boxes[0, 2] == pytest.approx(view.handles[0].within[2]) == view.boxes[0, 0] + 1
     view.boxes = np.add(CROSS, 1e6)
     assert view.ax.get_xlim()[0] > 1e5 and view.counters["pairs that touch"] == 1
 
@@ -56,9 +56,9 @@ def test_the_lists_reorder_during_a_drag_and_no_box_leaves_the_scene():
 def test_a_box_that_is_dragged_becomes_the_chosen_one():
     view = sweep.candidates_view([*CROSS, [5, 5, 6, 6]])
     drag(view, 2, (0, -2))
-    assert view.title == "Box 2 touches the boxes that are in both sets: {0}"
+    assert view.table()["candidates on both"].tolist() == [True, False, False]
     view.controls[0].value = 1
-    assert view.table()["on y"].tolist() == [True, False, True]
+    assert view.table()["candidates on y"].tolist() == [True, False, True]
 
 
 @pytest.mark.parametrize(
@@ -66,9 +66,9 @@ def test_a_box_that_is_dragged_becomes_the_chosen_one():
 )
 def test_every_view_takes_other_boxes(boxes):
     pairs, scene = overlaps(boxes, 0) & overlaps(boxes, 1), Scene(boxes)
-    found = sweep.candidates_view(boxes, box=0).table()["on both"]
+    found = sweep.candidates_view(boxes, box=0).table()["candidates on both"]
     assert {(0, other) for other in found.index[found]} == {pair for pair in pairs if pair[0] == 0}
-    assert sweep.swaps_view(scene, frame=3).counters == {"swaps": 0, "full sort": False, "pairs that touch": len(pairs)}
+    assert sweep.swaps_view(scene, frame=3).counters == {"swaps": 0, "pairs that touch": len(pairs)}
     assert sweep.level_view(scene).counters["pairs in the frame"] == len(pairs)
     table = bands.bands_view(lambda n: scene, len(boxes)).table()
     assert table["pairs"].tolist() == [sum(k in pair for pair in pairs) for k in range(len(boxes))]
@@ -78,17 +78,17 @@ def test_every_view_takes_other_boxes(boxes):
 def test_the_line_ends_with_nothing_open_and_every_pair_found(boxes):
     view = sweep.line_view(boxes, step=4 * len(boxes))
     on_x, on_y = overlaps(boxes, 0), overlaps(boxes, 1)
-    assert list(view.counters.values()) == [0, len(on_x), len(on_y), len(on_x & on_y)]
+    assert list(view.counters.values()) == ["none", len(on_x), len(on_y), len(on_x & on_y)]
 
 
 def test_looking_between_endpoints_misses_a_cross_from_both_sides():
     view = sweep.candidates_view(CROSS, box=0, between=True)
     box, between = view.controls
-    assert list(view.counters.values()) == ["{1}", "none", "none", "{1}"]
+    assert list(view.counters.values()) == ["{1}", "none", "none"] and "fails" in view.title
     box.value = 1
-    assert list(view.counters.values()) == ["none", "{0}", "none", "{0}"]
+    assert list(view.counters.values()) == ["none", "{0}", "none"] and "fails" in view.title
     between.value = False
-    assert list(view.counters.values()) == ["{0}", "{0}", "{0}", "none"]
+    assert list(view.counters.values()) == ["{0}", "{0}", "{0}"] and "fails" not in view.title
 
 
 def test_the_swaps_are_the_endpoints_that_passed_each_other():
@@ -102,10 +102,12 @@ def test_the_swaps_are_the_endpoints_that_passed_each_other():
     assert view.counters["swaps"] == len(view.table()) == passed > 0
 
 
-def test_a_drag_is_a_jump_within_the_frame():
-    view = sweep.swaps_view(Scene([[0, 0, 1, 1], [2, 0, 3, 1]]))
+def test_a_drag_is_a_jump_within_its_frame_and_the_box_stays_there_in_the_next():
+    view = sweep.swaps_view(Scene.from_frames([[[0, 0, 1, 1], [2, 0, 3, 1]]] * 3))
     drag(view, 0, (1.5, 0))
     assert view.table().to_numpy().tolist() == [["[1", "0]"]]
+    view.inputs["frame"].value = 2
+    assert view.counters == {"swaps": 0, "pairs that touch": 1}
 
 
 @pytest.mark.parametrize("naive", [True, False])
@@ -114,29 +116,29 @@ def test_the_tests_shown_for_a_box_are_those_in_the_log_of_the_whole_frame(naive
     view.controls[1].value = naive
     for box in range(30):
         drag(view, box, (box % 2, 0))
-        whole = view.scene.make_index("sweep", naive=naive, axis="xy".index(view.title.split(":")[0][-1]))
+        whole = view.scene.make_index("sweep", naive=naive, axis="xy".index(view.counters["swept axis"]))
         frame = whole.structure(steps=1000)
         table = view.table()
         for shown, real in ((table, frame.log.of(Step.TEST)), (table[table.pair], frame.pairs)):
             assert pairs_of(shown) == {tuple(sorted(pair)) for pair in real if box in pair}
         assert view.counters["box tests in the frame"] == whole.stats.box_tests
     view.handles[0].delete()
-    assert view.axes[0].caption[0] == "29 boxes"
+    assert view.result in range(29)
 
 
-def test_the_drawn_bands_are_those_of_the_real_entries():
-    run = bands._Run(uniform(300).boxes)
-    assert np.bincount(run.entries).tolist() == (run.spans[:, 1] - run.spans[:, 0] + 1).tolist()
-    plain, banded = (set(map(tuple, np.sort(tests))) for tests in run.tests)
-    assert plain == overlaps(run.boxes, run.x)
-    assert plain & overlaps(run.boxes, run.y) == set(map(tuple, run.pairs)) <= banded
+def test_the_tests_with_and_without_bands_hold_every_pair():
+    view = bands.bands_view(n=100)
+    table, on_each_axis = view.table(), [overlaps(view.boxes, axis) for axis in (0, 1)]
+    assert table["tests in one sweep"].sum() / 2 in map(len, on_each_axis)
+    assert table["pairs"].sum() / 2 == len(set.intersection(*on_each_axis))
+    assert (table["pairs"] <= table["tests with bands"]).all()
 
 
 def test_four_times_the_boxes_double_the_tests_per_box_unless_there_are_bands():
     view = bands.bands_view(n=400)
     before = view.counters
     view.controls[1].value = 1600
-    growth = [view.counters[name] / before[name] for name in ("tests per box, one sweep", "tests per box, bands")]
+    growth = [view.counters[name] / before[name] for name in list(before)[:2]]
     assert growth == pytest.approx([2, 1], rel=0.15)
 
 

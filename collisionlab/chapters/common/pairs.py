@@ -1,16 +1,12 @@
 """What the views of tests and pairs share: a method's logged tests, the table of all pairs, a box's strip."""
 
-from collections.abc import Mapping
-
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from ...boxes import Floats, Ints, as_boxes
 from ...broad.core.index import Index
 from ...broad.core.steps import Step
-from ...views import Pen, draw, style
+from ...views import Pen, style
 
 MOST_BOXES = 300  # a table of all pairs then has squares of about a pixel
 MOST_NUMBERED = 18  # more numbers than this do not fit along a list or a table
@@ -35,19 +31,9 @@ def is_among(pairs: Ints, others: Ints) -> NDArray[np.bool_]:
     return np.isin(codes, known)
 
 
-def pair_frame(pairs: Ints, **columns: ArrayLike) -> pd.DataFrame:
-    return pd.DataFrame({"box": pairs[:, 0], "other": pairs[:, 1], **columns})
-
-
-def draw_boxes(ax: Axes, boxes: Floats, colors: Mapping[str, ArrayLike], rest: str = style.PASSIVE) -> None:
-    """Each box in the last colour that lists it, or else in `rest`. A few boxes get their numbers."""
-    color_of = np.full(len(boxes), rest, dtype=object)
-    for color, ids in colors.items():
-        color_of[np.asarray(ids, dtype=np.intp)] = color
-    for color in dict.fromkeys([rest, *colors]):
-        draw.boxes(ax, boxes[color_of == color], color, fill=0.35, keys=np.flatnonzero(color_of == color))
-    if len(boxes) <= MOST_NUMBERED:
-        draw.box_badges(ax, boxes, range(len(boxes)), style.MUTED, keys=np.arange(len(boxes)))
+def partners_of(box: int, pairs: Ints) -> Ints:
+    """The other box of each pair that holds this one."""
+    return np.append(pairs[pairs[:, 0] == box, 1], pairs[pairs[:, 1] == box, 0])
 
 
 def tests_and_pairs(index: Index, count: int = _MOST_STEPS) -> tuple[Ints, Ints]:
@@ -58,17 +44,7 @@ def tests_and_pairs(index: Index, count: int = _MOST_STEPS) -> tuple[Ints, Ints]
 
 def table_cells(pairs: ArrayLike, left: float = -0.44, right: float = 0.44) -> Floats:
     """Where pairs lie in the table of all pairs: the lower id is the column, the higher one the row."""
-    places = np.sort(np.reshape(pairs, (-1, 2)), axis=1)
-    return np.add(np.tile(places, 2), (left, -0.44, right, 0.44))
-
-
-def pair_table(ax: Axes, n: int) -> None:
-    every = 1 if n <= MOST_NUMBERED else n // 8  # so many rows and columns to a number
-    draw.look_at(ax, [-every - 0.5, 0.4, n - 1.4, n + every - 0.5], y_down=True)
-    pairs, columns, rows = np.transpose(np.triu_indices(n, 1)), range(0, n - 1, every), range(every, n, every)
-    draw.boxes(ax, table_cells(pairs), style.INACTIVE, fill=0.6, width=0, keys=pairs)
-    places = [(k, n - 1 + 0.8 * every + 0.2) for k in columns] + [(-0.8 * every - 0.2, k) for k in rows]
-    draw.labels(ax, places, [*columns, *rows], size=text_size(n), keys=[*columns, *rows])
+    return np.add(np.tile(np.sort(pairs, axis=1), 2), (left, -0.44, right, 0.44))
 
 
 def draw_pair_table(p: Pen, n: int, label: str = "") -> None:

@@ -1,25 +1,39 @@
-"""What the views of "Sweep lists" share: the textbook sweep's lists, and their place around the boxes."""
+"""What the views of "Sweep lists" share: boxes to choose among, and the textbook sweep's lists around them."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ...boxes import Floats, Ints, bounds, corners
-from ...broad.core.steps import Step
 from ...broad.endpoints import TextbookSweep
-from ...views import draw, handles, style
-from ...views.panel import Panel
-from ..common.pairs import MOST_BOXES, MOST_NUMBERED, draw_boxes, few_boxes, text_size
+from ...views import Pen, Steps, draw, handles, style
+from ..common.pairs import MOST_NUMBERED, text_size
 
-# In units of about a pixel, from the scene's low corner: its size, and where the lists lie below it and on its left.
-_SIZE, _LIST_START, _LIST_SIDES = np.array([620, 390]), -50, ((-76, -46), (-98, -58))
+# The board is measured in units of about a pixel, from the low corner of the room for the boxes.
+_ROOM = np.array([620, 400])
+_X_LIST = (-50, _ROOM[0], -80, -44)  # its two ends, and its two sides
+_Y_LIST = (-40, _ROOM[1], -102, -56)
+
+
+class ChoosableBoxes(handles.Boxes):
+    """Boxes for a view that is about one of them."""
+
+    hint = "Click a box to choose it. Drag it or its edges."
+    _seen: object = None
+
+    def chosen(self, stepper: Steps, order: Ints) -> int:
+        """The box in `order` at which the stepper stands. It jumps to a box that has just been clicked or moved."""
+        stepper.choose(order)
+        if len(self.held) and self.value is not self._seen:
+            stepper.input.value = np.argmax(order == self.held[0])
+        self._seen = self.value
+        return int(stepper.choose(order))
 
 
 def owners(ends: Ints) -> Ints:
+    """The box of each endpoint."""
     return np.where(ends < 0, ~ends, ends)
 
 
@@ -28,83 +42,55 @@ def endpoint_names(ends: Ints) -> list[str]:
     return [f"[{end}" if end >= 0 else f"{~end}]" for end in ends]
 
 
-def list_cells(count: int, start: float, stop: float, near: float, far: float) -> Floats:
+def list_cells(count: int, start: float, stop: float, bottom: float, top: float) -> Floats:
     """Equal cells in a row along x."""
     edges = np.linspace(start, stop, count + 1)
-    return np.column_stack([edges[:-1], np.full(count, near), edges[1:], np.full(count, far)])
+    return np.column_stack([edges[:-1], np.full(count, bottom), edges[1:], np.full(count, top)])
 
 
-def draw_list(ax: Axes, cells: Floats, ends: Ints) -> None:
+def draw_list(p: Pen, cells: Floats, ends: Ints) -> None:
     is_short = len(ends) <= 2 * MOST_NUMBERED
-    draw.boxes(ax, cells, style.MUTED, fill=0, width=0.7 if is_short else 0.2, keys=owners(ends))
+    p.boxes(cells, style.MUTED, fill=0, width=0.7 if is_short else 0.2, keys=owners(ends))
     if is_short:
-        draw.labels(ax, draw.centers(cells), endpoint_names(ends), size=text_size(len(ends) // 2))
+        p.labels(draw.centers(cells), endpoint_names(ends), size=text_size(len(ends) // 2))
 
 
-class Editor(handles.Boxes):
-    """Boxes for a view that follows one of them."""
+class Board:
+    """Sweeps the parameter `boxes`, and draws its x list below them and its y list on their left.
 
-    hint = "Click a box to follow it. Drag it or its edges."
-    _seen: object = None
+    `ends`, `cells` and `threads` have an item for each axis. A thread is four points, from a cell to its box.
+    """
 
-    def just_touched(self) -> int | None:
-        """The box that the reader has clicked or moved since the last call."""
-        is_new, self._seen = self.value is not self._seen, self.value
-        return int(self.held[0]) if is_new and len(self.held) else None
+    def __init__(self, p: Pen, boxes: Floats) -> None:
+        editor, n = p.inputs["boxes"], len(boxes)
+        if not len(editor.held):  # The board must not move under the pointer.
+            low, high = corners(bounds(boxes))
+            unit = 1.08 * ((high - low) / _ROOM).max() or 0.01
+            editor.within = np.tile((low + high) / 2, 2) + np.append(-_ROOM, _ROOM) * unit / 2
+            editor.snap = 10.0 ** math.floor(math.log10(6 * unit))  # This is coarse enough to make two endpoints tie.
+        self.room = editor.within
+        corner, unit = np.tile(self.room[:2], 2), (self.room[2] - self.room[0]) / _ROOM[0]
+        cells = list_cells(2 * n, *_X_LIST), list_cells(2 * n, *_Y_LIST)[:, [1, 0, 3, 2]]
+        self.cells = [corner + unit * each for each in cells]
+        paper = np.vstack([self.room, *self.cells])
+        p.look_at(paper, margin=0.01)
+        p.boxes(paper, "white", fill=1, width=0)
+        p.labels(corner + unit * np.array([-61, -68, -88, -51]), ["x", "y"], bold=True)
 
-
-class Board(Editor):
-    """Boxes to edit, with their x list below them and their y list on the left."""
-
-    def __init__(self, ax: Panel, boxes: ArrayLike) -> None:
-        super().__init__(ax, few_boxes(boxes), most=MOST_BOXES)
-        self._ax, self.world = ax, np.full(4, np.nan)
-
-    def draw_background(self) -> None:
-        low, high = corners(bounds(self.value))
-        if self.value is self.first or not ((self.world[:2] <= low) & (high <= self.world[2:])).all():
-            self._unit = 1.08 * ((high - low) / _SIZE).max() or 0.01
-            self.world = self.within = np.tile((low + high) / 2, 2) + np.append(-_SIZE, _SIZE) * self._unit / 2
-            self.snap = 10.0 ** math.floor(math.log10(6 * self._unit))  # coarse enough to make two endpoints tie
-        x_cells, y_cells = (list_cells(2 * len(self.value), _LIST_START, _SIZE[k], *_LIST_SIDES[k]) for k in (0, 1))
-        y_cells[:, ::2] += (_SIZE[1] - y_cells[:, ::2]) * 0.025  # clear of the x list
-        self.cells = [self._placed(x_cells), self._placed(y_cells[:, [1, 0, 3, 2]])]
-        draw.look_at(self._ax, np.vstack([self.world, *self.cells]), margin=0.01)
-        draw.boxes(self._ax, np.vstack([self.world, *self.cells]), "white", fill=1, width=0)
-        draw.labels(self._ax, self._placed([-62, -66, -86, -51]), ["x", "y"], bold=True)
-        style.caption(self._ax, "The boxes, and their endpoints sorted on x and on y")
-
-    def _placed(self, rows: ArrayLike) -> Floats:
-        return np.tile(self.world[:2], 2) + np.multiply(rows, self._unit)
-
-    def sweep(self) -> None:
-        """Run the textbook sweep on the boxes as they are now, and keep its lists and its log."""
-        n, index = len(self.value), TextbookSweep(self.value)
-        with index.recording(count=n * n + 4 * n) as log:
-            self.pairs = index.pairs()
-        lists: Any = index.structure().layouts
-        self.ends, self.places = [each.ends for each in lists], [each.positions(self.value) for each in lists]
-        is_test = log.steps[:, 0] == Step.TEST
-        self.events, self.tests = log.steps[~is_test], log.steps[is_test, 1:]
-        self.test_stop = np.cumsum(~is_test)[is_test]  # how many endpoints the line has reached at each test
-        self.test_axis = (self.test_stop - 1) // (2 * n)
-
-    def threads(self, axis: int) -> Floats:
-        """For each endpoint, two segments: from its cell to the rim of the scene, and on to its box."""
-        cells, places, other = self.cells[axis], self.places[axis], 1 - axis
-        path = np.empty((len(cells), 4, 2))
-        path[..., axis] = np.column_stack([draw.centers(cells)[:, axis], places, places, places])
-        path[:, 0, other], path[:, 1:3, other] = cells[:, 2 + other], self.world[other]
-        path[:, 3, other] = self.value[owners(self.ends[axis]), other]
-        return path
+        seen: Any = TextbookSweep(boxes).structure(steps=n * n + 4 * n)
+        self.pairs, self.log, self.ends, self.threads = seen.pairs, seen.log.steps, [], []
+        for axis, layout in enumerate(seen.layouts):
+            across, ids = 1 - axis, owners(layout.ends)
+            threads = np.empty((2 * n, 4, 2))
+            threads[..., axis] = layout.positions(boxes)[:, None]
+            threads[:, 0, axis] = draw.centers(self.cells[axis])[:, axis]
+            threads[..., across] = self.cells[axis][0, 2 + across], *[self.room[across]] * 3
+            threads[:, 3, across] = boxes[ids, across]
+            p.segments(threads, style.PASSIVE, width=min(6 / n, 0.7), keys=ids.repeat(2))
+            p.segments(threads[np.isin(ids, editor.held)], style.INK, width=1.2)
+            draw_list(p, self.cells[axis], layout.ends)
+            self.ends.append(layout.ends)
+            self.threads.append(threads)
 
     def cells_of(self, axis: int, ids: ArrayLike) -> Floats:
         return self.cells[axis][np.isin(owners(self.ends[axis]), ids)]
-
-    def draw_foreground(self, colors: Mapping[str, ArrayLike]) -> None:
-        for axis, ends in enumerate(self.ends):
-            keys, threads = owners(ends).repeat(2), self.threads(axis)
-            draw.segments(self._ax, threads, style.PASSIVE, width=min(12 / len(ends), 0.7), keys=keys)
-            draw.segments(self._ax, threads[np.isin(owners(ends), self.held)], style.INK, width=1.2)
-            draw_list(self._ax, self.cells[axis], ends)
-        draw_boxes(self._ax, self.value, colors)

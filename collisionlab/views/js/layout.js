@@ -23,8 +23,11 @@ export function cellsOf(panels, width, room) {
   return panels.map((panel) => panel.cell.map((share, k) => Math.round(share * (k % 2 ? height : width))));
 }
 
-/** @param {Panel} panel @param {number[]} cell @param {Raster | null} raster @param {Zoom} zoom @returns {Port} */
-export function portOf(panel, cell, raster, zoom) {
+/**
+ * @param {Panel} panel @param {number[]} cell @param {Raster | null} raster @param {Zoom} zoom
+ * @param {boolean} isNarrow @returns {Port}
+ */
+export function portOf(panel, cell, raster, zoom, isNarrow) {
   const width = cell[2] - cell[0];
   const height = cell[3] - cell[1];
   let inner = cell.map((side, k) => side + (k < 2 ? 1 : -1) * panel.margins[k]);
@@ -44,11 +47,13 @@ export function portOf(panel, cell, raster, zoom) {
     sx = Math.sign(sx) * scale;
     sy = Math.sign(sy) * scale;
   }
+  const unit = 1.25 * clamp(Math.min(width / panel.size[0], height / panel.size[1]), 0.7, 1.1);
   return {
     cell,
     inner,
     image,
-    unit: 1.25 * clamp(Math.min(width / panel.size[0], height / panel.size[1]), 0.7, 1.1),
+    unit,
+    labelUnit: isNarrow ? Math.max(unit, 1.1) : unit,
     zooms: panel.equal && !raster,
     mx: (inner[0] + inner[2]) / 2,
     my: (inner[1] + inner[3]) / 2,

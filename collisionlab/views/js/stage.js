@@ -5,7 +5,7 @@ import { Chrome, element } from "./chrome.js";
 import { imageOf, isDark, PANEL, themed } from "./colors.js";
 import { Edits } from "./edits.js";
 import { Keyboard } from "./keyboard.js";
-import { cellsOf, portOf } from "./layout.js";
+import { cellsOf, NARROW, portOf } from "./layout.js";
 import { fontOf, paintGrip, paintMark } from "./marks.js";
 import { linkedItems } from "./picking.js";
 import { keepFocus, Pointer } from "./pointer.js";
@@ -122,7 +122,7 @@ export class Stage {
     const cells = cellsOf(panels, this.#width, this.#room);
     const rasters = panels.map((panel, k) => this.back.rasters[k] ?? panel.raster);
     this.zooms = panels.map((_, k) => this.zooms[k] ?? { factor: 1, x: 0, y: 0 });
-    this.ports = panels.map((panel, k) => portOf(panel, cells[k], rasters[k], this.zooms[k]));
+    this.ports = panels.map((panel, k) => portOf(panel, cells[k], rasters[k], this.zooms[k], this.#width < NARROW));
     const height = Math.max(...cells.map((cell) => cell[3]));
     this.canvas.style.height = `${height}px`;
     if (rasters.some(Boolean)) this.#askForRasters(cells);

@@ -66,6 +66,7 @@
  * @property {number[]} inner The part that is drawn on.
  * @property {number[]} image Where a raster goes.
  * @property {number} unit Pixels in a point.
+ * @property {number} labelUnit The same for labels, which stay legible on a phone.
  * @property {boolean} zooms
  * @property {number} mx
  * @property {number} my
