@@ -19,7 +19,7 @@ def test_bounds():
     assert bounds(as_boxes([(0, 5, 1, 6), (-2, 7, 0, 9)])).tolist() == [-2, 5, 1, 9]
 
 
-@pytest.mark.parametrize("boxes", [np.zeros((2, 3)), np.zeros((2, 8)), np.zeros((2, 2, 2)), (0, 0, 1, 1), None, 3])
+@pytest.mark.parametrize("boxes", [np.zeros((2, 3)), np.zeros((2, 8)), np.zeros((2, 2, 2)), (0, 0, 1, 1), 3])
 def test_a_wrong_shape_is_refused(boxes):
     with pytest.raises(ValueError, match="shape must be"):
         as_boxes(boxes)

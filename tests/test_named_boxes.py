@@ -50,7 +50,9 @@ def test_names_are_read_as_in_a_file(given):
     assert cl.find_pairs(given).tolist() == []
 
 
-@pytest.mark.parametrize("header", [range(4), "abcd", "ltrb", "wsen", ["xmin", "zmin", "xmax", "zmax"]])
+@pytest.mark.parametrize(
+    "header", [range(4), "abcd", "ltrb", "wsen", ["xmin", "zmin", "xmax", "zmax"], ["west", "south", "east", "north"]]
+)
 def test_other_headers_go_by_position(header):
     assert as_boxes(pd.DataFrame(BOXES, columns=list(header))).tolist() == BOXES
     assert as_boxes(pd.Series(BOXES[0], index=list(header)), 2).tolist() == BOXES[:1]
@@ -83,6 +85,12 @@ def frame(header):
         (frame("xmin ymin near xmax ymax far"), "only some of the columns"),
         (frame("xmin left ymin ymax"), "both mean xmin"),
         (frame("lon_min lon_max lat_min lat_max"), "not a low corner and then a high one"),
+        (frame("west east south north"), "not a low corner and then a high one"),
+        (frame("l r t b"), "not a low corner and then a high one"),
+        (frame("bx by bw bh"), "not a low corner and then a high one"),
+        (frame("px py sx sy"), "not a low corner and then a high one"),
+        (frame("xa xb ya yb"), "not a low corner and then a high one"),
+        (frame("start duration"), "not a low corner and then a high one"),
         (frame("id a b c"), "not a low corner and then a high one"),
         (frame("x y"), "give 2D points, not boxes"),
         (FRAME.assign(frame=[0, 1]), "row 1, column 'frame': '1' begins another frame"),

@@ -71,7 +71,10 @@ def _name_corners(table: Table) -> None:
                 ends.reverse()
         names = [f"{axis}min", f"{axis}max"]
         if len(ends) == 1 and (axis in table or names[0] in table):
-            names = [] if size in table else names[1:]  # Beside a start and a size, a lone end could be either one.
+            if size not in table:
+                names = names[1:]
+            elif not ("x" in table and "xmin" in table):
+                continue  # Beside a start and a size, a lone end could be either one, unless x shows the pattern.
         for old, new in zip(ends, names, strict=False):
             if new not in table:
                 table.rename(old, new)

@@ -79,7 +79,8 @@ _TOPICS = {
     "length": "l|len|length|long|breadth|thickness|extents?|scale|dims?|dimensions?|major|minor",
     "third axis": "z|z(min|max|lo|hi|top)|depth|near|far|front|back|alt|altitude|elev|elevation",
     "corner": "corner|left|right|top|bottom|origin|anchor|pivot|centre|center|centroid|bbox|bounds",
-    "moment": "t|time|timestamp|timestep|datetime|date|elapsed|secs?|ms|frame|tick|step|iter|iteration|image|img",
+    "moment": "t|time|timestamp|timestep|datetime|date|elapsed|secs?|ms|frame|tick|step|iter|iteration"
+    "|(image|img) ?(id|no|index|name)",
     "identity": "id|ident|identifier|uid|track|particle|agent|actor|body|object|vehicle|player|instance",
 }
 # Columns that come as a pair for x and y give a position, unless their symbol is that of a velocity, force or the like.

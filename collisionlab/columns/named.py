@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..floats import Floats
+from .frames import find_frames
 from .geometry import read_geometry
 from .headers import AXES, axis_groups, coordinate_columns, find_columns, listed, meanings_of, parse_header, topics_of
 from .table import Table
@@ -117,21 +118,13 @@ def _goes_by_position(header: Sequence[Any]) -> bool:
     return True
 
 
-def _table(named: Named, found: dict[str, int]) -> Table:
+def as_table(named: Named, found: dict[str, int]) -> Table:
+    """The columns at the positions in `found`, under its keys."""
     cells = {meaning: as_column(named.columns[position]) for meaning, position in found.items()}
     if len(lengths := set(map(len, cells.values()))) > 1:
         raise ValueError(f"the columns differ in length: {listed(sorted(lengths))}")
     headers = {meaning: named.header[position] for meaning, position in found.items()}
     return Table(cells, headers, np.arange(max(lengths, default=0)))
-
-
-def _refuse_several_frames(table: Table) -> None:
-    """Boxes are one moment. Different times do no harm where every row is another object."""
-    ids = table.about("id", "track", "name")
-    times = [] if ids and len(set(table.cells[ids[0]])) == len(table) else table.about("time", "moment")
-    for key in filter(table.varies, table.about("frame") or times):
-        cause = "begins another frame; pass one frame's rows, drop this column, or make a scene with load_scene"
-        table.refuse(table.cells[key] != table.cells[key][0], key, cause)
 
 
 def named_boxes(named: Named) -> Floats:
@@ -140,11 +133,14 @@ def named_boxes(named: Named) -> Floats:
     try:
         if in_index or not _goes_by_position(named.header):
             named = named.with_levels()
-            table = _table(named, find_columns(named.header, None))
-            _refuse_several_frames(table)
+            table = as_table(named, find_columns(named.header, None))
+            find_frames(table)
+            if "frame" in table:
+                cause = "begins another frame; pass one frame's rows, or make a scene with load_scene"
+                table.refuse(table.cells["frame"] != table.cells["frame"][:1], "frame", cause)
             boxes = read_geometry(table).boxes
         else:
-            table = _table(named, {str(position): position for position in range(len(named.header))})
+            table = as_table(named, {str(position): position for position in range(len(named.header))})
             boxes = np.array([table.numbers(key) for key in table.cells]).T.copy()
     except ValueError as error:
         hint = " (`columns` is an argument of load_scene; here, rename or drop columns)" * ("columns=" in str(error))

@@ -1,7 +1,7 @@
 """What every reader shares: a file's bytes, its text, and the error for a missing one."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +61,9 @@ def without_zeros(data: bytes) -> bytes:
     return data.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
 
 
-def parse_json(data: bytes, encoding: str | None = None) -> Any:
+def parse_json(data: bytes, encoding: str | None = None, parse_float: Callable[[str], Any] = float) -> Any:
     try:
-        return json.loads(decode_text(data, encoding))
+        return json.loads(decode_text(data, encoding), parse_float=parse_float)
     except json.JSONDecodeError as error:
         raise ValueError(f"line {error.lineno}, column {error.colno}: broken JSON: {error.msg}") from None
     except RecursionError:

@@ -1,4 +1,5 @@
 import json
+import warnings
 
 import numpy as np
 import pytest
@@ -84,9 +85,26 @@ def test_an_empty_geometry_of_any_type_is_left_out(tmp_path, coordinates):
 def test_an_empty_part_leaves_the_rest_of_its_feature(tmp_path):
     ring = [[0, 0], [4, 0], [0, 3], [0, 0]]
     polygons = {"type": "MultiPolygon", "coordinates": [[[]], [ring, []]]}
-    with pytest.warns(UserWarning, match="left out empty parts of 1 features"):
-        scene = load(tmp_path, collection(polygons), "a.geojson")
+    scene = load(tmp_path, collection(polygons), "a.geojson")
     assert scene.boxes.tolist() == [[0, 0, 4, 3]] and intersects(scene.shapes[0], Circle((1, 1), 0.1))
+
+
+def test_a_feature_without_an_id_takes_none_that_another_has(tmp_path):
+    for own, ids in [([1, None], [1, 3]), ([None, "0", None], ["3", "0", "2"]), ([7, None], [7, 1])]:
+        features = [{"type": "Feature", "id": each, "geometry": POINT} for each in own]
+        text = json.dumps({"type": "FeatureCollection", "features": features})
+        assert load(tmp_path, text, "a.geojson").ids.tolist() == ids
+
+
+def test_an_edge_across_the_antimeridian_goes_the_long_way_and_is_pointed_out(tmp_path):
+    def ring(west, east, north):
+        return collection({"type": "Polygon", "coordinates": [[[west, 0], [east, 0], [east, north], [west, 0]]]})
+
+    with pytest.warns(UserWarning, match="RFC 7946"):
+        assert load(tmp_path, ring(179, -179, 5), "a.geojson").boxes.tolist() == [[-179, 0, 179, 5]]
+    with warnings.catch_warnings(action="error"):
+        load(tmp_path, ring(-180, 180, 5), "a.geojson")
+        load(tmp_path, ring(-170, 170, 500), "a.geojson")
 
 
 def test_nesting_is_limited(tmp_path):

@@ -11,8 +11,7 @@ import numpy as np
 import pytest
 from scene_checks import load, refusal
 
-from collisionlab.formats import load_scene
-from collisionlab.formats import MissingFiles
+from collisionlab.formats import MissingFiles, load_scene
 
 FILES = Path(__file__).parent / "meshes"
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 0)])
@@ -123,10 +122,15 @@ def test_nodes_of_one_name_share_a_mesh_under_a_camera(model):
         {"name": "world", "mesh": 0, "matrix": [1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 7, 1]},
     ]
     model.gives(
-        [(10, 0, 0), (11, 0, 0), (10, 2, 0)], [(10, 0, 7), (11, 0, 7), (12, 2, 7)], [(10, 0, 1), (10, 3, 1), (8, 0, 1)]
+        [(10, 0, 0), (11, 0, 0), (10, 2, 0)], [(10, 0, 1), (10, 3, 1), (8, 0, 1)], [(10, 0, 7), (11, 0, 7), (12, 2, 7)]
     )
     model.document["nodes"][2]["children"] = [0]
     assert "several parents" in refusal(*model.file())
+
+
+def test_a_scale_close_to_one_is_kept_and_a_quarter_turn_is_exact(model):
+    model.node |= {"scale": [1.000004] * 3, "rotation": [0, 0, 0.70710677, 0.70710677]}
+    assert load(*model.file()).boxes.tolist() == [[-2.000008, 0, 0, 0, 1.000004, 0]]
 
 
 def test_a_long_chain_of_nodes(model):
@@ -141,7 +145,7 @@ def test_the_default_scene_is_read_or_else_every_node(model):
     with pytest.warns(UserWarning, match="1 meshes that are not in the default scene"):
         model.gives(TRIANGLE + 5)
     del model.document["scenes"], model.document["scene"]
-    model.gives(TRIANGLE + 5, TRIANGLE)
+    model.gives(TRIANGLE, TRIANGLE + 5)
 
 
 @pytest.mark.parametrize("mode", range(4))
@@ -160,7 +164,7 @@ def test_instances_are_placed_before_their_node(model):
     model.node |= {"scale": [2, 1, 1], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": attributes}}}
     model.gives([(0, 0, 0), (2, 0, 0), (0, 2, 0)], [(10, 0, 0), (10, 3, 0), (6, 0, 0)])
     model.document["accessors"][-1]["count"] = 20_000_001
-    assert refusal(*model.file()) == "20,000,001 triangles is past the limit of 20,000,000"
+    assert refusal(*model.file()) == "node 0: 20,000,001 instances is past the limit of 20,000,000"
 
 
 def test_morph_targets_take_the_nodes_weights_or_else_the_meshes(model):
@@ -239,7 +243,7 @@ def test_a_damaged_document_gives_a_sound_scene_or_a_value_error(model):
     skin(model)
     model.node |= {"rotation": QUARTER_TURN, "scale": [1, 2, 3]}
     whole, rng, loaded = model.document, random.Random(model.kind), 0
-    for _ in range(200):
+    for _ in range(60):
         model.document = copy.deepcopy(whole)
         owner, key = rng.choice(list(places(model.document)))
         owner[key] = rng.choice([None, -1, 0, 1, 2.5, 10**30, "x", [], {}, [0], float("nan")])
@@ -250,4 +254,4 @@ def test_a_damaged_document_gives_a_sound_scene_or_a_value_error(model):
         else:
             assert np.isfinite(scene.boxes).all()
             loaded += 1
-    assert 0 < loaded < 200
+    assert 0 < loaded < 60

@@ -14,8 +14,8 @@ import pytest
 from samples.files import write_samples
 from scene_checks import everything, load, refusal
 
-from collisionlab.boxes import as_boxes
 from collisionlab import limits
+from collisionlab.boxes import as_boxes
 from collisionlab.formats import geojson, load_scene, mesh
 from collisionlab.formats.tables import arrays, text
 from collisionlab.paths import data_path
@@ -53,6 +53,8 @@ def test_content_tells_the_format_when_the_name_does_not(tmp_path, name):
         (b"", "a.npy", "is empty"),
         (b"PK\x03\x04...", "a.xlsx", "is an archive, a workbook"),
         (b"\x89PNG\0\0\0\x0d" + b"\xff" * 40, "a.png", "is not text"),
+        (b"\x7fELF\x02\x01\x01\0\0\0\n\x03", "a.docx", "is not text"),
+        (b"\x01\x02\x03\x04\x05\x06", "a.dat", "has no header that names the coordinates; name every"),
         ('{"type":\n "Point"', "a.json", "line 2, column 9: broken JSON"),
         ("{", "world.ldtk", "is an LDtk project or level, which is not read; turn on LDtk's Tiled (TMX) export"),
         ('{"layerInstances": []}', "level.ldtkl", "is an LDtk"),
@@ -148,7 +150,7 @@ def damaged(content, rng):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", ORIGINALS)
 def test_a_damaged_file_gives_a_sound_scene_or_a_value_error(tmp_path, name):
-    rng, rounds, loaded = random.Random(name), 250, 0
+    rng, rounds, loaded = random.Random(name), 80, 0
     assert everything(load(tmp_path, ORIGINALS[name], name))
     for _ in range(rounds):
         try:

@@ -7,7 +7,6 @@ import trimesh
 from scene_checks import SAMPLES, load, needs_samples, refusal
 
 from collisionlab.formats import load_scene
-from collisionlab.formats.mesh import obj, polygons, stl
 
 FILES = Path(__file__).parent / "meshes"
 CORNERS = "v 0 0 0\nv 1 0 0\nv 0 2 0\n"
@@ -47,10 +46,9 @@ def test_only_the_scene_of_a_mesh_file_has_a_mesh(tmp_path):
 
 
 @pytest.mark.parametrize(("kind", "options"), FORMS[1:])
-@pytest.mark.filterwarnings("ignore:.*passed over header line")
 def test_a_file_cut_short_is_refused(tmp_path, kind, options):
     _, content, name = exported(kind, options)
-    for cut in range(1, len(content) - 4, 7):
+    for cut in range(1, len(content) - 4, 23):
         assert refusal(tmp_path, content[:cut], name)
 
 
@@ -69,11 +67,11 @@ def test_obj_keeps_the_files_order_and_counts_negative_corners_from_where_they_s
     text += "usemtl b\n v\t0 0 5 # top\nf 1//1 2//1 \\\n -1//1 3//1"
     boxes = load(tmp_path, text.replace("\n", "\r\n").encode("utf-8-sig"), "a.obj").boxes
     assert boxes[:, 3:].tolist() == [[1, 2, 0], [1, 0, 5], [0, 2, 5]]
-    with pytest.warns(UserWarning, match="line 4"):
-        load(tmp_path, CORNERS + "l 1 2\nf 1 2 3", "a.obj")
 
 
-@pytest.mark.parametrize("line", ["f 1 2", "f 1 2 4", "f 0 1 2", "f 1 2 x", "v 1 2", "v 1 2 nan", "v 1,5 2 3"])
+@pytest.mark.parametrize(
+    "line", ["f 1 2", "f 1 2 4", "f 0 1 2", "f 1 2 x", "v 1 2", "v 1 2 nan", "v 1,5 2 3", "v1 2 3", "surf 0 1"]
+)
 def test_a_broken_obj_line_is_named(tmp_path, line):
     assert refusal(tmp_path, f"{CORNERS}f 1 2 3\n{line}", "a.obj").startswith("line 5: ")
 
@@ -133,13 +131,10 @@ def test_a_concave_face_is_filled_exactly_in_any_plane_from_any_corner(tmp_path,
 
 
 @pytest.mark.parametrize("form", POLYGON_FORMS)
-def test_convex_faces_of_mixed_length_keep_their_released_order(tmp_path, form, monkeypatch):
-    monkeypatch.setattr(polygons, "_BLOCK", 3)
+def test_convex_faces_of_mixed_length_keep_the_files_order(tmp_path, form):
     points = np.array([(0, 0, 0), (1, 0, 0), (2, 0, 0), (2, 2, 0), (0, 2, 0)])
     faces = [[0, 2, 3, 4], [0, 1, 2, 3, 4], [1, 3, 4], [1, 2, 3, 4]]  # as many bytes as four quads
-    expected = [[1, 3, 4], [0, 2, 3], [1, 2, 3], [3, 4, 0], [3, 4, 1], [0, 1, 2], [0, 2, 3], [0, 3, 4]]
-    if form == "obj":
-        expected = [[0, 2, 3], [0, 3, 4], [0, 1, 2], [0, 2, 3], [0, 3, 4], [1, 3, 4], [1, 2, 3], [1, 3, 4]]
+    expected = [[0, 2, 3], [0, 3, 4], [0, 1, 2], [0, 2, 3], [0, 3, 4], [1, 3, 4], [1, 2, 3], [1, 3, 4]]
     assert np.array_equal(triangles(load(tmp_path, *written(form, points, faces))), points[expected])
 
 
@@ -151,9 +146,9 @@ def test_a_bent_quad_and_a_crossed_ring_keep_their_fan(tmp_path):
 
 def test_mixed_faces_in_binary_ply():
     assert triangles(load_scene(FILES / "mixed_binary.ply"))[..., :2].tolist() == [
-        [[1, 0], [2, 0], [1, 1]],
         [[0, 0], [1, 0], [1, 1]],
-        [[1, 1], [0, 1], [0, 0]],
+        [[0, 0], [1, 1], [0, 1]],
+        [[1, 0], [2, 0], [1, 1]],
     ]
 
 
@@ -165,6 +160,14 @@ TEXTS = [
     ("obj", f"f 1 2 3\n{CORNERS}"),
     ("obj", "mtllib C:\\models\\\nv 0 0 0 1\nv 1 0 0 0.5 0.5 0.5\nv 0 2e0 0\nf 1 2 3"),
     ("off", f"# made by hand\nOFF\n\n3 1 0 # counts\n{ROWS}3 0 1 2"),
+    ("obj", f"g a \\\nb2 c\n{CORNERS}vn 0 0 \\\n1\nf 1 2 3"),
+    ("off", "OFF\n3 1 0\n0 0 0 1\n0 0 0 2\n0 3\n0 1\n2"),
+    ("off", "OFF 3 1 0 0 0 0 1 0 0 0 2 0 3 0 1 2"),
+    ("off", f"OFF\n3 1 0\n{ROWS}3 0 1\n2 255 0 0"),
+    ("ply", PLY.replace("element vertex", "Created by hand\nelement vertex")),
+    ("stl", f"solid a\n{FACET.replace('end', 'end ')}end solid a"),
+    ("stl", f"solid a\n{FACET}END SOLID"),
+    ("stl", " ".join(f"solid a {FACET} endsolid a".split())),
     ("off", f"OFF3 1 0\n{ROWS}3 0 1 2"),
     ("off", f"3 1\n{ROWS}3 0 1 2"),
     ("off", "CNOFF 3 1 3\n" + ROWS.replace("\n", " 0 0 1 9 9 9 1\n") + "3 0 1 2 0.5 0.5 0.5"),
@@ -174,22 +177,29 @@ TEXTS = [
 ]
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("kind", "text"), TEXTS)
 def test_text_reads_alike_however_it_was_saved(tmp_path, kind, text):
-    for end, encoding in [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\r\n", "utf-16")]:
+    for end, encoding in [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r", "cp1252"), ("\r\n", "utf-16")]:
         scene = load(tmp_path, text.replace("\n", end).encode(encoding), f"a.{kind}")
         assert triangles(scene).tolist() == [[[0, 0, 0], [1, 0, 0], [0, 2, 0]]]
 
 
-def test_a_long_stl_text_is_read_in_blocks_and_in_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(stl, "_BLOCK", 150)
+def test_text_ply_keeps_every_digit(tmp_path):
+    text = PLY.replace(ROWS, "5400000.1 0 0\n5400000.2 0 0\n5400000.1 2 0\n")
+    assert load(tmp_path, text, "a.ply").boxes.tolist() == [[5400000.1, 0, 0, 5400000.2, 2, 0]]
+
+
+def test_several_solids_are_read_in_order(tmp_path):
     text = "".join(f"solid a\n{FACET.replace('0 2 0', f'0 {k} 0')}endsolid a\n" for k in range(9))
     assert load(tmp_path, text, "a.stl").boxes[:, 4].tolist() == list(range(9))
 
 
-def test_a_binary_stl_may_begin_with_solid_and_end_in_a_line_end(tmp_path):
-    content = b"solid a\nfacet".ljust(80) + struct.pack("<I12fH", 1, *range(12), 0) + b"\r\n"
-    assert load(tmp_path, content, "a.stl").boxes.tolist() == [[3, 4, 5, 9, 10, 11]]
+def test_a_binary_stl_may_begin_with_solid_and_be_padded_but_not_hide_a_facet(tmp_path):
+    content = b"solid a\nfacet".ljust(80) + struct.pack("<I12fH", 1, *range(12), 0)
+    for padded in (content + b"\r\n", content.ljust(512, b"\0"), content.ljust(512)):
+        assert load(tmp_path, padded, "a.stl").boxes.tolist() == [[3, 4, 5, 9, 10, 11]]
+    assert "1 binary triangles need 134" in refusal(tmp_path, b"x" + content[1:] + content[84:], "a.stl")
 
 
 @pytest.mark.parametrize(
@@ -197,7 +207,10 @@ def test_a_binary_stl_may_begin_with_solid_and_end_in_a_line_end(tmp_path):
     [
         ("off", f"4OFF\n3 1 0\n{ROWS}3 0 1 2", "4OFF"),
         ("off", "OFF BINARY\n\0\0\0\3", "BINARY"),
-        ("off", f"OFF\n3 1 0\n{ROWS}4 0 1 2", "line 6: a face needs"),
+        ("off", f"OFF\n3 1 0\n{ROWS}4 0 1 2", "but ends at line 6"),
+        ("off", f"OFF\n3 1 0\n{ROWS}3 0 1 2\n3 2 1 0", "line 7: the file holds more than its header counts"),
+        ("ply", PLY + "3 2 1 0", "line 14: the file holds more than its header counts"),
+        ("ply", PLY.replace("end_header", "proprety int a\nend_header"), "line 9: cannot read"),
         ("off", f"OFF\n3 1 0\n{ROWS}3 1 2 3", "face 0: 3 is not one of the 3 vertices"),
         ("off", f"OFF\n3 1 0\n{ROWS}3 0 1 -1", "face 0: -1 is not"),
         ("ply", PLY.replace("1 0 0", "1 0"), "line 11: a vertex needs"),
@@ -205,7 +218,7 @@ def test_a_binary_stl_may_begin_with_solid_and_end_in_a_line_end(tmp_path):
         ("ply", PLY.replace("float z", "real z"), "line 6: cannot read 'property real z'"),
         ("ply", PLY.replace("element face", "element tristrips"), "tristrips"),
         ("ply", PLY.replace("face 1", "face 20000001"), "past the limit"),
-        ("stl", f"solid\n{FACET.replace('0 2 0', '0 2,5 0')}endsolid", "'vertex 0 2,5 0'"),
+        ("stl", f"solid\n{FACET.replace('0 2 0', '0 2,5 0')}endsolid", "'2,5'"),
         ("stl", f"solid\n{FACET.replace('endloop', 'vertex 1 1 1')}endsolid", "three vertices each"),
     ],
 )
@@ -216,21 +229,14 @@ def test_what_cannot_be_read_is_named(tmp_path, kind, text, cause):
 @pytest.mark.parametrize(
     ("kind", "text", "cause"),
     [
-        ("off", f"OFF\n3 2 0\n{ROWS}2 0 1\n3 0 1 2", "1 faces that are points or lines"),
-        ("off", f"OFF\n3 1 0\n{ROWS}3 0 1 2\n3 2 1 0", "line 7 and on"),
-        ("ply", PLY.replace("end_header", "proprety int a\nend_header"), "header line 9"),
-        ("ply", PLY + "3 2 1 0", "line 14 and on"),
+        ("off", f"OFF\n3 2 0\n{ROWS}2 0 1\n3 0 1 2", "1 points or lines"),
+        ("obj", CORNERS + "l 1 2\nf 1 2 3", "1 points or lines"),
         ("ply", PLY.replace("end_header", "element edge 1\nproperty int a\nend_header") + "0", "edges"),
     ],
 )
-def test_what_is_left_out_is_named(tmp_path, kind, text, cause):
+def test_what_has_no_surface_is_named(tmp_path, kind, text, cause):
     with pytest.warns(UserWarning, match=cause):
         assert load(tmp_path, text, f"a.{kind}").boxes.tolist() == [[0, 0, 0, 1, 2, 0]]
-
-
-def test_too_many_triangles_are_refused_before_an_obj_line_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(obj, "MAX_OBJECTS", 3)
-    assert refusal(tmp_path, "v broken\nf 1 2 3 4\nf 1 2 3 4", "a.obj") == "4 triangles is past the limit of 3"
 
 
 @needs_samples

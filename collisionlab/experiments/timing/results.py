@@ -102,7 +102,8 @@ def _values(table: TextTable, key: str) -> list[Any]:
     def value(cell: str) -> Any:
         if dtype is str:
             return cell.removeprefix("'")
-        if not (number := as_number(cell, table.decimal or table.usual_decimal)):
+        # A spreadsheet with decimal commas may leave a number such as 6.5e-05 as it was.
+        if not (number := as_number(cell, table.decimal or table.usual_decimal) or as_number(cell, ".")):
             return _WORDS.get(cell, cell.removeprefix("'"))
         if number.lstrip("+-").isdigit():
             return int(number)
@@ -128,6 +129,8 @@ def _parse(data: bytes, source: object, encoding: str | None = None) -> tuple[li
         if FORMAT_COLUMN not in table:
             raise ValueError(f"is not a results file, since its header has no column {FORMAT_COLUMN}")
         table.check_version()
+        if table.headers[FORMAT_COLUMN] != FORMAT_COLUMN:  # The whole header was restyled, as in "Box Tests".
+            table.headers = {key: name.lower().replace(" ", "_") for key, name in table.headers.items()}
         keys = [key for key in table.cells if key != FORMAT_COLUMN]
         table.find_decimal([key for key in keys if COLUMNS.get(table.headers[key]) is not str])
         rows = zip(*(_values(table, key) for key in keys), strict=True)

@@ -31,13 +31,10 @@ def _split_glb(data: bytes) -> tuple[bytes, memoryview]:
     return data[20 : 20 + json_length], memoryview(data)[28 + json_length :]
 
 
-def _with_integers(value: Any) -> Any:
+def _number(text: str) -> float:
     """glTF allows an index or a count to be written as 2.0 or 2e0."""
-    if isinstance(value, dict):
-        return {key: _with_integers(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_with_integers(each) for each in value]
-    return int(value) if isinstance(value, float) and value.is_integer() and 0 <= value < 2**53 else value
+    value = float(text)
+    return int(value) if value.is_integer() and 0 <= value < 2**53 else value
 
 
 def _companion(folder: Path, uri: str) -> Path | None:
@@ -57,7 +54,7 @@ class Asset:
     def __init__(self, path: Path) -> None:
         data = read_bytes(path)
         text, chunk = _split_glb(data) if data.startswith(b"glTF") else (data, memoryview(b""))
-        self.document = _with_integers(parse_json(text))
+        self.document = parse_json(text, parse_float=_number)
         version = str(self.document.get("asset", {}).get("version", 2))
         if version.partition(".")[0] != "2":
             raise ValueError(f"is glTF {version:.20}; only glTF 2 is read")

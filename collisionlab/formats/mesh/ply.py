@@ -133,13 +133,12 @@ def _read_element(data: bytes, start: int, element: Element, order: str) -> tupl
     """As `_read_rows`, but in one step if all rows are laid out like the first."""
     first, end = _read_rows(data, start, 1, element, order)
     stride, values, offset = end - start, {}, start
-    if start + stride * element.rows > len(data):
-        if not any(each.length_code for each in element.properties.values()):
-            raise struct.error
-        return _read_rows(data, start, element.rows, element, order)
+    fits = start + stride * element.rows <= len(data)
     for name, (code, length_code) in element.properties.items():
         length, width = int(first[name][1][0]), struct.calcsize(order + code)
-        if length_code and (np.ndarray(element.rows, order + length_code, data, offset, stride) != length).any():
+        if not fits or (
+            length_code and (np.ndarray(element.rows, order + length_code, data, offset, stride) != length).any()
+        ):
             return _read_rows(data, start, element.rows, element, order)
         offset += struct.calcsize(order + length_code)
         content = np.ndarray((element.rows, length), order + code, data, offset, (stride, width))

@@ -36,7 +36,7 @@ def read_stl(path: Path) -> Floats:
     count = int.from_bytes(data[80:84], "little")
     needed = 84 + count * _FACET.itemsize
     # Some programs add a line end, or fill the last block. What is too short to be a facet does no harm either.
-    if needed <= len(data) and len(data[needed:].rstrip(_PADDING)) < _FACET.itemsize:
+    if 0 <= len(data) - needed < _FACET.itemsize or (needed < len(data) and not data[needed:].strip(_PADDING)):
         check_limit(count, MAX_OBJECTS, "triangles")
         return np.frombuffer(data, _FACET, count, 84)["corners"].astype(np.float64)
     # A binary file may begin with "solid" too.

@@ -1,7 +1,7 @@
 """Tables that come as arrays: DataFrames and .npy files."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...columns.headers import AXES, Columns, find_columns
-from ...columns.named import Named, as_column
+from ...columns.named import Named, as_table, named_columns
 from ...limits import MAX_FRAMES, MAX_OBJECTS, check_limit
 from ..reading import decode_text
 from .cells import TextTable, mapped, number_columns
 
 
-def _as_cells(column: Any) -> NDArray[Any]:
-    values = as_column(column)
+def _as_cells(values: NDArray[Any]) -> NDArray[Any]:
     if values.dtype.kind in "iuf":
         return values
     if values.dtype.kind == "U":  # NumPy crashes on a code point beyond Unicode, which the codec names.
@@ -31,24 +30,15 @@ def _as_text(item: Any) -> str:
     return decode_text(item) if isinstance(item, bytes) else "" if item is None else str(item)
 
 
-def _from_arrays(header: Sequence[Any], arrays: Sequence[Any], columns: Columns, decimal: str | None) -> TextTable:
-    count = len(arrays[0]) if len(arrays) else 0
-    check_limit(count, MAX_OBJECTS, "rows")
-    if any(len(array) != count for array in arrays):
-        raise ValueError("the columns differ in length")
-    found = find_columns(header, columns)
-    cells = {meaning: _as_cells(arrays[position]) for meaning, position in found.items()}
-    headers = {meaning: header[position] for meaning, position in found.items()}
-    table = TextTable(cells, headers, np.arange(count), decimal=decimal)
-    table.find_decimal(number_columns(cells))
-    return table
-
-
 def read_named(named: Named, columns: Columns, decimal: str | None) -> TextTable:
     """A DataFrame or the like. In pandas, a named index counts as columns, and an empty row is not data."""
     whole = named.with_levels() if isinstance(columns, Mapping | None) else named
-    table = _from_arrays(whole.header, whole.columns, columns, decimal)
-    if hasattr(named.columns[0] if named.columns else None, "notna"):
+    given = as_table(whole, find_columns(whole.header, columns))
+    check_limit(len(given), MAX_OBJECTS, "rows")
+    cells = {meaning: _as_cells(column) for meaning, column in given.cells.items()}
+    table = TextTable(cells, given.headers, given.row_numbers, decimal=decimal)
+    table.find_decimal(number_columns(cells))
+    if named.columns and hasattr(named.columns[0], "notna"):
         table.keep(reduce(np.logical_or, (np.asarray(column.notna()) for column in named.columns)))
     return table
 
@@ -62,20 +52,19 @@ def read_npy(path: Path, columns: Columns, decimal: str | None) -> TextTable:
     check_limit(math.prod(array.shape[: 1 if array.dtype.names else -1]), MAX_OBJECTS, "rows")
     check_limit(len(array) if array.ndim == 3 else 1, MAX_FRAMES, "frames")
     array = np.array(array)
-    if array.dtype.names and array.ndim == 1:
-        names = array.dtype.names
-        return _from_arrays(names, [array[name] for name in names], columns, decimal)
+    if array.ndim == 1 and (named := named_columns(array)):
+        return read_named(named, columns, decimal)
     if array.dtype.kind not in "iuf" or array.ndim not in (2, 3) or not 2 <= array.shape[-1] <= 1000:
         raise ValueError(
             f"holds {array.dtype} in shape {array.shape}, not numbers in (n, columns) or (frames, n, columns)"
         )
     width = array.shape[-1]
-    header: Sequence[Any] = range(width)
+    header: list[Any] = list(range(width))
     if columns is None:
         if width not in (2, 4, 6):
             raise ValueError(f"has {width} columns, so it is no box array; name them, as in columns=['cx', 'cy', 'r']")
         header = [axis + end for end in ("min", "max") for axis in AXES[: width // 2]]
-    table = _from_arrays(header, list(array.reshape(-1, width).T), columns, decimal)
+    table = read_named(Named(header, list(array.reshape(-1, width).T)), columns, decimal)
     if array.ndim == 3:
         table.cells["frame"], table.headers["frame"] = (np.repeat(np.arange(len(array)), array.shape[1]), "frame")
     return table

@@ -157,8 +157,8 @@ class TextTable(Table):
     def check_version(self) -> None:
         """Refuse a saved table with a row that this release did not write."""
         is_other = self.each(FORMAT_COLUMN, lambda text: str(whole(text)) != FORMAT_VERSION, bool)
-        cause = "is not the version of the rows above; is this a row of totals, or is it cut short?"
-        if is_other[:1].any():
+        cause = "is not the file's version; is this a row of totals or of units, or is it cut short?"
+        if is_other.all():
             cause = "is unknown: the file is cut short, or is from a later release and needs a newer collisionlab"
         self.refuse(is_other, FORMAT_COLUMN, cause)
         self.escaped = True

@@ -174,6 +174,8 @@ def _has_row_names(heading: str, lines: list[str], separator: str, first_is_numb
 
 def _least_cells(header: list[str], found: dict[str, int], rows: list[list[str]]) -> int:
     """A row may leave out notes at its end. Were it short of a number, nothing would tell which one."""
+    if FORMAT_COLUMN in found:  # Whatever follows it was added by the user.
+        return found[FORMAT_COLUMN] + 1
     least = len(header)
     while least - 1 not in found.values() and (
         _NOTE.fullmatch(header[least - 1]) or any(_is_text(row[least - 1]) for row in rows if len(row) == len(header))

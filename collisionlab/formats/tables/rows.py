@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ...boxes import Floats, Ints
 from ...broad.core.filters import Activity
+from ...columns.frames import find_frames
 from ...columns.geometry import read_geometry
 from ...columns.headers import FORMAT_COLUMN, ROW_COLUMN, coordinate_columns, listed
 from ...limits import MAX_FRAMES, check_limit
@@ -45,24 +46,6 @@ def _activity(table: TextTable) -> NDArray[np.int8]:
             words = dict.fromkeys(_TRUE, if_true) | dict.fromkeys(_FALSE, if_false)
             activity = np.maximum(activity, table.choices(flag, words, "is neither true nor false"))
     return activity
-
-
-def _find_frames(table: TextTable) -> None:
-    """Settle which columns give the frame and the id, where a vaguer header must stand in for one."""
-    times = [key for key in table.about("time", "moment") if table.varies(key)]
-    tracks = table.about("track")
-    if "id" not in table and tracks:
-        table.rename(tracks.pop(0), "id")
-    if "id" not in table and "name" in table and ("frame" in table or times):
-        table.cells["id"], table.headers["id"] = table.cells["name"], table.headers["name"]
-    # Different times do no harm where every row is another object.
-    if times and "frame" not in table and ("id" not in table or len(set(table.cells["id"])) < len(table)):
-        if "id" in table and "time" in times:
-            table.rename("time", "frame")
-        else:
-            table.question(times, "the frame", "frame")
-    if "frame" in table:
-        table.question(tracks + table.about("identity") * ("id" not in table), "the id of each object", "id")
 
 
 def _find_types(table: TextTable) -> None:
@@ -167,7 +150,7 @@ def table_scene(table: TextTable, name: str, layers: str | Sequence[str] | None)
     """The scene in a table. An object that a frame does not list is inactive in it."""
     if FORMAT_COLUMN in table:
         table.check_version()
-    _find_frames(table)
+    find_frames(table)
     _find_types(table)
     numbers = np.unique(_frame_values(table)) if len(table) else np.zeros(1)
     check_limit(len(numbers), MAX_FRAMES, "frames")

@@ -59,6 +59,7 @@ def _rows(text: str, layout: Layout) -> Iterator[tuple[Any, ...]]:
             if len(row) != len(header):
                 with errors_at(f"line {line}"):
                     check_row(row, layout)
+                row += [""] * (len(header) - len(row))
             if following_line > line + 1 and not is_saved and _hides_a_row(row, separator, found):
                 raise ValueError(f"line {line}: a quoted cell runs over rows of data; is a quote left open?")
             last = [*row, line]

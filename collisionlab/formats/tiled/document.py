@@ -43,7 +43,7 @@ def _parse_xml(content: str | bytes, markup: bytes) -> Element:
     try:
         return ElementTree.fromstring(content)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise ValueError(f"broken XML: {error}. If the cause is its encoding, {NAME_THE_ENCODING}") from None
+        raise ValueError(f"broken XML: {error}. If its encoding is the cause, {NAME_THE_ENCODING}") from None
 
 
 def _recast(element: Element, depth: int) -> Node:

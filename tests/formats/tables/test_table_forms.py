@@ -110,16 +110,17 @@ def test_an_id_with_other_bits_is_a_new_object(tmp_path):
     assert (scene.ids.tolist(), scene.frame(1).activity.tolist()) == ([7, 7], [2, 0])
 
 
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        ("x,y,w,h,angle\n0,0,1,1,45", "'angle' is not applied"),
-        ("frame,id,x,w,type\n0,1,0,1,egg\n1,1,0,1,hen", "line 3: an object's type changes"),
-    ],
-)
-def test_what_a_scene_cannot_hold_is_not_dropped_in_silence(tmp_path, text, warning):
-    with pytest.warns(UserWarning, match=warning):
-        load(tmp_path, text)
+@pytest.mark.parametrize("label", ["type", "layer", "name"])
+def test_an_id_with_another_label_is_a_new_object(tmp_path, label):
+    scene = load(tmp_path, f"frame,id,x,w,{label}\n0,1,0,1,egg\n1,1,0,1,bird")
+    assert (scene.ids.tolist(), getattr(scene, f"{label}s").tolist()) == ([1, 1], ["egg", "bird"])
+    assert scene.frame(1).activity.tolist() == [2, 0]
+
+
+def test_a_name_stays_a_name_and_is_also_the_type_only_without_an_id(tmp_path):
+    with_id, without = (load(tmp_path, f"{first},name,x,w\n1,door,0,1") for first in ("id", "mask"))
+    assert (with_id.names.tolist(), with_id.types.tolist()) == (["door"], [""])
+    assert (without.names.tolist(), without.types.tolist()) == (["door"], ["door"])
 
 
 def test_layers_select_rows(tmp_path):
@@ -139,7 +140,6 @@ def test_layers_select_rows(tmp_path):
         (f"{BOX},left\n1,2,5,8,0", "columns={'left': None}", {"columns": {"left": None}}),
         ("x,y,w,h,r\n1,2,4,6,90", "columns={'r': None}", {"columns": {"r": None}}),
         (f"{BOX},active\n1,2,5,8,0", "columns={'active': 'moving'}", {"columns": {"active": "moving"}}),
-        (f"{BOX},time\n1,2,5,8,0", "columns={'time': 'frame'}", {"columns": {"time": "frame"}}),
         (f"{BOX},id,n\n1,2,5,8,1,0\n1,2,5,8,1,1", "appears twice", {"columns": {"n": "frame"}}),
         ("x\ty\tw\th\n1,000\t2\t4\t6", "decimal=','", {"decimal": ","}),
         ("x;y;w;h\n1.000;2;4;6", "decimal='.'", {"decimal": "."}),

@@ -1,16 +1,9 @@
 """Headers and rows that do not line up are matched rightly or refused, in a table of any length."""
 
-import tracemalloc
-
 import numpy as np
 import pandas as pd
 import pytest
-from scene_checks import everything, load, refusal
-
-from collisionlab.columns import geometry
-from collisionlab.formats import load_scene
-from collisionlab.formats.tables import text
-from collisionlab.paths import data_path
+from scene_checks import load, refusal
 
 CIRCLE = [0.5, 1.5, 1.5, 2.5]  # at (1, 2), of radius 0.5
 FRAME = pd.DataFrame({"x": 1, "y": 2, "radius": 0.5, "my note": "a", "top speed": range(12)})
@@ -23,6 +16,7 @@ FRAME = pd.DataFrame({"x": 1, "y": 2, "radius": 0.5, "my note": "a", "top speed"
         "# x (in m) y (in m) r (in m) v [m / s]\n1 2 0.5 3 ",
         "x [m, SI],y [m, SI],r,vx,vy\n1,2,0.5,3,4",
         "center x center y radius vx vy\n1 2 0.5 3 4",
+        "x m y m r m vx vy\n1 2 0.5 3 4",
         "x pos y pos radius\n1 2 0.5",
         "body mass  x  y  r  top speed\n9 1 2 0.5 3",
         '"body mass" x y r\n9 1 2 0.5',
@@ -53,7 +47,6 @@ def test_cells_find_their_headers(tmp_path, table):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("x m y m r m vx vy\n1 2 0.5 3 4", "line 2: has 5 cells, but the header has 8"),
         ("x, m,y, m,r, m,vx,vy\n1,2,0.5,3,4", "line 2: has 5 cells, but the header has 8"),
         ("body mass x y r vx\n9 1 2 0.5 3", "line 2: has 5 cells, but the header has 6"),
         ("x y size x size y\n10 20 30 40", "line 1: columns 'x' and 'x' both mean x"),
@@ -73,30 +66,16 @@ def test_a_fault_in_another_layer_does_not_matter(tmp_path):
     assert load(tmp_path, "x,w,layer\n0,1,a\n?,1,b", layers="a").boxes.tolist() == [[0, 1]]
 
 
-def blocks_of(monkeypatch, rows):
-    for module in (text, geometry):
-        monkeypatch.setattr(module, "BLOCK_ROWS", rows)
+LONG = 33_000  # more rows than are read at a time
 
 
-def test_blocks_do_not_show(tmp_path, monkeypatch):
-    whole = everything(load_scene(data_path("recording.csv")))
-    blocks_of(monkeypatch, 100)
-    assert everything(load_scene(data_path("recording.csv"))) == whole
-    blocks_of(monkeypatch, 1)
-    scene = load(tmp_path, "id\tx\tw\n7\t1.000\t1\n007\t2,000\t1\n8\t0,5\t1")
-    assert (scene.ids.tolist(), scene.boxes[:, 0].tolist()) == (["7", "007", "8"], [1000, 2, 0.5])
-    assert refusal(tmp_path, "x,w\n0,1\n\n0,1\n0,-1").startswith("line 5, column 'w': '-1' is negative")
+def test_a_long_table_is_read_as_one(tmp_path):
+    rows = [f"{k}\t{k}\t1" for k in range(LONG)]
+    scene = load(tmp_path, "\r".join(["id\tx\tw", *rows, "007\t0,5\t1"]))
+    assert scene.ids.tolist() == [*map(str, range(LONG)), "007"]
+    assert scene.boxes[:, 0].tolist() == [*range(LONG), 0.5]
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_a_long_table_keeps_its_line_numbers_and_little_of_its_text(tmp_path, monkeypatch, end):
-    rows = ["xmin,ymin,xmax,ymax", *(f"{k}.25,{k}.5,{k}.75,{k}.625" for k in range(10_000))]
-    assert refusal(tmp_path, end.join([*rows, "0,0,1,?"])).startswith("line 10002, column 'ymax'")
-    (tmp_path / "a.csv").write_bytes(end.join(rows).encode())
-    blocks_of(monkeypatch, 256)
-    tracemalloc.start()
-    scene = load_scene(tmp_path / "a.csv")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert np.array_equal(scene.boxes, np.arange(10_000)[:, None] + [0.25, 0.5, 0.75, 0.625])
-    assert peak < 200 * len(scene)
+def test_a_long_table_keeps_its_line_numbers(tmp_path):
+    table = "x,w\r\n" + "0,1\r\n" * LONG + "\r\n0,-1"
+    assert refusal(tmp_path, table).startswith(f"line {LONG + 3}, column 'w': '-1' is negative")

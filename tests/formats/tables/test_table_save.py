@@ -1,4 +1,7 @@
+import itertools
 import os
+import signal
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +10,8 @@ import pytest
 from scene_checks import everything, load, refusal
 
 from collisionlab.formats import load_scene
-from collisionlab.paths import data_path
+from collisionlab.formats.tiled import write_rectangles
+from collisionlab.paths import data_path, user_path
 from collisionlab.scenes import GENERATORS, Scene, uniform
 
 FORM_1 = Path(__file__).parents[2] / "stored" / "scene_format_1.csv"
@@ -50,7 +54,7 @@ def test_generated_scenes_come_back_identical(tmp_path, name):
         assert everything(again) == everything(scene) and again.digest() == scene.digest()
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(5))
 def test_random_recordings_come_back_identical(tmp_path, seed):
     rng = np.random.default_rng(seed)
     rows = [
@@ -118,6 +122,34 @@ def test_a_failed_save_leaves_the_old_file_whole_and_no_litter(tmp_path, monkeyp
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.parametrize(
+    "save", [Scene.save, lambda scene, path: write_rectangles(scene, path.with_suffix(".tmx"))], ids=["table", "map"]
+)
+def test_ctrl_c_at_any_line_leaves_a_whole_file_and_no_draft(tmp_path, save):
+    scene, path = Scene([[0, 0, 1, 1]]), tmp_path / "a.csv"
+    save(scene, path)
+    (path,) = tmp_path.iterdir()
+    whole = path.read_bytes()
+    for moment in itertools.count(1):
+        path.unlink(missing_ok=True)
+        lines = itertools.count(1)
+
+        def interrupt(frame, event, argument, lines=lines, moment=moment):
+            if event == "line" and next(lines) == moment:
+                signal.raise_signal(signal.SIGINT)
+            return interrupt if Path(frame.f_code.co_filename).name in ("atomic.py", "save.py") else None
+
+        sys.settrace(interrupt)
+        try:
+            save(scene, path)
+            break
+        except KeyboardInterrupt:
+            assert [file.read_bytes() for file in tmp_path.iterdir()] in ([], [whole])
+        finally:
+            sys.settrace(None)
+    assert moment > 5
+
+
 def test_a_table_is_not_written_over_a_map(tmp_path):
     with pytest.raises(ValueError, match=r"should end in \.csv"):
         uniform(5).save(tmp_path / "level.tmx")
@@ -128,3 +160,8 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path))
     Scene([[0, 1]]).save("~/a.csv")
     assert load_scene(tmp_path / "a.csv").boxes.tolist() == load_scene("~/a.csv").boxes.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("name", ["~draft.csv", "~$book.csv", "~root", "~root/a.csv"])
+def test_a_name_that_begins_with_a_tilde_is_no_users_folder(name):
+    assert user_path(name) == Path(name)

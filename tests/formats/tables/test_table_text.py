@@ -46,10 +46,16 @@ def test_a_saved_form_gives_the_clean_scene(tmp_path, form):
     assert everything(scene) == everything(load(tmp_path, CLEAN))
 
 
-def test_a_legacy_encoding_is_a_stated_guess_or_an_argument(tmp_path):
-    with pytest.warns(UserWarning, match="Windows-1252"):
-        assert load(tmp_path, CLEAN.encode("cp1252")).types[0] == "mür"
-    assert load(tmp_path, CLEAN.replace("mür", "壁").encode("shift_jis"), encoding="shift_jis").types[0] == "壁"
+@pytest.mark.parametrize(("word", "encoding"), [("mür", "cp1252"), ("стена", "cp1251"), ("壁", "shift_jis")])
+def test_a_legacy_encoding_must_be_named(tmp_path, word, encoding):
+    content = CLEAN.replace("mür", word).encode(encoding)
+    assert "encoding=" in refusal(tmp_path, content)
+    assert load(tmp_path, content, encoding=encoding).types[0] == word
+
+
+def test_one_stray_byte_does_not_garble_the_rest(tmp_path):
+    message = refusal(tmp_path, CLEAN.encode() + b"\xe9,0,0,1,1")
+    assert f"byte {len(CLEAN.encode())}" in message and "encoding=" in message
 
 
 def test_numpys_own_text_form_is_read_to_the_last_bit(tmp_path):
@@ -64,9 +70,9 @@ def test_numpys_own_text_form_is_read_to_the_last_bit(tmp_path):
         ("0,0,one,1", "line 4, column 'xmax': 'one' is not a number"),
         ("0,0,1_0,1", "line 4, column 'xmax': '1_0' is not a number"),
         ("#DIV/0!,0,1,1", "line 4, column 'xmin': '#DIV/0!' is not a number"),
-        ("#N/A,#N/A,#N/A,#N/A", "line 4, column 'xmin': '#N/A' stands where"),
+        ("#N/A,#N/A,#N/A,#N/A", "line 4, column 'xmin': an empty cell or a missing value stands where"),
         ("0,,1,1", "line 4, column 'ymin': an empty cell"),
-        ("0,0,1,NaN", "line 4, column 'ymax': 'NaN'"),
+        ("0,0,1,NaN", "line 4, column 'ymax': an empty cell or a missing value"),
         ("0,0,1,1e999", "line 4, column 'ymax': '1e999' is beyond"),
         ("5,0,1,1", "line 4, column 'xmin': '5' is greater than 'xmax'"),
         ('0,0,"1,5",2', "line 4, column 'xmax': '1,5' does not use this table's decimal mark"),

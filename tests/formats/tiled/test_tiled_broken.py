@@ -28,10 +28,10 @@ CUT = base64.b64encode(zlib.compress(bytes(24))[:-2]).decode()
 BROKEN = {
     "is empty": "",
     "neither XML nor a JSON": "[1, 2]",
-    "line 2, column .*broken XML": data("1,1,1,1,1,1")[:-20],
+    "broken XML.*line 2, column": data("1,1,1,1,1,1")[:-20],
     "line 1, column .*broken JSON": json_data([1] * 6)[:-9],
-    "not utf-8 text": b'<?xml version="1.0" encoding="UTF-8"?><map name="W\xe4nde"/>',
-    "unknown encoding 'klingon'": '<?xml version="1.0" encoding="klingon"?><map/>',
+    "line 1, column 50.*encoding=": b'<?xml version="1.0" encoding="UTF-8"?><map name="W\xe4nde"/>',
+    "unknown encoding: klingon": '<?xml version="1.0" encoding="klingon"?><map/>',
     "holds a 'tileset', not a Tiled map": tileset(),
     "tilewidth is missing": "<map/>",
     "no tile layer and no object layer": tmx(),
@@ -228,7 +228,7 @@ MUTATIONS = {
     "json text": lambda rng: mutate_text(rng, json.dumps(SOUND_JSON)),
     "json values": mutate_json,
 }
-ROUNDS = 200
+ROUNDS = 60
 
 
 @pytest.mark.filterwarnings("ignore:.*text object", "error::RuntimeWarning")

@@ -182,15 +182,25 @@ def test_a_template_gives_shape_size_and_tile_and_the_instance_overrides(read, t
         tileset(),
         objects(
             '<object template="kit/gem.tx" x="100" y="100"/>'
-            '<object template="kit\\gem.tx" x="100" y="100" width="40" type="big"/>'
+            '<object template="kit\\gem.tx" x="100" y="100" width="40" height="40" type="big"/>'
             '<object template="kit/gem.tx" x="100" y="100" gid="9"/>'
             '<object template="kit/ramp.tj"/>'
             '<object template="kit/ramp.tj" rotation="0"><polyline points="0,0 1,1"/></object>'
         ),
     )
-    gems = [[100, 80, 110, 90], [100, 80, 120, 90], [100, 80, 120, 100]]
+    gems = [[100, 80, 110, 90], [100, 60, 120, 80], [100, 80, 120, 100]]
     assert scene.boxes.tolist() == [*gems, [-3, 0, 0, 7], [0, 0, 1, 1]]
     assert scene.types.tolist() == ["gem", "big", "", "ramp", "ramp"]
+
+
+@pytest.mark.parametrize(
+    ("size", "expected"),
+    [('width="50"', [32, 16]), ('width="0" height="0"', [32, 16]), ('width="50" height="5"', [50, 5])],
+)
+def test_an_instance_needs_both_sides_to_resize_its_template(tmp_path, size, expected):
+    save(tmp_path, '<template><object width="32" height="16"/></template>', "a.tx")
+    scene = read_tiled(save(tmp_path, tmx(objects(f'<object template="a.tx" {size}/>'))))
+    assert scene.boxes.tolist() == [[0, 0, *expected]]
 
 
 def test_json_gives_the_same_geometry(tmp_path):

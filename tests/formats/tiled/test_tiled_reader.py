@@ -127,11 +127,20 @@ def test_objects_keep_their_ids_and_names(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("declared", "saved"), [("windows-1251", "cp1251"), ("Shift_JIS", "shift_jis"), ("UTF-8", "utf-16")]
+    ("declared", "saved", "named"),
+    [("windows-1251", "cp1251", None), ("Shift_JIS", "shift_jis", "shift_jis"), ("UTF-8", "utf-16", "utf-16")],
 )
-def test_xml_is_read_as_it_declares_unless_it_was_saved_as_unicode(tmp_path, declared, saved):
+def test_xml_is_read_as_it_declares_or_as_the_caller_says(tmp_path, declared, saved, named):
     content = f'<?xml version="1.0" encoding="{declared}"?>' + tmx(objects(BOX, "стены"))
-    assert read_tiled(save(tmp_path, content.encode(saved))).layers.tolist() == ["стены"]
+    assert read_tiled(save(tmp_path, content.encode(saved)), encoding=named).layers.tolist() == ["стены"]
+
+
+def test_what_says_that_it_does_not_collide_is_inactive(tmp_path):
+    marks = "".join(f'<tile id="{k}">{prop("collides", value)}</tile>' for k, value in enumerate(["true", "false"]))
+    things = f'<object gid="2"/><object gid="2">{prop("collides", "true")}</object>'
+    things += f'<object width="1" height="1">{prop("Solid", "false")}</object>'
+    path = save(tmp_path, tmx(tileset(marks), tiles([1, 2, 3]), objects(things)))
+    assert read_tiled(path, ["tiles", "objects"]).activity.tolist() == [1, 2, 1, 2, 0, 2]
 
 
 def test_json_from_before_tiled_1_2(tmp_path):
