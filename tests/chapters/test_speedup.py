@@ -71,8 +71,7 @@ def test_as_many_pairs_but_other_ones_get_no_time(study, monkeypatch):
         def pairs(self):
             return super().pairs() ^ [1, 0]
 
-    setup = speedup.Setup(lambda scene: OffByOne(scene.boxes, activity=scene.activity))
-    monkeypatch.setitem(speedup.STEPS, "plain loop", setup)
+    monkeypatch.setitem(speedup.STEPS, "plain loop", speedup.Setup(OffByOne))
     wrong = study().query("status != 'ok'")
     assert wrong["method"].tolist() == ["plain loop"]
     assert wrong["seconds"].isna().all()

@@ -7,8 +7,7 @@ import pytest
 import collisionlab as cl
 from collisionlab.chapters.reference import studies
 from collisionlab.commands import reproduce
-from collisionlab.experiments import compare_counts, load_results, runner, save_results
-from collisionlab.experiments.timing import jobs
+from collisionlab.experiments import fit_exponents, load_results, runner, save_results
 from collisionlab.experiments.timing.plan import axis, plan
 from collisionlab.experiments.verify import Oracle
 from collisionlab.scenes import blend
@@ -27,7 +26,7 @@ def test_a_reference_is_verified_and_says_where_it_came_from(name):
 def test_a_reference_holds_exactly_the_planned_measurements(name):
     planned = 0
     for call in studies._CALLS[name]():
-        fixed = ("methods", "scenes", "n", "seeds", "repeats", "phase", "memory", "budget")
+        fixed = ("methods", "scenes", "n", "seeds", "repeats", "sample_seconds", "phase", "memory", "budget")
         axes = {key: axis(key, values) for key, values in call.items() if key not in fixed}
         cases = plan(call.get("methods"), call.get("scenes", "uniform"), call["n"], call.get("seeds", 1), axes)
         phases = 2 if "frames" in call and "phase" not in call else 1
@@ -70,14 +69,20 @@ def test_a_worst_case_hurts_and_its_repair_helps(case):
         assert work(bad, case.method, {}) > 1.5 * work(bad, *case.repair)
 
 
-def test_condense_keeps_the_fastest_repeat_the_mean_frame_and_any_failure():
-    rows = cl.measure(["sweep", "grid"], n=50, seeds=1, frames=3, speed=2, phase="frame", budget=None)
-    rows["seconds"] = rows["repeat"].map({0: 9.0, 1: 1.0, 2: 4.0}) + rows["frame"]
-    rows.loc[rows.index[rows["method"] == "grid"][0], ["status", "verified"]] = "wrong", ""
-    short = studies.condense(rows).set_index("method")
-    assert list(short["status"].items()) == [("sweep", "ok"), ("grid", "wrong")]
-    assert short.loc["sweep", "seconds"] == 2.5
-    assert short.loc["sweep", "box_tests"] == rows.loc[rows["method"] == "sweep", "box_tests"].mean()
+def test_the_stored_exponents_of_time_are_those_of_algorithms():
+    rows = studies.load_reference("scaling")
+    assert (rows.groupby(["method", "scene", "scene_options", "n"]).size() == 3).all()
+    fits = fit_exponents(rows, "seconds")
+    assert not (fits["high"] < 0.95).any()
+    assert fits.query("scene == 'uniform'")["exponent"].notna().all()
+
+
+def test_each_map_of_winners_has_every_method_once():
+    rows = studies.load_reference("winners").query("n == 1000")
+    tuned, plain = (studies.with_simd(rows, simd).set_index(["scene_options", "method"]) for simd in (True, False))
+    assert set(tuned.index.unique("method")) == set(cl.METHODS) and tuned.index.is_unique
+    assert (plain["work"] - tuned["work"] == 0).all()
+    assert set(plain.query("options == 'simd=False'").index.unique("method")) == {"bvh", "bands"}
 
 
 @pytest.fixture
@@ -128,20 +133,33 @@ def test_a_wrong_answer_never_becomes_the_reference(small, monkeypatch):
     assert small.read_bytes() == before
 
 
-def test_an_interrupted_run_measures_only_the_rest(small, no_plots, tmp_path, monkeypatch):
-    measured, trial = [], jobs.Job._trial
+def test_an_interrupted_run_keeps_its_rows(small, no_plots, tmp_path, monkeypatch):
+    interrupts = [KeyboardInterrupt]
 
-    def fourth_is_interrupted(job, trials, which, *rest):
-        measured.append((job.case.n, job.case.contenders[which].name))
-        if len(measured) == 4:
-            raise KeyboardInterrupt
-        return trial(job, trials, which, *rest)
+    def scene(n):
+        if n == 100 and interrupts:
+            raise interrupts.pop()
+        return cl.scenes.uniform(n)
 
-    monkeypatch.setattr(jobs.Job, "_trial", fourth_is_interrupted)
-    assert reproduce.main(["memory"]) == 130
-    assert reproduce.main(["memory"]) == 0
-    assert measured[-1] == (100, "grid") not in measured[4:-1]  # the others are checks of stored rows
-    assert compare_counts(load_results(small), load_results(tmp_path / "build/reproduce/memory.csv"))
+    monkeypatch.setitem(
+        studies._CALLS, "memory", lambda: [{"methods": "grid", "scenes": scene, "n": [50, 100], "repeats": 1}]
+    )
+    assert reproduce.main(["memory", "--replace"]) == 130
+    before = load_results(tmp_path / "build/reproduce/unfinished/memory/memory-0.csv")
+    assert reproduce.main(["memory", "--replace"]) == 0
+    after = load_results(small)
+    assert (after["n"].tolist(), after["seconds"][0]) == ([50, 100], pytest.approx(before["seconds"].item(), abs=1e-9))
+
+
+def test_a_second_run_of_the_map_counts_the_wins_that_it_contradicts(small, no_plots, monkeypatch, capsys):
+    calls = [{"methods": ["brute", "grid"], "n": [20, 30, 40], "repeats": 1}]
+    monkeypatch.setitem(studies._CALLS, "winners", lambda: calls)
+    rows = studies.run_study("winners")
+    save_results(rows.assign(seconds=[1, 2, 1, 2, 1, 1.01]), studies.reference_path("winners"))
+    monkeypatch.setattr(reproduce, "run_study", lambda *_: rows.assign(seconds=[1, 2, 2, 1.9, 2, 1]))
+    (small.parents[1] / "build/reproduce/unfinished/winners").mkdir(parents=True)
+    assert reproduce.main(["winners"]) == 0
+    assert "with SIMD, this run contradicts 1 of the reference's 2 wins (50.0%)" in capsys.readouterr().out
 
 
 def test_a_peer_that_is_not_installed_is_neither_compared_nor_lost(small, no_plots, monkeypatch, capsys):

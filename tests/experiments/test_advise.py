@@ -36,8 +36,7 @@ def counted_time(monkeypatch):
 
     monkeypatch.setattr(Runner, "play", play)
     monkeypatch.setattr(race, "perf_counter", lambda: now[0])
-    monkeypatch.setattr(race, "install_timer", lambda *_: pytest.MonkeyPatch.context())
-    monkeypatch.setattr(race, "_MOST_EXTRA", 1)
+    monkeypatch.setattr(race, "_SAMPLE_SECONDS", 0.0)
     return now
 
 
@@ -112,7 +111,7 @@ def test_a_worst_frame_over_the_budget_loses_and_equals_are_called_equal():
     table = advise(scene, extra=extra, frame_ms=5)
     assert table["method"].iloc[[0, -1]].tolist() == ["steady", "spiky"]
     assert table["method"][table["leader"]].tolist() == ["steady", "twin"]
-    assert "Within noise (5%) of it: twin" in table.attrs["report"]
+    assert "It ties with twin" in table.attrs["report"]
     assert "spiky has a lower median" in table.attrs["report"]
 
 
@@ -137,7 +136,7 @@ def test_a_hopeless_method_never_sees_the_whole_scene(counted_time):
     assert set(table["method"][table["status"] == "too slow"]) >= {"brute", "quadratic"}
     assert max(sizes) < 5000
     assert counted_time[0] < 8
-    assert "quadratic, was not timed" in table.attrs["report"]
+    assert "quadratic is too slow" in table.attrs["report"]
 
 
 def test_a_level_gets_movers_and_its_fixes_are_measured():
@@ -149,6 +148,35 @@ def test_a_level_gets_movers_and_its_fixes_are_measured():
     assert fixes["speedup"].is_monotonic_decreasing
     assert fixes.loc["passive", "pairs_before"] - fixes.loc["passive", "pairs_after"] == pytest.approx(2 * 39)
     assert "leaves 14 boxes of 92" in " ".join(table.attrs["sections"]["Fixes to the level"])
+
+
+def test_a_baseline_within_the_noise_is_kept_everywhere_in_the_advice():
+    def taking(tests):
+        return lambda boxes: (all_pairs(boxes), {"box_tests": tests})
+
+    scene = uniform(300, frames=3)
+    close = advise(scene, baseline=Contender(taking(101), name="mine"), extra={"other": taking(99)}, budget=0.5)
+    assert close["method"][:2].tolist() == ["mine", "other"]
+    assert close.attrs["sections"]["Advice"][0].startswith("Keep mine")
+    far = advise(scene, baseline=Contender(taking(120), name="mine"), extra={"other": taking(99)}, budget=0.5)
+    assert far["method"][0] == "other" and "Keep" not in far.attrs["report"]
+
+
+def test_a_switch_that_the_baseline_turns_off_stays_off():
+    table = advise(uniform(20, frames=2), baseline=("dynamic_tree", {"rotations": False}), budget=0.01)
+    assert table["options"][table["baseline"]].item()["rotations"] is False
+
+
+def test_the_gain_of_passive_objects_is_put_down_to_those_that_change():
+    enemies = np.array([[3 + k % 20 * 2, 3 + k // 20 * 2] for k in range(40)])
+    boxes, types = np.vstack([FLOOR, np.hstack([enemies, enemies + 1])]), ["wall"] * 80 + ["enemy"] * 40
+    table = advise(Scene(boxes, types=types, activity=[1] * 80 + [0] * 40), baseline="brute", movers=3)
+    texts = dict(
+        zip((fix["fix"] for fix in table.attrs["fixes"]), table.attrs["sections"]["Fixes to the level"], strict=True)
+    )
+    assert texts.keys() == {"passive", "merged tiles"}
+    assert "40 of type 'enemy'" in texts["passive"] and "wall" not in texts["passive"]
+    assert "leaves 45 boxes of 123" in texts["merged tiles"] and "Mark" not in texts["merged tiles"]
 
 
 def test_a_mask_drops_exactly_the_pairs_within_a_type():
@@ -221,7 +249,7 @@ def test_a_few_small_boxes_in_a_wide_field_cover_little_and_the_code_loads_their
     Scene.from_frames([boxes, boxes + 1]).save(tmp_path / "it's.csv")
     table = advise(tmp_path / "it's.csv")
     assert table.attrs["sections"]["Scene"][0].endswith("cover at most 0.06% of the world.")
-    assert table.attrs["scene"]["size_spread"] == table.attrs["scene"]["largest_over_median"] == 1
+    assert table.attrs["scene"]["largest_over_median"] == 1
     names = {"cl": cl}
     exec(table.attrs["code"], names)
     assert len(names["index"]) == 6

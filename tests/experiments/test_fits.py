@@ -44,13 +44,33 @@ def test_too_few_points_give_empty_cells():
 
 def test_measured_counts_follow_the_theory():
     methods = {"all": "brute", "sweep": "sweep", "grid": "grid"}
-    fits = fit_exponents(measure(methods, n=[500, 1500, 4000], dim=[2, 3], repeats=1, budget=None))
+    fits = fit_exponents(measure(methods, n=[500, 1500, 4000], dim=[2, 3], repeats=1, sample_seconds=0, budget=None))
     assert fits.theory.tolist() == pytest.approx([2, 1.5, 1, 2, 5 / 3, 1])
     assert fits.exponent.tolist() == pytest.approx(fits.theory.tolist(), abs=0.2)
 
 
+def timed(sizes, seconds, **columns):
+    return table(1.0, n=np.repeat(sizes, 3), seed=[0, 1, 2] * len(sizes), seconds=np.repeat(seconds, 3), **columns)
+
+
+def test_time_is_fitted_only_where_the_fixed_cost_no_longer_rules():
+    sizes = np.array([10, 100, 1_000, 10_000, 30_000, 100_000])
+    rows = timed(sizes, 1e-4 + 2e-7 * sizes, fixed_seconds=1e-4)
+    assert np.polyfit(np.log(rows.n), np.log(rows.seconds), 1)[0] < 0.6
+    for version in (rows, rows.drop(columns="fixed_seconds")):  # Earlier releases did not store that column.
+        fit = fit_exponents(version, "seconds").iloc[0]
+        assert (fit.fit_from, fit.fit_to, fit.points) == (10_000, 100_000, 9)
+        assert (fit.exponent, fit.fixed_seconds) == (pytest.approx(1, abs=0.03), pytest.approx(1e-4))
+
+
+@pytest.mark.parametrize("sizes", [[10, 100, 1_000], [100, 10_000, 100_000], [10_000, 11_000, 12_000], [100_000]])
+def test_sizes_that_are_too_cheap_too_few_or_too_close_give_no_exponent_of_time(sizes):
+    rows = timed(sizes, 1e-4 + 2e-7 * np.array(sizes), fixed_seconds=1e-4)
+    assert fit_exponents(rows, "seconds")[["exponent", "low", "high", "fit_from", "fit_to"]].isna().all(axis=None)
+
+
 def test_a_parameter_can_be_the_x_axis():
-    results = measure("sweep", n=2000, density=[0.01, 0.04, 0.16], size=2.0, repeats=1, budget=None)
+    results = measure("sweep", n=2000, density=[0.01, 0.04, 0.16], size=2.0, repeats=1, sample_seconds=0, budget=None)
     fits = fit_exponents(results, "pairs", x="density")
     assert fits.scene_options.tolist() == ["size=2.0"]
     assert fits.exponent[0] == pytest.approx(1, abs=0.15)
@@ -68,7 +88,7 @@ def test_recordings_of_different_sizes_give_an_exponent(tmp_path):
     for k, (file, n) in enumerate(zip(files, (100, 200, 200, 400), strict=True)):
         uniform(n, seed=k, frames=2).save(file)
     for scenes, name in ((files, "recordings"), ({"crowd": files}, "crowd")):
-        fits = fit_exponents(measure("brute", scenes, repeats=1, budget=None))
+        fits = fit_exponents(measure("brute", scenes, repeats=1, sample_seconds=0, budget=None))
         assert fits[["scene", "points"]].values.tolist() == [[name, 4]] * 2
         assert fits.exponent.tolist() == pytest.approx([2, 2], abs=0.01)
     with pytest.raises(TypeError, match="must hold recordings"):
@@ -77,7 +97,9 @@ def test_recordings_of_different_sizes_give_an_exponent(tmp_path):
 
 @pytest.mark.parametrize(("seeds", "repeats", "over"), [(4, 2, "seeds"), (1, 4, "repeats")])
 def test_a_speedup_has_the_interval_of_its_paired_ratios(seeds, repeats, over):
-    rows = measure(["brute", "grid", lambda boxes: []], n=[60, 90], seeds=seeds, repeats=repeats, budget=None)
+    rows = measure(
+        ["brute", "grid", lambda boxes: []], n=[60, 90], seeds=seeds, repeats=repeats, sample_seconds=0, budget=None
+    )
     ratios, sample = np.array([2.0, 3.0, 2.5, 4.0]), rows[over[:-1]].to_numpy(int)
     rows["seconds"] = (1 + sample) * np.where(rows.method == "brute", ratios[sample] * rows.n, 60)
     found = speedups(rows, "brute")

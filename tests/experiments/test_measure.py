@@ -1,3 +1,4 @@
+import itertools
 import json
 import socket
 import subprocess
@@ -11,11 +12,11 @@ import pytest
 from user_methods import Keeper, all_pairs
 
 import collisionlab as cl
-from collisionlab.experiments import Contender, measure, play
+from collisionlab.experiments import Contender, measure, play, schedule
 from collisionlab.paths import data_path
-from collisionlab.scenes import Change, Frame, Scene, uniform
+from collisionlab.scenes import Change, Frame, Scene, blend, uniform
 
-ONCE = {"n": 100, "seeds": 1, "repeats": 1, "budget": None}
+ONCE = {"n": 100, "seeds": 1, "repeats": 1, "sample_seconds": 0, "budget": None}
 
 
 @pytest.fixture
@@ -42,11 +43,11 @@ def recording():
 
 
 def test_every_method_is_counted_timed_and_verified_in_both_phases():
-    results = measure(n=[50, 120], seeds=[4, 9], repeats=2, frames=3, budget=None)
+    results = measure(n=[50, 120], seeds=[4, 9], repeats=2, frames=3, sample_seconds=0, budget=None)
     assert len(results) == len(cl.METHODS) * 2 * 2 * 2 * 3
     assert set(results.status) == {"ok"}
     assert set(zip(results.phase, results.frame, strict=True)) == {("scratch", 0), ("frame", 1), ("frame", 2)}
-    assert (results.seconds > 0).all()
+    assert (results[["seconds", "fixed_seconds"]] > 0).all(axis=None)
     assert (results.box_tests >= results.pairs).all()
     for row in results.itertuples():
         scene = uniform(row.n, seed=row.seed, frames=3)
@@ -214,11 +215,56 @@ def test_an_over_budget_method_is_not_run_larger(clock):
     assert set(results[results.method == "grid"].status) == {"ok"}
 
 
-def test_repeats_are_interleaved():
+def test_methods_take_turns():
     calls = []
-    methods = {name: lambda boxes, name=name: calls.append((name, len(boxes))) or [] for name in "ab"}
-    measure(methods, n=100, seeds=2, repeats=2)
-    assert "".join(name for name, size in calls if size == 100) == "abababab"
+    methods = {name: lambda boxes, name=name: calls.append((name, len(boxes))) or all_pairs(boxes) for name in "ab"}
+    measure(methods, n=100, seeds=2, repeats=2, sample_seconds=0.001)
+    turns = itertools.groupby(name for name, size in calls if size == 100)
+    assert "".join(name for name, _ in turns) == "abababab"
+
+
+@pytest.mark.parametrize("phase", ["scratch", "frame"])
+def test_a_method_is_warm_on_the_very_scene_and_a_hiccup_is_not_its_time(clock, monkeypatch, phase):
+    monkeypatch.setattr(schedule, "perf_counter", lambda: clock[0])
+    calls = []
+
+    def temperamental(boxes):
+        calls.append(len(boxes))
+        clock[0] += {1: 0.5, 3: 0.002}.get(calls.count(len(boxes)), 0.001)  # It is cold at first, and disturbed once.
+        return all_pairs(boxes)
+
+    results = measure(temperamental, **ONCE | {"n": [50, 60], "sample_seconds": 0.02}, frames=2, phase=phase)
+    assert results.seconds.tolist() == pytest.approx([0.001, 0.001])
+    assert calls.count(60) == pytest.approx(20, abs=1)
+
+
+def test_a_wrong_answer_in_any_replay_is_found(clock, monkeypatch):
+    monkeypatch.setattr(schedule, "perf_counter", lambda: clock[0])
+    calls = itertools.count()
+
+    def forgetful(boxes):
+        clock[0] += 0.001
+        return [] if len(boxes) == 100 and next(calls) == 5 else all_pairs(boxes)
+
+    assert measure(forgetful, **ONCE | {"sample_seconds": 0.01}).status.tolist() == ["wrong"]
+
+
+def test_ctrl_c_inside_compiled_code_is_an_interrupt_and_no_row():
+    def interrupted(boxes):
+        raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
+
+    with pytest.raises(KeyboardInterrupt):
+        measure(interrupted, **ONCE)
+    with pytest.raises(KeyboardInterrupt):
+        cl.advise(uniform(20, frames=2), baseline=interrupted, show=False)
+
+
+def test_the_blend_is_a_scene_by_name():
+    point = {"moving_fraction": 0.5, "size_spread": 30, "clustering": 0.9, "speed": 0.3}
+    results = measure(["grid", all_pairs], "blend", **point, **ONCE)
+    assert set(results.scene_hash) == {blend(100, **point).digest()}
+    assert results[list(point)].drop_duplicates().to_dict("records") == [point]
+    assert (set(results.status), results.frame.max()) == ({"ok"}, 5)
 
 
 @pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing compiles")
@@ -269,6 +315,7 @@ def test_rows_say_where_they_ran_but_name_no_host_or_path():
         ({"seed": 1}, TypeError, "did you mean seeds"),
         ({"n": [-1]}, ValueError, "n must be at least 0"),
         ({"repeats": 0}, ValueError, "repeats"),
+        ({"sample_seconds": -1}, ValueError, "sample_seconds"),
         ({"budget": 0}, ValueError, "budget"),
         ({"phase": "frames"}, ValueError, "phase must be"),
         ({"phase": "frame"}, ValueError, "one frame only"),
@@ -286,6 +333,7 @@ def test_progress_can_go_to_a_function():
     assert steps == [(1, 2), (2, 2)]
 
 
+@pytest.mark.slow
 def test_the_bar_shows_in_a_notebook_and_leaves_nothing(tmp_path):
     script = """
 import json, nbclient, nbformat

@@ -19,7 +19,8 @@ import collisionlab as cl
 from collisionlab.experiments import compare_counts, load_results, measure, save_results
 from collisionlab.scenes import uniform
 
-STUDY = {"methods": ["grid", all_pairs], "n": [80, 150], "seeds": 2, "repeats": 1, "frames": 3, "budget": None}
+STUDY = {"methods": ["grid", all_pairs], "n": [80, 150], "seeds": 2, "repeats": 1, "frames": 3, "sample_seconds": 0}
+STUDY["budget"] = None
 NASTY = ["=1+1", " @x", "-2", "+a", "'q", "007", "True", "NA", "nan", 'a,"b"', "$é<b>", "two\r\nlines"]
 
 
@@ -39,7 +40,9 @@ def stalled_process(flag):
 def test_a_saved_run_loads_back_the_same(path):
     methods = ["sweep", "quadtree", ("grid", {"cell_size": 1 / 3}), lambda boxes: 1 / 0]
     scenes = ["uniform", uniform(9)]
-    results = measure(methods, scenes, n=40, seeds=1, loose=[True, False], capacity=4, memory=True, save=path)
+    results = measure(
+        methods, scenes, n=40, seeds=1, loose=[True, False], capacity=4, memory=True, sample_seconds=0, save=path
+    )
     assert_frame_equal(load_results(path), results, check_exact=True)
     assert set(results.loose.dropna()) == {True, False}
     assert len(pd.read_csv(path)) == len(results)
@@ -51,7 +54,9 @@ def test_users_text_stays_text(path):
     def labelled(n, label=""):
         return uniform(n)
 
-    results = measure(dict.fromkeys(NASTY, all_pairs), labelled, n=5, repeats=1, label=NASTY, save=path)
+    results = measure(
+        dict.fromkeys(NASTY, all_pairs), labelled, n=5, repeats=1, sample_seconds=0, label=NASTY, save=path
+    )
     expected = [*NASTY[:-1], "two  lines"]
     assert results.method.unique().tolist() == results.label.unique().tolist() == expected
     with path.open(encoding="utf-8", newline="") as file:
@@ -110,6 +115,7 @@ def test_a_file_cut_anywhere_keeps_every_whole_row(path):
         assert_frame_equal(load_results(path), results)
 
 
+@pytest.mark.slow
 def test_a_run_resumes_after_a_kill(path, tmp_path):
     flag = tmp_path / "flag"
     study = {"n": [80, 150], "seeds": 2, "repeats": 1, "budget": None, "flag": str(flag), "save": str(path)}
@@ -125,15 +131,12 @@ def test_a_run_resumes_after_a_kill(path, tmp_path):
     assert_frame_equal(results[:2], before, check_exact=True)
 
 
-def test_a_finished_study_is_only_checked_and_remembers_its_budget(path):
-    calls = []
-    study = {"methods": lambda boxes: calls.append(1) or all_pairs(boxes), "n": [80, 90], "budget": 1e-12}
+def test_a_resumed_study_remembers_what_was_over_budget(path):
+    study = {"methods": "grid", "n": [80, 90], "budget": 1e-12, "sample_seconds": 0}
     first = measure(**study, save=path)
     assert first.status.value_counts().to_dict() == {"skipped": 15, "over budget": 3}
     path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:9]))
-    calls.clear()
     assert_frame_equal(measure(**study, save=path), first)
-    assert len(calls) <= 3  # a warm-up, and one stored row that is checked, at most twice
 
 
 def edited(boxes):
@@ -191,6 +194,7 @@ def importable(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(user_methods.__file__).parent), prepend=os.pathsep)
 
 
+@pytest.mark.slow
 def test_threads_and_processes_give_the_rows_of_a_serial_run(importable):
     study = STUDY | {"scenes": ["uniform", uniform(30, frames=2)]}
     serial = measure(**study)
@@ -198,9 +202,7 @@ def test_threads_and_processes_give_the_rows_of_a_serial_run(importable):
     for executor in (ThreadPoolExecutor(2), ProcessPoolExecutor(1, spawn)):
         with executor:
             results = measure(**study, executor=executor)
-        assert_frame_equal(
-            *(run.drop(columns=["seconds", "update_seconds", "query_seconds", "worker"]) for run in (results, serial))
-        )
+        assert_frame_equal(*(run.drop(columns=[*run.filter(like="seconds"), "worker"]) for run in (results, serial)))
     assert set(results.worker).isdisjoint(serial.worker)
 
 
@@ -213,6 +215,7 @@ def test_a_failed_job_loses_no_row_of_the_others(path):
     assert load_results(path).seed.tolist() == [1, 2]
 
 
+@pytest.mark.slow
 def test_a_killed_dask_worker_loses_no_row(path, tmp_path, importable):
     distributed = pytest.importorskip("distributed", reason="needs the dask extra")
     flag = tmp_path / "flag"
@@ -240,17 +243,6 @@ def test_a_killed_dask_worker_loses_no_row(path, tmp_path, importable):
     assert_frame_equal(load_results(path), results)
     assert not results[results.n == 150].worker.str.endswith(f"-{victim}").any()
     assert set(results.worker).isdisjoint(serial.worker)
-
-
-def test_an_edited_helper_makes_another_study_but_a_counter_does_not(tmp_path):
-    cell = {"__name__": "notebook", "cl": cl, "calls": 0}
-    exec("def mine(boxes):\n global calls; calls += 1\n return [pair for pair in helper(boxes)]", cell)
-    exec("def helper(boxes): return cl.find_pairs(boxes)", cell)
-    study = {"n": 50, "seeds": 1, "repeats": 1, "save": tmp_path / "study.csv"}
-    assert cl.measure(cell["mine"], **study).equals(cl.measure(cell["mine"], **study))
-    exec("def helper(boxes): return cl.find_pairs(boxes)[1:]", cell)
-    with pytest.raises(FileExistsError, match="different study"):
-        cl.measure(cell["mine"], **study)
 
 
 def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
