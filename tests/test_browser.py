@@ -19,11 +19,6 @@ from notebooks import make_book
 pytestmark = pytest.mark.slow
 
 QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-SETTINGS = {
-    "docmanager-extension/plugin": {"autosave": False},  # so that a save comes from the test's key
-    "notebook-extension/tracker": {"windowingMode": "none"},  # render cells that are out of sight too
-    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-}
 COMPLAINTS = "[data-mime-type$='jupyter.stderr'], [data-mime-type$='jupyter.error']"
 NOTICE_KERNEL = """window.WebSocket = class extends WebSocket {
     constructor(url, protocols) {
@@ -60,10 +55,6 @@ def course(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(course):
     with running_lab([sys.executable, "-m", "collisionlab"], course) as running:
-        for name, values in SETTINGS.items():
-            file = running.settings / "@jupyterlab" / f"{name}.jupyterlab-settings"
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(json.dumps(values))
         yield running
 
 

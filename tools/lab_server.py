@@ -17,10 +17,16 @@ START_SECONDS = 600  # a cold start compiles every kernel
 OFFLINE = {
     "ServerApp": {"ip": "127.0.0.1"},
     "LabApp": {
+        "expose_app_in_browser": True,
         "news_url": None,
         "extension_manager": "readonly",
         "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
     },
+}
+SETTINGS = {
+    "docmanager-extension/plugin": {"autosave": False},  # so that a save comes only from a key
+    "notebook-extension/tracker": {"windowingMode": "none"},  # render cells that are out of sight too
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
 
 
@@ -28,7 +34,6 @@ OFFLINE = {
 class Server:
     url: str
     token: str
-    settings: Path
 
     def status(self, path: str, token: str | None = None) -> int:
         """The HTTP status that the server gives a request for `path`."""
@@ -54,7 +59,7 @@ def _wait_for_server(process: subprocess.Popen, home: Path) -> Server:
         for record in home.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json"):
             with suppress(OSError, ValueError):  # not yet listening, or the record is half written
                 about = json.loads(record.read_text())
-                server = Server(about["url"], about["token"], home / "JUPYTERLAB_SETTINGS_DIR")
+                server = Server(about["url"], about["token"])
                 server.status("api")
                 return server
         time.sleep(0.2)
@@ -73,6 +78,10 @@ def running_lab(command: Sequence[str | Path], folder: Path) -> Iterator[Server]
             environment[name] = str(home / name)
         (home / "JUPYTER_CONFIG_DIR").mkdir()
         (home / "JUPYTER_CONFIG_DIR" / "jupyter_lab_config.json").write_text(json.dumps(OFFLINE))
+        for name, values in SETTINGS.items():
+            file = home / "JUPYTERLAB_SETTINGS_DIR" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(values))
 
         arguments = [*command, "lab", folder, "--no-browser", f"--port={_free_port()}"]
         process = subprocess.Popen(
