@@ -11,12 +11,12 @@ import pandas as pd
 from ..boxes import Floats
 from ..broad import METHODS
 from ..experiments.timing.fits import SERIES, fit_exponents, with_recordings_joined, without_option
+from ..experiments.timing.standings import FAILED
 from ..scenes import GENERATORS
 from . import style
 
 SIZES = ("n", "boxes")
 QUANTILES = (0.5, 0.1, 0.9)
-FAILED = ["wrong", "error"]
 
 
 @dataclass(frozen=True)
@@ -30,17 +30,20 @@ class Curve:
     low: Floats
     high: Floats
     over_budget: np.ndarray
+    fitted: np.ndarray  # False for a point that lies outside the range of the fit
     failures: int  # rows left out because their answer was wrong or missing
     fit: dict[Any, Any]  # a row of `fit_exponents`
 
     @property
+    def exponent(self) -> str:
+        """Such as "1.50 ± 0.01", or "" if the points support none."""
+        exponent, high = (self.fit.get(name, math.nan) for name in ("exponent", "high"))
+        return "" if math.isnan(exponent) else f"{exponent:.2f} ± {high - exponent:.2f}".removesuffix(" ± nan")
+
+    @property
     def slope(self) -> str:
-        """The fit in words, such as "1.50 ± 0.01 (theory 1.5)", or "" if there is none."""
-        exponent, high, theory = (self.fit.get(name, math.nan) for name in ("exponent", "high", "theory"))
-        if math.isnan(exponent):
-            return ""
-        reach = "" if math.isnan(high) else f" ± {high - exponent:.2f}"
-        return f"{exponent:.2f}{reach}" + ("" if math.isnan(theory) else f" (theory {theory:.3g})")
+        """The exponent beside its theory, such as "1.50 ± 0.01 (theory 1.5)"."""
+        return self.exponent and f"{self.exponent} (theory {self.fit['theory']:.3g})".removesuffix(" (theory nan)")
 
 
 def labels_of(results: pd.DataFrame, x: str) -> np.ndarray:
@@ -58,23 +61,25 @@ def labels_of(results: pd.DataFrame, x: str) -> np.ndarray:
 
 def curves(results: pd.DataFrame, y: str, x: str = "n") -> list[Curve]:
     """The verified rows of a table as curves. They get a fit if x is the size of the scene."""
+    if results.empty:
+        return []
     found = []
     results = with_recordings_joined(results) if x in SIZES else results
     labels = labels_of(results, x)
-    needed = list(dict.fromkeys([*SERIES, x, y, "dim", "seed", "algorithm", "verified"]))
-    fitted = fit_exponents(results[needed].assign(method=labels), y, x).to_dict("records") if x in SIZES else []
+    fitted = fit_exponents(results.assign(method=labels), y, x).to_dict("records") if x in SIZES else []
     fits = {fit["method"]: fit for fit in fitted}
     xs, ys = (results[name].to_numpy(float, na_value=np.nan) for name in (x, y))
     methods, status, verified = (results[name].to_numpy() for name in ("method", "status", "verified"))
     for label in dict.fromkeys(labels):
-        rows = labels == label
+        rows, fit = labels == label, fits.get(label, {})
         good = rows & (verified != "") & ~np.isnan(ys)
-        places, place = np.unique(xs[good], return_inverse=True)
-        spread = np.reshape([np.quantile(ys[good][place == k], QUANTILES) for k in range(len(places))], (-1, 3))
-        over = np.bincount(place, status[good] == "over budget") > 0
+        points, point_of = np.unique(xs[good], return_inverse=True)
+        spread = np.reshape([np.quantile(ys[good][point_of == k], QUANTILES) for k in range(len(points))], (-1, 3))
+        over = np.bincount(point_of, status[good] == "over budget") > 0
+        in_fit = (points >= fit["fit_from"]) & (points <= fit["fit_to"]) if fit else np.ones(len(points), bool)
         failures = int(np.isin(status[rows], FAILED).sum())
         middle, low, high = spread.T
-        found.append(Curve(methods[rows][0], label, places, middle, low, high, over, failures, fits.get(label, {})))
+        found.append(Curve(methods[rows][0], label, points, middle, low, high, over, in_fit, failures, fit))
     return found
 
 

@@ -3,10 +3,11 @@
 import math
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle, product
 from string import ascii_uppercase
 from typing import Any, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -14,20 +15,21 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Polygon
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from matplotlib.transforms import offset_copy
 
 from ..boxes import Floats
 from ..experiments.timing.fits import SERIES, check_numbers
+from ..experiments.timing.standings import FAILED, standings
 from . import paper, style
-from .curves import FAILED, QUANTILES, SIZES, Curve, comparable, curves, labels_of
+from .curves import SIZES, Curve, comparable, curves, labels_of
 
 UNITS = {
     "n": "n (boxes)",
     "seconds": "time (seconds)",
     "update_seconds": "update time (seconds)",
     "query_seconds": "query time (seconds)",
+    "work": "work (tests + visits + swaps)",
     "box_tests": "box tests (count)",
     "node_visits": "node visits (count)",
     "swaps": "swaps (count)",
@@ -37,38 +39,43 @@ UNITS = {
     "capacity": "capacity (boxes in a node)",
     "cell_size": "cell size (scene units)",
 }
-_PANELS = ("box_tests", "seconds")
+NOT_FITTED = "hollow: left out of the fit"
+_PANELS = ("work", "seconds")
 _DASHES = ("-", "--", "-.", ":")
 _LETTERS, _FEW_LETTERS = 42, 26  # in a line of a panel's legend, and in a small figure
 _PANEL_HEIGHT, _LINE_HEIGHT = 350, 23  # pixels
 _FEW_LINES = 5  # of a legend
+_NAMES_IN: WeakKeyDictionary[Any, dict[str, None]] = WeakKeyDictionary()  # what each figure has given a colour to
 
 
-def looks(shown: Sequence[Curve]) -> dict[str, dict[str, Any]]:
+def _styles(names: Iterable[str], figure: Any) -> dict[str, dict[str, Any]]:
+    """Colour and marker by name. A name keeps them in all panels of a figure, whichever call draws the panel."""
+    known = {} if figure is None else _NAMES_IN.setdefault(figure, {})
+    known |= dict.fromkeys(names)
+    return style.method_styles(known)
+
+
+def looks(shown: Sequence[Curve], figure: Any = None) -> dict[str, dict[str, Any]]:
     """A line style by label. A method keeps its colour, and its variants differ in their dashes."""
     labels = {curve.label: curve.method for curve in shown}
     methods = list(labels.values())
     if len(set(methods)) == 1 or max(map(methods.count, methods), default=0) > len(_DASHES):
-        return style.method_styles(labels)
-    colors = style.method_styles(methods)
+        return _styles(labels, figure)
+    colors = _styles(methods, figure)
     dashes = {method: cycle(_DASHES) for method in colors}
     return {label: colors[method] | {"linestyle": next(dashes[method])} for label, method in labels.items()}
 
 
-def draw_curve(ax: Axes, curve: Curve, look: dict[str, Any], *, faint: bool = False) -> None:
-    """A curve with its band and a ring around each point that was over budget, or `faint` as a backdrop."""
+def _draw_curve(ax: Axes, curve: Curve, look: dict[str, Any], *, markers: Any) -> None:
+    """A curve with its band. It is thin and hollow outside the range of its fit, and ringed where over budget."""
     for level in curve.y[np.isnan(curve.x)]:
-        ax.axhline(level, color=look["color"], linestyle=look.get("linestyle", "-"), alpha=0.3 if faint else 1)
-    if faint:
-        ax.plot(curve.x, curve.y, color=look["color"], linewidth=6, alpha=0.25, solid_capstyle="round")
-    else:
-        edge = np.column_stack([np.append(curve.x, curve.x[::-1]), np.append(curve.low, curve.high[::-1])])
-        if len(edge := edge[np.isfinite(edge[:, 0])]):
-            ax.add_patch(Polygon(edge, color=look["color"], alpha=0.2, linewidth=0))
-        ax.plot(curve.x, curve.y, linewidth=1.8, markersize=7, **look)
+        ax.axhline(level, color=look["color"], linestyle=look.get("linestyle", "-"))
+    ax.fill_between(curve.x, curve.low, curve.high, color=look["color"], alpha=0.2, linewidth=0)
+    if not curve.fitted.all():
+        ax.plot(curve.x, curve.y, linewidth=0.7, markersize=7, markerfacecolor="white", **look)
+    ax.plot(curve.x[curve.fitted], curve.y[curve.fitted], linewidth=1.8, markersize=7, markevery=markers, **look)
     if curve.over_budget.any():
-        ring: dict[str, Any] = {"markersize": 15, "fillstyle": "none", "color": style.INK, "alpha": 0.3 if faint else 1}
-        ax.plot(curve.x[curve.over_budget], curve.y[curve.over_budget], "o", **ring)
+        ax.plot(curve.x[curve.over_budget], curve.y[curve.over_budget], "o", ms=15, fillstyle="none", color=style.INK)
 
 
 def plain_ticks(axis: Axis, values: Sequence[float] | Floats = (), *, most: float = 9) -> None:
@@ -103,8 +110,8 @@ def _short(value: float) -> str:
 
 
 def _entry(curve: Curve, slope: str) -> str:
-    notes = [slope if len(curve.y) else "no value", f"{curve.failures} failed" if curve.failures else ""]
-    return ": ".join(filter(None, [curve.label, ", ".join(filter(None, notes))]))
+    note = slope or ("no exponent" * bool(curve.fit) if len(curve.y) else "no value")
+    return f"{curve.label}: {note}".removesuffix(": ") + f", {curve.failures} failed" * bool(curve.failures)
 
 
 def _entries(own: Sequence[Curve], under: Sequence[Curve]) -> dict[str, str]:
@@ -119,17 +126,19 @@ def _entries(own: Sequence[Curve], under: Sequence[Curve]) -> dict[str, str]:
 
 def finding(shown: Sequence[Curve], y: str, x: str) -> str:
     """What the curves show, in a line."""
-    what = _unit(y).partition(" (")[0]
+    what = axis_label(y).partition(" (")[0]
     drawn = [curve for curve in shown if np.isfinite(curve.x).any()]
     if not drawn:
         return f"No verified row has both {x} and {what}"
     if len(drawn) == 1 and drawn[0].slope:
         return f"{drawn[0].label}: the exponent of {what} is {drawn[0].slope}"
+    if x == "frame":
+        peak = max(drawn, key=lambda curve: curve.y.max())
+        return f"The {what} is greatest for {peak.label}, in frame {peak.x[peak.y.argmax()]:.0f}"
     if x not in SIZES:
         best = min(drawn, key=lambda curve: curve.y[np.isfinite(curve.x)].min())
-        place = best.x[best.y[np.isfinite(best.x)].argmin()]
         lowest = "is fastest" if y == "seconds" else f"is lowest in {what}"
-        where = f"at {x} = {style.number(place)}"
+        where = f"at {x} = {style.number(best.x[best.y[np.isfinite(best.x)].argmin()])}"
         least = min((curve for curve in shown if len(curve.y)), key=lambda curve: curve.y.min())
         if least.y.min() < best.y.min():  # a level line
             return f"{best.label} {lowest} {where}, and {least.label} stays below that"
@@ -146,7 +155,7 @@ def finding(shown: Sequence[Curve], y: str, x: str) -> str:
     return f"At n = {largest:,.0f}, {last.label} {gap} {first.label}"
 
 
-def _unit(column: str) -> str:
+def axis_label(column: str) -> str:
     return UNITS.get(column, column.replace("_", " "))
 
 
@@ -187,26 +196,25 @@ def scaling(
         reference = comparable(reference, results)
 
     def panel(table: pd.DataFrame | None, group: Any, column: str) -> list[Curve]:
-        return (
-            []
-            if table is None or table.empty
-            else curves(table if by is None else table[table[by] == group], column, x)
-        )
+        return [] if table is None else curves(table if by is None else table[table[by] == group], column, x)
 
     places = list(product(groups, ys))
     panels = [(panel(results, *place), panel(reference, *place)) for place in places]
     everything = [curve for own, under in panels for curve in own + under]
-    styles = looks(everything)
+    styles = looks(everything, paper.figure_of(given[0]) if given else None)
     if ax is not None and len(given) != len(places):
         raise ValueError(f"ax must be {len(places)} axes, one for each panel, not {len(given)}")
 
     def draw_panel(ax: Axes, place: tuple[Any, str], own: list[Curve], under: list[Curve]) -> None:
         for curve in under:
-            draw_curve(ax, curve, styles[curve.label], faint=True)
+            ax.plot(curve.x, curve.y, color=styles[curve.label]["color"], linewidth=6, alpha=0.25)
         for curve in own:
-            draw_curve(ax, curve, styles[curve.label])
+            _draw_curve(ax, curve, styles[curve.label], markers=slice(-1, None) if x == "frame" else None)
         _scale_axes(ax, own + under)
-        style.chart(ax, _unit(x), _unit(place[1]))
+        if x == "frame":
+            ax.set_xscale("linear")
+            ax.locator_params("x", integer=True)
+        style.chart(ax, axis_label(x), axis_label(place[1]))
 
     def caption(group: Any) -> str:
         return group if isinstance(group, str) else f"{by} = {style.number(group)}"
@@ -216,7 +224,7 @@ def scaling(
             with paper.in_print(axes):
                 draw_panel(axes, place, own, under)
                 entries = {c.label: f"{c.label} (stored reference)" for c in under}
-                entries |= {c.label: _entry(c, c.slope.partition(" (")[0]) for c in own}
+                entries |= {c.label: _entry(c, c.exponent) for c in own}
                 handles = [Line2D([], [], **styles[label]) for label in entries]
                 heading = ": ".join(filter(None, [title, caption(place[0])]))
                 paper.legend(axes, handles, [*map(style.plain, entries.values())], style.plain(heading))
@@ -241,7 +249,10 @@ def scaling(
         shown = any(under for _, under in panels)
         words = "pale and broad: stored reference" if shown else "the stored reference has none of these scenes"
         keys[words] = (style.PASSIVE if shown else "none", "line")
-    keys |= {"ringed: over budget": (style.INK, "$◯$")} if any(c.over_budget.any() for c in everything) else {}
+    if any(curve.over_budget.any() for own, _ in panels for curve in own):
+        keys["ringed: over budget"] = (style.INK, "$◯$")
+    if not all(curve.fitted.all() for own, _ in panels for curve in own):
+        keys[NOT_FITTED] = (style.MUTED, "$○$")
 
     def add_legends(scale: float) -> None:
         for axes, (own, under) in zip(made, panels, strict=True):
@@ -285,39 +296,35 @@ def _list_curves(
     legend.set_bbox_to_anchor((0, 0), below)
 
 
-def _standings(rows: pd.DataFrame) -> tuple[str, list[tuple[str, str, Any]]]:
+def _race(rows: pd.DataFrame) -> tuple[str, list[tuple[str, str, Any]]]:
     """The finding on one scene, and (label, method, milliseconds or why there are none), fastest first."""
-    timed, out = [], []
-    for label, own in rows.groupby(labels_of(rows, "frame"), sort=False):
-        failed, good = own["status"][own["status"].isin(FAILED)], own["seconds"][own["verified"] != ""]
-        if len(failed) or good.empty:
-            out.append((str(label), "", f"not ranked: {(failed if len(failed) else own['status']).iloc[0]}"))
-        else:
-            timed.append((str(label), own["method"].iloc[0], 1000 * np.quantile(good, QUANTILES)))
-    timed.sort(key=lambda entry: entry[2][0])
-    finding = f"Only {timed[0][0]} found the right pairs" if timed else "No method found the right pairs"
-    if len(timed) > 1:
-        (first, _, (best, _, slowest)), (second, _, (next_best, _, _)) = timed[:2]
-        lead = f"{first} wins, {style.number(next_best / best)} times as fast as {second}"
-        *ahead, last = (label for label, _, (_, low, _) in timed if low <= slowest)
-        finding = f"{', '.join(ahead)} and {last} lead, within noise of each other" if ahead else lead
-    elif timed and not rows["status"].isin(FAILED).any():
-        finding = f"Only {timed[0][0]} has a time"
-    return finding, timed + out
+    rows = rows.assign(label=labels_of(rows, "frame"))
+    ranks = standings(rows)
+    unranked = rows[~rows["label"].isin(ranks["label"])]
+    unranked = unranked.sort_values("status", key=lambda status: ~status.isin(FAILED)).drop_duplicates("label")
+    lines = [(each.label, each.method, (1000 * each.seconds, each.noise)) for each in ranks.itertuples()]
+    names, leaders = ranks["label"].tolist(), ranks["label"][ranks["tied"]].tolist()
+    if len(names) < 2:
+        finding = f"Only {names[0]} has a verified time" if names else "No method has a verified time"
+    elif len(leaders) > 1:
+        finding = f"{', '.join(leaders[:-1])} and {leaders[-1]} lead, within noise of each other"
+    else:
+        finding = f"{names[0]} wins, {style.number(ranks['ratio'][1])} times as fast as {names[1]}"
+    return finding, lines + [(each.label, "", f"not ranked: {each.status}") for each in unranked.itertuples()]
 
 
 def ranking(results: pd.DataFrame, *, title: str | None = None, ax: Axes | None = None) -> Figure:
-    """The median time of each method, fastest first, for each size, scene and phase by itself.
+    """The time of each method with its noise, fastest first, for each size, scene and phase by itself.
 
     One wrong answer takes a method out of the race. `ax` is an axes of your own.
     """
     _check(results, ["seconds"], None)
     results = results.sort_values("n", kind="stable")
     headings = labels_of(results.assign(method="", options=""), "frame")
-    races = {str(heading): _standings(rows) for heading, rows in results.groupby(headings, sort=False)}
+    races = {str(heading): _race(rows) for heading, rows in results.groupby(headings, sort=False)}
     lines: list[tuple[str, str, Any]] = []
-    for heading, (_, standings) in races.items():
-        lines += [(heading, "", None)] * bool(heading) + standings
+    for heading, (_, race) in races.items():
+        lines += [(heading, "", None)] * bool(heading) + race
     if ax is not None:
         with paper.in_print(ax):
             style.chart(ax, "time (milliseconds)")
@@ -325,7 +332,7 @@ def ranking(results: pd.DataFrame, *, title: str | None = None, ax: Axes | None 
             ax.set_title(style.plain(title or ax.get_title()))
         return paper.figure_of(ax)
     heading, (finding, _) = [*races.items()][-1]
-    xlabel = "time (ms): median, 10th to 90th percentile"
+    xlabel = "time (ms), with a whisker as long as its noise"
     title = ": ".join(filter(None, [heading, finding])) if title is None else title
     fig, (ax,) = style.figure(title, xlabel, height=130 + 36 * len(lines))
     _draw_ranking(ax, lines)
@@ -335,15 +342,15 @@ def ranking(results: pd.DataFrame, *, title: str | None = None, ax: Axes | None 
 
 def _draw_ranking(ax: Axes, lines: Sequence[tuple[str, str, Any]]) -> None:
     """A line is a method's times, the reason why it has none, or a heading."""
-    times = [value for _, method, value in lines if method]
-    low, high = (np.min(times) / 1.5, np.max(times)) if times else (1, 10)
-    colors = style.method_styles(method for _, method, _ in lines if method)
+    times = [value[0] for _, method, value in lines if method] or [1]
+    low, high = min(times) / 1.5, max(times) * 1.3
+    colors = _styles((method for _, method, _ in lines if method), ax.figure.figure)
     beside: dict[str, Any] = {"xytext": (7, 0), "textcoords": "offset points", "va": "center", "size": style.SMALL_SIZE}
     for row, (label, method, value) in enumerate(lines):
         if method:
-            median, least, most = value
-            ax.errorbar(median, row, xerr=[[median - least], [most - median]], markersize=9, **colors[method])
-            ax.annotate(f"{style.number(median)} ms", (most, row), color=style.INK, **beside)
+            time, noise = value
+            ax.errorbar(time, row, xerr=[[0], [time * noise]], markersize=9, **colors[method])
+            ax.annotate(f"{style.number(time)} ms", (time * (1 + noise), row), color=style.INK, **beside)
         elif value:
             ax.annotate(value, (low, row), color=style.TOUCHING, **beside)
         else:

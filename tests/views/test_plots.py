@@ -12,13 +12,15 @@ import collisionlab as cl
 from collisionlab.views import plots
 
 SIZES = [100, 200, 400]
+ONCE = {"seeds": 1, "repeats": 1, "sample_seconds": 0}
 
 
 @pytest.fixture(scope="module")
 def results():
     """Real counts, with made-up times so that nothing depends on a clock."""
-    table = cl.measure(["brute", "sweep"], n=SIZES, seeds=3, repeats=1, budget=None)
-    return table.assign(seconds=np.where(table.method == "brute", 4e-6, 1e-6) * table.n * (1 + table.seed / 10))
+    table = cl.measure(["brute", "sweep"], n=SIZES, budget=None, **ONCE | {"seeds": 3})
+    seconds = np.where(table.method == "brute", 4e-6, 1e-6) * table.n * (1 + table.seed / 10)
+    return table.assign(seconds=seconds, fixed_seconds=1e-6)
 
 
 def legend(ax):
@@ -47,6 +49,30 @@ def test_the_figure_is_log_log_and_states_its_finding(results, tmp_path):
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_points_that_the_fixed_cost_rules_are_hollow_and_too_few_others_give_no_exponent(results):
+    larger = pd.concat([results, results[results.n == 400].assign(n=800, seconds=lambda rows: 2 * rows.seconds)])
+    for fixed_seconds, fitted, entry in ((1.5e-5, [200, 400, 800], "sweep: 1.00"), (3e-5, [], "sweep: no exponent")):
+        (ax,) = plots.scaling(larger[larger.method == "sweep"].assign(fixed_seconds=fixed_seconds), "seconds").axes
+        hollow, filled = ax.lines
+        assert (hollow.get_markerfacecolor(), len(hollow.get_xdata())) == ("white", 4)
+        assert filled.get_xdata().tolist() == fitted and legend(ax)[0].startswith(entry)
+
+
+def test_a_method_has_one_colour_in_all_panels_of_a_figure(results):
+    colors = []
+    for ax, names in zip(Figure().subplots(1, 3), ("ab", "bc", "ca"), strict=True):
+        plots.scaling(results.replace({"method": dict(zip(["brute", "sweep"], names, strict=True))}), ax=ax)
+        colors += zip(names, (line.get_color() for line in ax.lines), strict=True)
+    assert len(set(colors)) == len({color for _, color in colors}) == 3
+
+
+def test_frames_get_a_linear_axis_and_a_plain_line():
+    table = cl.measure("grid", n=50, frames=12, phase="frame", **ONCE)
+    (ax,) = plots.scaling(table, "seconds", x="frame").axes
+    (line,) = ax.lines
+    assert (ax.get_xscale(), len(line.get_xdata()), len(line.get_xdata()[line.get_markevery()])) == ("linear", 11, 1)
+
+
 def test_only_the_point_over_budget_is_ringed(results):
     slow = results.assign(status=np.where((results.method == "brute") & (results.n == 400), "over budget", "ok"))
     (ring,) = [line for line in plots.scaling(slow, "box_tests").axes[0].lines if line.get_fillstyle() == "none"]
@@ -54,7 +80,7 @@ def test_only_the_point_over_budget_is_ringed(results):
 
 
 def test_the_reference_of_the_same_scene_lies_underneath(results):
-    other = cl.measure("grid", "slivers", n=SIZES, seeds=1, repeats=1)
+    other = cl.measure("grid", "slivers", n=SIZES, **ONCE)
     reference = results.merge(other, how="outer")
     (ax,) = plots.scaling(results[results.method == "sweep"], "box_tests", reference=reference).axes
     assert [line.get_alpha() is not None for line in ax.lines] == [True, True, False]
@@ -62,7 +88,7 @@ def test_the_reference_of_the_same_scene_lies_underneath(results):
 
 
 def test_an_option_is_an_axis_and_a_method_without_it_is_level():
-    table = cl.measure(["grid", "brute"], n=100, seeds=1, repeats=1, cell_size=[1, 4, 16], density=[0.1, 1])
+    table = cl.measure(["grid", "brute"], n=100, cell_size=[1, 4, 16], density=[0.1, 1], **ONCE)
     fig = plots.scaling(table, "box_tests", "cell_size", by="density")
     assert [legend(ax) for ax in fig.axes] == [["grid", "brute"]] * 2
     grid, level, _ = fig.axes[0].lines
@@ -71,10 +97,10 @@ def test_an_option_is_an_axis_and_a_method_without_it_is_level():
 
 
 def test_a_wrong_method_is_named_but_neither_drawn_nor_ranked():
-    table = cl.measure({r"$\oops$": nothing, "sweep": "sweep"}, n=SIZES, seeds=1, repeats=1)
+    table = cl.measure({r"$\oops$": nothing, "sweep": "sweep"}, n=SIZES, **ONCE)
     scaling, ranking = plots.scaling(table), plots.ranking(table[table.n == 400])
     assert legend(scaling.axes[1])[0] == r"\$\oops\$: no value, 3 failed"
-    assert ranking.get_suptitle() == "Only sweep found the right pairs"
+    assert [text.get_text() for text in ranking.axes[0].texts][1] == "not ranked: wrong"
     for fig in (scaling, ranking, plots.ranking(table[table.method != "sweep"])):
         fig.canvas.draw()  # raises if the name is read as a formula
 
@@ -84,10 +110,10 @@ def test_the_ranking_claims_a_win_only_beyond_the_noise(results):
     fig = plots.ranking(largest)
     assert [label.get_text() for label in fig.axes[0].get_yticklabels()] == ["sweep", "brute"]
     assert fig.get_suptitle() == "sweep wins, 4 times as fast as brute"
-    close = largest.assign(seconds=1 + largest.seed + 0.1 * (largest.method == "brute"))
-    assert plots.ranking(close).get_suptitle() == "sweep and brute lead, within noise of each other"
-    three = pd.concat([close, close[close["method"] == "brute"].assign(method="grid")])
-    assert plots.ranking(three).get_suptitle() == "sweep, brute and grid lead, within noise of each other"
+    for spread, is_tie in ((1.01, False), (1.5, True)):
+        first = largest.assign(seconds=1 + 0.2 * (largest.method == "brute"))
+        both = pd.concat([first, first.assign(repeat=1, seconds=spread * first.seconds)])
+        assert ("within noise" in plots.ranking(both).get_suptitle()) == is_tie
 
 
 @pytest.mark.parametrize("y", ["node_visits", "pairs"])
@@ -106,7 +132,7 @@ def test_a_bad_column_is_named(results, arguments, cause):
 
 
 def test_a_reference_on_other_scenes_is_not_drawn_and_defaults_need_not_be_spelled_out():
-    once = {"n": SIZES, "seeds": 1, "repeats": 1}
+    once = {"n": SIZES} | ONCE
     default = inspect.signature(cl.scenes.uniform).parameters["density"].default
     reference = cl.measure(["sweep", "grid"], density=[default, 0.8], **once)
     fig = plots.scaling(cl.measure("sweep", density=2.0, **once), "box_tests", reference=reference)
@@ -161,13 +187,13 @@ def test_a_finished_figure_can_be_shrunk_to_a_column_and_put_into_pdf_pages(plot
 
 
 def test_the_best_value_of_an_option_is_not_called_the_best_of_all():
-    table = cl.measure(["quadtree", "grid"], n=200, seeds=1, repeats=1, capacity=[50, 100], loose=[False, True])
+    table = cl.measure(["quadtree", "grid"], n=200, capacity=[50, 100], loose=[False, True], **ONCE)
     assert plots.scaling(table, "box_tests", "capacity").get_suptitle().endswith("and grid stays below that")
 
 
 def test_each_panel_needs_an_axes(results):
     axes = Figure().subplots(1, 2)
     plots.scaling(results, ax=axes)
-    assert [ax.get_ylabel() for ax in axes] == ["box tests (count)", "time (seconds)"]
+    assert [ax.get_ylabel() for ax in axes] == [plots.axis_label("work"), plots.axis_label("seconds")]
     with pytest.raises(ValueError, match="ax must be 1 axes"):
         plots.scaling(results, "pairs", ax=axes)
