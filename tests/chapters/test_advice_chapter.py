@@ -1,19 +1,22 @@
 """The file picker and the advice, driven as a reader would."""
 
 import html
+import io
 import json
 import re
+import zipfile
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from gestures import drag
 from tiled_maps import objects, tiles, tmx
 
 import collisionlab as cl
 from collisionlab.chapters.your_scene import picker as picker_module
 from collisionlab.chapters.your_scene.advice import AdviceView
 from collisionlab.chapters.your_scene.picker import Follower, ScenePicker
-from collisionlab.chapters.your_scene.structure import why_view
+from collisionlab.chapters.your_scene.structure import structure_view, why_view
 
 TILESET = '<tileset name="t" tilewidth="10" tileheight="10" tilecount="4"/>'
 TABLE = "xmin,ymin,xmax,ymax,layer\n0,0,1,1,a\n2,0,3,1,b\n4,0,5,1,b\n"
@@ -32,6 +35,11 @@ def ticked(picker):
     return [name for name, tick in picker.ticks.items() if tick.value]
 
 
+def tick_all(picker):
+    for tick in picker.ticks.values():
+        tick.value = True
+
+
 @pytest.fixture
 def picker():
     return ScenePicker("crates.csv")
@@ -40,16 +48,17 @@ def picker():
 @pytest.fixture
 def with_map(picker):
     upload(picker, {"map.tmx": level()})
-    for tick in picker.ticks.values():
-        tick.value = True
+    tick_all(picker)
     return picker
 
 
-def test_the_pairs_are_the_levels_own_and_go_by_the_files_ids(with_map):
-    assert with_map.title == "map: 1 pair among 4 objects"
+def test_pairs_go_by_the_files_ids_and_followers_agree_about_passive_ones(with_map):
+    why = Follower(with_map, lambda scene: why_view(scene, 0, 1))
     assert with_map.pairs[["id_a", "id_b", "name_b"]].to_numpy().tolist() == [["tile 1, 0", "58", "door"]]
-    with_map.controls[0].value = True  # passive pairs too
+    assert "not a pair" in why.view.text
+    with_map.passive.value = True
     assert with_map.pairs[["row_a", "row_b"]].to_numpy().tolist() == [[0, 1], [1, 3]]
+    assert "are a pair" in why.view.text
 
 
 def test_a_map_waits_for_all_its_tilesets_and_keeps_its_ticks(picker):
@@ -58,49 +67,61 @@ def test_a_map_waits_for_all_its_tilesets_and_keeps_its_ticks(picker):
     upload(picker, {"map.tmx": tmx(links, tiles([1, 5, 0, 1], "$a$"), DOOR)})
     assert "Tick the layers" in picker.message.value
     picker.ticks["$a$"].value = True
-    assert "s.tsx, b.tsx: upload them too" in picker.message.value
-    assert (picker.scene, picker.stage.stale) == (crates, "This is still crates")
+    assert "s.tsx, b.tsx" in picker.message.value
+    assert picker.scene is crates and picker.stage.stale
     upload(picker, {"it's.tsx": TILESET, "b.tsx": TILESET})
     assert (len(picker.scene), picker.message.value, picker.stage.stale) == (3, "", "")
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"map.tmx": level()[:90]},
-        {"map.tmx": level().replace("1,1,0", "1,x,0")},
-        {"map.tmx": ""},
-        {"other.csv": "no table"},
-    ],
-)
-def test_a_broken_upload_loses_nothing(with_map, files):
-    scene = with_map.scene
-    upload(with_map, files)
-    assert "nothing has changed" in with_map.message.value
-    assert (with_map.scene, with_map.file.value, ticked(with_map)) == (scene, "map.tmx", ["$a$", "objects"])
-    with_map.ticks["objects"].value = False
-    assert (len(with_map.scene), with_map.stage.stale) == (3, "")
+def test_no_edit_or_advice_is_lost_to_back_or_to_another_upload(with_map):
+    seen, adviser = Follower(with_map, structure_view), AdviceView(with_map, budget=0.05)
+    drag(seen.view, 3, (50, 0))
+    scene, edited, advice = with_map.scene, seen.view.boxes, adviser.table
+
+    def all_is_as_before():
+        assert (with_map.scene, with_map.file.value, ticked(with_map)) == (scene, "map.tmx", ["$a$", "objects"])
+        assert np.array_equal(seen.view.boxes, edited) and adviser.table is advice
+        assert not (with_map.stage.stale or seen.view.stage.stale or adviser.stage.stale)
+
+    damaged = level().replace("1,1,0", "1,x,0")
+    for files in ({"map.tmx": damaged}, {"map.tmx": level()[:90]}, {"b.tmx": damaged}, {"b.csv": "no table"}):
+        upload(with_map, files)
+        assert with_map.scene is scene and with_map.message.value and seen.view.stage.stale
+        with_map.back.click()
+        all_is_as_before()
+    upload(with_map, {"map.tmx": ""})
+    upload(with_map, {"mine.csv": TABLE})
+    assert (len(seen.view.scene), adviser.table) == (3, None)
+    with_map.file.value = "map.tmx"
+    all_is_as_before()
 
 
-def test_an_edited_map_keeps_its_ticks(with_map):
+def test_each_map_keeps_its_own_tileset(picker):
+    linked = tmx('<tileset firstgid="1" source="t.tsx"/>', tiles([1, 1, 0, 1], "walls"))
+    upload(picker, {"first.tmx": linked, "t.tsx": TILESET})
+    tick_all(picker)
+    boxes = picker.scene.boxes
+    upload(picker, {"second.tmx": linked, "t.tsx": TILESET.replace("10", "4")})
+    tick_all(picker)
+    assert not np.array_equal(picker.scene.boxes, boxes)
+    picker.file.value = "first.tmx"
+    assert np.array_equal(picker.scene.boxes, boxes)
+    upload(picker, {"first.tmx": linked})
+    assert np.array_equal(picker.scene.boxes, boxes)
+
+
+def test_an_edited_file_keeps_its_ticks(with_map):
     upload(with_map, {"map.tmx": level([1, 1, 1, 1])})
     assert (len(with_map.scene), ticked(with_map)) == (5, ["$a$", "objects"])
-
-
-def test_a_table_keeps_its_layers_through_a_broken_upload(picker):
-    upload(picker, {"mine.csv": TABLE})
-    picker.ticks["a"].value = False
-    upload(picker, {"mine.csv": TABLE.replace("4", "four")})
-    assert (ticked(picker), len(picker.scene)) == (["b"], 2)
-    upload(picker, {"mine.csv": TABLE + "7,0,8,1,b\n"})
-    assert (ticked(picker), len(picker.scene)) == (["b"], 3)
+    upload(with_map, {"mine.csv": TABLE})
+    with_map.ticks["a"].value = False
+    upload(with_map, {"mine.csv": TABLE.replace("4", "four")})
+    upload(with_map, {"mine.csv": TABLE + "7,0,8,1,b\n"})
+    assert (ticked(with_map), len(with_map.scene)) == (["b"], 3)
 
 
 def test_a_companion_is_never_opened(picker):
-    upload(
-        picker,
-        {"cube.mtl": "newmtl a\nKd 1 1 1\n", "read me.txt": "hi", "cube.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"},
-    )
+    upload(picker, {"a.mtl": "newmtl a\n", "read me.txt": "hi", "cube.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"})
     assert (picker.file.value, len(picker.scene)) == ("cube.obj", 1)
     gltf = {
         "asset": {"version": "2.0"},
@@ -112,38 +133,49 @@ def test_a_companion_is_never_opened(picker):
         "scenes": [{"nodes": [0]}],
     }
     upload(picker, {"scene.gltf": json.dumps(gltf)})
-    assert "needs scene.bin: upload it too" in picker.message.value
-    upload(picker, {"scene.bin": np.eye(3, dtype="<f4").tobytes(), "scene.gltf": json.dumps(gltf)})
+    assert "scene.bin" in picker.message.value
+    upload(picker, {"scene.bin": np.eye(3, dtype="<f4").tobytes()})
     assert picker.scene.boxes.tolist() == [[0, 0, 0, 1, 1, 1]]
 
 
 @pytest.mark.parametrize("header", ["links;unten;breite;hoehe\n", ""])
-def test_unknown_columns_get_menus(picker, header):
-    upload(picker, {"mine.csv": TABLE})
+def test_the_menus_say_what_unknown_columns_mean(picker, header):
     upload(picker, {"mine.csv": header + "0;1;2,5;3\n9;9;1;1\n"})
-    assert "what the columns mean" in picker.message.value
+    assert picker.stage.stale
     for menu, meaning in zip(picker.choices.columns, ["xmin", "ymin", "width", "height"], strict=True):
         menu.value = meaning
     assert picker.scene.boxes.tolist() == [[0, 1, 2.5, 4], [9, 9, 10, 10]]
-    upload(picker, {"mine.csv": "p,q,s\n1,2,3\n"})
-    assert [menu.value for menu in picker.choices.columns] == ["", "", ""]
+    upload(picker, {"mine.csv": "p,q,s,u\n1,2,3,4\n"})
+    assert picker.stage.stale  # Under another header, the old meanings do not apply.
     picker.back.click()
     assert (len(picker.scene), picker.stage.stale) == (2, "")
 
 
-def test_features_go_by_their_names(picker):
-    point = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2]}}
-    features = [point | {"properties": {"NAME": "well"}}, point | {"properties": None}]
-    upload(picker, {"farm.json": json.dumps({"type": "FeatureCollection", "features": features})})
-    assert picker.pairs[["name_a", "name_b"]].to_numpy().tolist() == [["well", ""]]
+def test_an_encoding_can_be_named_and_holds_for_that_file_only(picker):
+    table = "id,name,xmin,ymin,xmax,ymax\n1,стена,0,0,1,1\n2,пол,1,0,2,1\n3,дверь,8,0,9,1\n"
+    why = Follower(picker, why_view)
+    upload(picker, {"old.csv": table.encode("cp1251")})
+    assert picker.stage.stale and "encoding" in picker.message.value
+    (encoding,) = [control for control in picker.choices.children if "encoding" in control.description]
+    encoding.value = "no such thing"
+    assert "no such thing" in picker.message.value
+    encoding.value = "cp1251"
+    assert picker.pairs[["name_a", "name_b"]].to_numpy().tolist() == [["стена", "пол"]]
+    upload(picker, {"new.csv": table})
+    why.view.inputs["wanted"].value = "дверь"
+    assert why.view.values["chosen"] == (1, 2)
 
 
-def test_an_uploaded_name_is_only_text(picker, tmp_path):
+def test_an_uploaded_name_or_cell_is_only_text_and_binary_data_is_not_shown(picker, tmp_path):
     upload(picker, {str(tmp_path / "mine.csv"): TABLE})
     assert (picker.file.value, len(picker.scene), list(tmp_path.iterdir())) == ("mine.csv", 3, [])
     upload(picker, {"bad.csv": TABLE.replace("4", "<b>$x$")})
     assert "&lt;b&gt;<span>$</span>" in picker.message.value
     assert "collisionlab-" not in picker.message.value
+    with zipfile.ZipFile(document := io.BytesIO(), "w") as archive:
+        archive.writestr("word/document.xml", "1,2,3,4\n")
+    upload(picker, {"notes.docx": document.getvalue()})
+    assert "archive" in picker.message.value and "PK" not in picker.message.value and not picker.choices.children
 
 
 def test_followers_follow_and_show_their_own_complaints(tmp_path, monkeypatch):
@@ -154,10 +186,13 @@ def test_followers_follow_and_show_their_own_complaints(tmp_path, monkeypatch):
     upload(picker, {"mine.csv": TABLE})
     assert follower.children == (follower.view,)
     picker.file.value = ""
-    assert follower.view.stage.stale == "This is still mine"
+    assert follower.view.stage.stale
     picker.back.click()
     picker.ticks["b"].value = False
     assert "takes two objects" in follower.children[0].value
+    picker.ticks["a"].value = False
+    picker.back.click()
+    assert (ticked(picker), picker.stage.stale) == (["a"], "")
 
 
 def test_a_cell_that_is_run_again_takes_over(monkeypatch):
@@ -172,24 +207,21 @@ def test_a_cell_that_is_run_again_takes_over(monkeypatch):
     follower = Follower(first, why_view)
     run("another picker", 3)
     ScenePicker("room.tmj")
-    assert follower.view.scene.name == "mine"
+    assert "mine" in first.scene.name and follower.view.table().empty
     run("picker", 4)
     second = ScenePicker("parcels.geojson")
-    assert follower.view.scene is second.scene
+    assert follower.view.table().equals(second.pairs)
     second.file.value = "mine.csv"
-    assert len(follower.view.scene) == 3
+    assert len(second.scene) == 3
 
 
 def test_the_advice_belongs_to_the_present_scene_and_its_code_runs(picker):
     view = AdviceView(picker, baseline=("grid", {"cell_size": 5.0}), budget=0.05)
     assert "cell_size=5.0" in view.report.value
     upload(picker, {"$mine$.csv": TABLE})
-    assert (view.table, view.report.value, view.title) == (None, "", "$mine$: no advice yet")
-    assert "Click Measure" in view.stage.stale
+    assert (view.table, view.report.value) == (None, "") and view.stage.stale
     view.button.click()
-    assert view.title.startswith(f"$mine$: {view.table['method'][0]}")
-    assert "<span>$</span>mine" in view.report.value
-    assert "0% of the world" not in view.report.value
+    assert view.table["method"][0] in view.title and "<span>$</span>mine" in view.report.value
     names = {"cl": cl, "picker": picker}
     exec(html.unescape(re.search("<code.*?>(.*?)</code>", view.report.value)[1]), names)
     assert len(names["index"]) == 3

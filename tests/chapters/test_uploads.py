@@ -39,12 +39,12 @@ def test_uploads_lose_nothing_and_the_pairs_can_be_saved(page, server, course, t
     upload("map.tmx", MAP)
     picker.get_by_label("objects (1)").check()
     picker.get_by_label("ground (3)").check()
-    expect(picker).to_contain_text("map.tmx needs walls.tsx: upload it too")
+    expect(picker).to_contain_text("Upload: walls.tsx")
     upload("walls.tsx", TILESET)
     expect(titles.first).to_have_text("map: 1 pair among 4 objects")
 
     upload("map.tmx", MAP[:90])
-    expect(picker).to_contain_text("nothing has changed")
+    picker.get_by_role("button", name="Back").click()
     expect(picker.get_by_label("ground (3)")).to_be_checked()
     with page.expect_download() as download:
         picker.get_by_title("Save as CSV").click()

@@ -1,18 +1,11 @@
-"""The reader's files: keeping uploads, and seeing what there is to choose in one."""
+"""The reader's uploads, kept so that no upload changes what an earlier one means."""
 
 import os
 import re
 import tempfile
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-
-import numpy as np
-
-from ...formats.load import file_kind
-from ...formats.tables.text import preview
-from ...formats.tiled import LayerInfo, list_layers
 
 _MAPS = (".tmx", ".tmj", ".json")
 _MAP_PARTS = (".tsx", ".tsj", ".tx", ".tj")  # tilesets and templates
@@ -22,27 +15,29 @@ _JSON_SCENE = re.compile(rb'"type"\s*:\s*"(map|Feature)"')  # an embedded tilese
 _FOLDER_IN_LINK = re.compile(rb"""(\b(?:source|template)"?\s*[=:]\s*(["']))(?:(?!\2).){0,1000}[/\\]""")
 
 
-def kind_of(path: Path) -> str:
-    with suppress(ValueError):  # load_scene will say what is wrong
-        return file_kind(path)
-    return ""
-
-
 def _is_companion(path: Path, content: bytes) -> bool:
+    """Whether a file is only a part of a scene, such as a tileset or a buffer."""
     if path.suffix.lower() == ".json":
         return bool(_JSON_PART.search(content)) and not _JSON_SCENE.search(content)
     return path.suffix.lower() in _COMPANIONS
 
 
 class Uploads:
-    """`folder` holds all uploads so far. Each batch makes a new folder, so going back to an old one undoes it."""
+    """Each batch gets a folder that never changes afterwards. `scenes` holds the path of each scene by its name."""
 
     def __init__(self) -> None:
         self._root = tempfile.TemporaryDirectory(prefix="collisionlab-")
-        self.folder = Path(tempfile.mkdtemp(dir=self._root.name))
+        self._latest = Path(tempfile.mkdtemp(dir=self._root.name))
+        self.scenes: dict[str, Path] = {}
 
-    def add(self, files: Mapping[str, bytes]) -> list[str]:
-        """Keep files, and give the names of those that are scenes rather than parts of one, the likeliest first."""
+    def holds(self, path: Path) -> bool:
+        return path.is_relative_to(self._root.name)
+
+    def add(self, files: Mapping[str, bytes], current: Path) -> list[Path]:
+        """Keep a batch of files, and return the scenes among them, the likeliest first.
+
+        A batch of companions alone belongs to the `current` scene, if that is an upload.
+        """
         folder, scenes = Path(tempfile.mkdtemp(dir=self._root.name)), []
         for given, content in files.items():
             name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", re.split(r"[/\\]", given)[-1])  # it may not lead elsewhere
@@ -51,32 +46,19 @@ class Uploads:
             path.write_bytes(_FOLDER_IN_LINK.sub(rb"\1", content) if has_links else content)
             if not _is_companion(path, content):
                 scenes.append(path)
-        for old in self.folder.iterdir():
-            with suppress(FileExistsError):
-                os.link(old, folder / old.name)
-        self.folder = folder
-        scenes.sort(key=lambda path: (kind_of(path) in ("table", ""), path.suffix.lower() not in (".csv", ".tsv")))
-        return [path.name for path in scenes]
+        scenes.sort(key=lambda path: path.suffix.lower() in ("", ".txt", ".md"))  # these may be mere notes
+        # What the batch lacks comes from the scene's own earlier folder first, and then from the latest one.
+        earlier = [self.scenes[path.name] for path in scenes if path.name in self.scenes]
+        if not scenes and self.holds(current):
+            scenes, earlier = [folder / current.name], [current]
+        for source in (*(path.parent for path in earlier), self._latest):
+            for old in source.iterdir():
+                with suppress(FileExistsError):
+                    os.link(old, folder / old.name)
+        self._latest = folder
+        # The first scene is opened now, and replaces its namesake only once it has loaded.
+        self.scenes = {path.name: path for path in scenes} | self.scenes | {path.name: path for path in scenes[1:]}
+        return scenes
 
     def without_folders(self, text: object) -> str:
         return re.sub(re.escape(self._root.name) + r"[/\\]\w+[/\\]", "", str(text))
-
-
-def layers_of(path: Path) -> list[LayerInfo]:
-    """Those of a map."""
-    with suppress(ValueError):  # load_scene knows better what is wrong, or that this is GeoJSON
-        return list_layers(path) if kind_of(path) in ("tiled", "json") else []
-    return []
-
-
-def columns_of(path: Path, encoding: str | None) -> tuple[list[str], list[str]]:
-    """The header and the first row of a table, or of an array that is no box array."""
-    with suppress(ValueError, EOFError), warnings.catch_warnings(action="ignore"):
-        if kind_of(path) == "table":
-            return preview(path, encoding)
-        if kind_of(path) == "npy" and (array := np.load(path, mmap_mode="r")).size:
-            if array.dtype.names:
-                return list(array.dtype.names), list(map(str, array.flat[0]))
-            if array.ndim > 1 and array.shape[-1] in (3, 5, *range(7, 100)):
-                return [""] * array.shape[-1], list(map(str, array.flat[: array.shape[-1]]))
-    return [], []

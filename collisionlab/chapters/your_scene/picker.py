@@ -1,7 +1,6 @@
 """Name or upload a file, and see which of its objects touch. Other views follow the choice."""
 
 import warnings
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,72 +11,71 @@ import pandas as pd
 from IPython.core.getipython import get_ipython
 
 from ...broad import Activity
-from ...columns.headers import coordinate_columns, meanings_of
-from ...formats import load_scene
-from ...formats.limits import MissingFiles
-from ...formats.tiled import LayerInfo
+from ...formats import MissingFiles
 from ...paths import data_path, user_path
 from ...scenes import Scene
-from ...views import draw, style
+from ...views import Pen, Picture, Toggle, View, style
 from ...views.live import Live
 from ...views.upload import Upload
-from ...views.view import View
 from .choices import Choices
-from .files import Uploads, columns_of, kind_of, layers_of
-from .level import Plan, counted, in_order, label, pair_table
+from .files import Uploads
+from .level import FlatScene, counted, label, pair_table, sorted_pairs
 
 BAD_INPUT = (ValueError, OSError, ImportError, MemoryError)
-_LISTED = 14  # pairs on a page
+_PAIRS_PER_PAGE = 14
 
 
 def message(text: object, color: str = "var(--jp-error-color1)") -> str:
     return f'<div style="color: {color}; line-height: 1.4">{style.plain_html(text)}</div>'
 
 
-class Origin:
+class CellRun:
     """The run of a notebook's cell that is under way. Outside a notebook, there is no cell."""
 
     def __init__(self) -> None:
         request = getattr(get_ipython(), "parent_header", None) or {}  # type: ignore[no-untyped-call]
         self.cell, self.run = request.get("metadata", {}).get("cellId"), request.get("header", {}).get("msg_id")
 
-    def replaces(self, other: "Origin") -> bool:
+    def replaces(self, other: "CellRun") -> bool:
         return bool(self.cell) and self.cell == other.cell and self.run != other.run
 
 
-class ScenePicker(View):
-    """`scene` is the last one that loaded, and `pairs` its pairs. A broken file shows its message and changes nothing.
+class ScenePicker(Picture):
+    """`scene` is the last one that loaded, and `pairs` its pairs. A file that does not load changes neither.
 
     `file` is a path, or the name of a sample in data/. `reading` goes to `load_scene`: columns, decimal, encoding.
     """
 
     def __init__(self, file: Any = "brick_level.tmx", layers: str | Sequence[str] | None = None, **reading: Any):
-        super().__init__(panels="AAABB", height=480)
-        self.about = "The scene with its pairs marked, beside a list of them"
+        page = widgets.BoundedIntText(1, min=1, description="page of the list", layout={"width": "170px"})
+        super().__init__(self._paint, {"page": page}, panels="AAABB", height=480)
         self.hint = "Point at an object or at a line of the list."
-        self.scene, self.table = Scene([], name="no scene yet"), lambda: self.pairs
-        self.origin, self.uploads, self.choices = Origin(), Uploads(), Choices(self._load)
-        self.followers: list[Any] = []  # each has an `origin` and a method `follow(picker)`
-        self._reading, self._pairs = reading, np.empty((0, 2), np.int64)
-        self._table_layers: list[LayerInfo] = []  # a table tells them only once it is read
-        self._good: tuple[str, Path] | None = None  # the file of `scene`, and the uploads as they were then
+        self.scene, self._reading = Scene([], name="no scene yet"), reading
+        self.cell_run, self.uploads, self.choices = CellRun(), Uploads(), Choices()
+        self.followers: list[Any] = []  # Each has a `cell_run` and a method `follow(picker)`.
+        self._scenes: dict[tuple[Any, ...], Scene] = {}
+        for old in View.instances():  # When its cell is run again, a picker takes over from the one before.
+            if isinstance(old, ScenePicker) and self.cell_run.replaces(old.cell_run):
+                self.uploads, self.choices, self.followers = old.uploads, old.choices, old.followers
+                old.close()
+        self._last_good: tuple[Path, dict[Any, Any]] | None = None  # the arguments of `_open` that gave `scene`
+        self._is_opening = False
+
         self.file = widgets.Text(str(file), description="file", continuous_update=False)
         self.file.style.description_width = "initial"
         self.file.layout = {"flex": "1 1 200px", "max_width": "420px"}
-        self.upload, self.message = Upload(self.take), widgets.HTML()
-        self.back = widgets.Button(description="Back", tooltip="Return to the last file that loaded")
-        self.back.layout = {"width": "80px", "display": "none"}
-        self.bar.children = (self.file, self.upload, self.back)
+        self.file.observe(lambda _: self._open(self._named_path()), "value")
+        self.passive = Toggle("passive pairs too")
+        self.choices.changed = lambda: self._open(self._path)
+        self.passive.observe(lambda _: self._open(self._path), "value")
+        self.back = widgets.Button(description="Back", tooltip="Return to the last scene that loaded")
+        self.back.layout.width = "80px"
+        self.back.on_click(lambda _: self._last_good and self._open(*self._last_good))
+        self.message = widgets.HTML()
+        self.bar.children = (self.file, Upload(self.take), self.back, self.passive, page)
         self.children: tuple[Any, ...] = (self.bar, self.choices, self.message, *self.children[1:])
-        self._passive = self.toggle("passive pairs too", background=True)
-        self._page = self.add(widgets.BoundedIntText(1, min=1, max=1, description="page", layout={"width": "110px"}))
-        self._take_over()
-        self.file.observe(self._typed, "value")
-        self.back.on_click(lambda _: self._go_back())
-        self.start(self._list, self._draw)
-        self._open_file([layers] if isinstance(layers, str) else layers)
-        if not self._good:
-            self._tell_followers()
+        self._open(self._named_path(), layers=[layers] if isinstance(layers, str) else layers)
+        self.start()
 
     @property
     def ticks(self) -> dict[str, Any]:
@@ -86,207 +84,117 @@ class ScenePicker(View):
     @property
     def pairs(self) -> pd.DataFrame:
         """The pairs on show, with the file's ids and names."""
-        return pair_table(self.scene, self._pairs)
-
-    def _take_over(self) -> None:
-        """When its cell is run again, a picker inherits the uploads and the views below."""
-        for old in View.instances():
-            if isinstance(old, ScenePicker) and self.origin.replaces(old.origin):
-                self.uploads, self.followers, self.choices.memory = old.uploads, old.followers, old.choices.memory
-                return old.close()
+        return pair_table(self.scene, self.result)
 
     def lead(self, follower: Any) -> None:
         """Keep a view up to date, in place of those that earlier runs of its cell made."""
-        for old in [old for old in self.followers if follower.origin.replaces(old.origin)]:
-            old.close()
+        for old in self.followers:
+            if follower.cell_run.replaces(old.cell_run):
+                old.close()
         self.followers.append(follower)
 
-    def _tell_followers(self) -> None:
-        self.followers[:] = [follower for follower in self.followers if follower.comm]
-        for follower in self.followers:
-            follower.follow(self)
-
-    def _path(self) -> Path:
-        name = self.file.value.strip().strip('"')  # Windows puts quotes around a copied path
-        if not name:
-            raise ValueError("Name a file, or upload one.")
-        places = (self.uploads.folder / name, user_path(name), data_path(name))
-        return next((path for path in places if path.is_file()), user_path(name).absolute())
-
-    def _typed(self, _: object) -> None:
-        self._open_file()
-
-    def _name(self, name: str) -> None:
-        self.file.unobserve(self._typed, "value")
-        self.file.value = name
-        self.file.observe(self._typed, "value")
-
-    def _go_back(self) -> None:
-        if self._good:
-            name, self.uploads.folder = self._good
-            self._name(name)
-            self._open_file()
+    def _named_path(self) -> Path:
+        name = self.file.value.strip().strip('"')  # Windows puts quotes around a copied path.
+        on_disk = (path for path in (user_path(name), data_path(name)) if path.is_file())
+        return self.uploads.scenes.get(name) or next(on_disk, user_path(name)).absolute()
 
     def take(self, files: Mapping[str, bytes]) -> None:
-        """Keep an upload, given as names and contents, and open it. A broken one is dropped."""
-        name, folder, stale = self.file.value, self.uploads.folder, self.stage.stale
-        scenes = self.uploads.add(files)
-        self._name(scenes[0] if scenes else name)
-        if not scenes and not (self.uploads.folder / name).is_file():
+        """Keep an upload, given as names and contents, and open it."""
+        scenes = self.uploads.add(files, self._path)
+        if not scenes:
             self.message.value = message(f"Kept {', '.join(files)}. Now upload the file that uses it.", "inherit")
             return
-        error = self._open_file(announce=False)
-        lacks_layers = self.ticks and (self.file.value != name or not self._ticked())
-        if error and not (isinstance(error, MissingFiles) or lacks_layers or self._lacks_meanings(error)):
-            complaint, self.uploads.folder = self.message.value, folder
-            self._name(name)
-            self._offer()
-            if not self.ticks and not stale:
-                self.choices.offer_layers(name, self._table_layers, None)
-            self._outdate(stale)
-            self.message.value = complaint + message("That upload was dropped, and nothing has changed.", "inherit")
+        self._open(scenes[0], {self.file: scenes[0].name})
+        if others := ", ".join(path.name for path in scenes[1:]):
+            self.message.value += message(f"To open another, type its name: {others}", "inherit")
+
+    def _open(self, path: Path, values: Mapping[Any, Any] = {}, layers: Sequence[str] | None = None) -> None:
+        """Set controls to `values`, and load a file. If it does not load, the old scene stays on show, dimmed."""
+        if self._is_opening:
             return
-        if len(scenes) > 1:
-            self.message.value += message(f"To open another, type its name: {', '.join(scenes[1:])}", "inherit")
-        self._tell_followers()
-
-    def _ticked(self) -> list[str]:
-        return [name for name, tick in self.ticks.items() if tick.value]
-
-    def _lacks_meanings(self, error: Exception) -> bool:
-        """Whether a table failed for what its columns mean, and not for its data."""
-        if not self.choices.columns:
-            return False
-        names = coordinate_columns(menu.value for menu in self.choices.columns)
+        self._is_opening, self._path = True, path
         try:
-            load_scene(pd.DataFrame([[1] * len(names)], columns=names))
-        except ValueError:
-            return True
-        return "columns=" in str(error)
-
-    def _offer(self, chosen: Sequence[str] | None = None) -> None:
-        self.choices.clear()
-        if self.file.value.strip().strip('"'):
-            self.choices.offer_layers(self.file.value, layers_of(self._path()), chosen)
-            self._offer_columns()
-
-    def _offer_columns(self, *, always: bool = False) -> None:
-        header, cells = columns_of(self._path(), self._reading.get("encoding"))
-        given, is_clear = self._reading.get("columns"), all(meanings_of(header, None))
-        if always or given or not is_clear or self.choices.was_asked(self.file.value, header):
-            self.choices.offer_columns(self.file.value, header, cells, given)
-
-    def _open_file(self, chosen: Sequence[str] | None = None, *, announce: bool = True) -> Exception | None:
-        try:
-            self._offer(chosen)
-        except BAD_INPUT as error:
-            return self._complain(error)
-        return self._load(chosen, announce=announce)
-
-    def _load(self, chosen: Sequence[str] | None = None, *, announce: bool = True) -> Exception | None:
-        try:
+            for control, value in values.items():
+                control.value = value
             with warnings.catch_warnings(record=True) as notes:
                 warnings.simplefilter("always", UserWarning)
-                scene = self._read(chosen)
-            scene.make_index().pairs()  # a scene with too many is refused here, not while it is drawn
-        except BAD_INPUT as error:
-            failure: Exception | None = self._complain(error)
-        else:
-            self.scene, self._good, failure = scene, (self.file.value, self.uploads.folder), None
+                self._load(path, layers)
             texts = dict.fromkeys(self.uploads.without_folders(note.message) for note in notes)
             self.message.value = "".join(message(text, "inherit") for text in texts)
-            self._outdate("")
-            self._page.value = 1
-            self.refresh(background=True)
-        if announce:
-            self._tell_followers()
-        return failure
+            self.dim()
+        except BAD_INPUT as error:
+            self.message.value = message(self._complaint(error))
+            self.dim(f"This is still {self.scene.name[:40]}" if self._last_good else "No file has loaded yet")
+        finally:
+            self._is_opening = False
+        self.back.layout.display = None if self.stage.stale and self._last_good else "none"
+        self.refresh()
+        for follower in self.followers:
+            if follower.comm:
+                follower.follow(self)
 
-    def _read(self, chosen: Sequence[str] | None) -> Scene:
-        path, reading = self._path(), dict(self._reading)
-        if meanings := self.choices.meanings():
-            reading["columns"] = meanings
-        if kind_of(path) not in ("table", "npy"):
-            reading |= {"columns": None, "decimal": None}
-        if not self.ticks:
-            whole = load_scene(path, **reading)
-            counts = Counter(whole.layers.tolist())
-            self._table_layers = [LayerInfo(name, "objects", n, True) for name, n in counts.items() if len(counts) > 1]
-            self.choices.offer_layers(self.file.value, self._table_layers, chosen)
-            if chosen is None and len(self._ticked()) == len(self.ticks):
-                return whole
-        if not (chosen or self._ticked()):
-            raise ValueError("Tick the layers that collide.")
-        return load_scene(path, chosen or self._ticked(), **reading)
+    def _load(self, path: Path, layers: Sequence[str] | None) -> None:
+        if not self.file.value.strip():
+            raise ValueError("Name a file, or upload one.")
+        scene = self.choices.read(path, layers, self._reading)
+        if self.passive.value:
+            scene = scene.replace(
+                activity=np.where(scene.activity == Activity.PASSIVE, Activity.ACTIVE, scene.activity)
+            )
+        scene.make_index().pairs()  # A scene with too many pairs is refused here, not while it is drawn.
+        values = {control: control.value for control in (self.passive, *self.choices.children)}
+        # The same reading of the same file gives the same Scene object, by which followers find their edits again.
+        self.scene = self._scenes.setdefault((path, path.stat().st_mtime_ns, scene.digest(), *values.values()), scene)
+        self._last_good = path, values | {self.file: self.file.value}
+        if self.uploads.holds(path):
+            self.uploads.scenes[path.name] = path
 
-    def _complain(self, error: Exception) -> Exception:
-        text = self.uploads.without_folders(error)
-        if "columns=" in text and not self.choices.columns:
-            self._offer_columns(always=True)
-        if isinstance(error, MissingFiles) and self._path().parent == self.uploads.folder:
-            names, them = ", ".join(path.name for path in error.paths), "it" if len(error.paths) == 1 else "them"
-            text = f"{self.file.value} needs {names}: upload {them} too."
-        elif self._lacks_meanings(error):
-            text = f"Say in the menus above what the columns mean. So far: {text.split('; ')[0]}"
-        self.message.value = message(text)
-        self._outdate(f"This is still {self.scene.name[:40]}" if self._good else "No file has loaded yet")
-        return error
+    def _complaint(self, error: Exception) -> str:
+        if isinstance(error, MissingFiles) and self.uploads.holds(self._path):
+            return f"{self._path.name} needs more files. Upload: {', '.join(path.name for path in error.paths)}"
+        hint = " (The controls above set the encoding and the meaning of each column.)"
+        return self.uploads.without_folders(error) + hint * bool(self.choices.columns)
 
-    def _outdate(self, reason: str) -> None:
-        self.dim(reason)
-        self.back.layout.display = None if reason and self._good else "none"
+    def _paint(self, p: Pen, page: int) -> Any:
+        """The scene with its pairs marked, beside a list of them."""
+        scene, listing = self.scene, p.panels[1]
+        pairs = p.keep(lambda scene: sorted_pairs(scene.make_index()), scene)
+        p.keep(FlatScene, scene).draw(p, scene.frame(0), pairs)
+        p.caption(("the first frame" if scene.n_frames > 1 else "the scene") + ", seen along z" * (scene.dim == 3))
+        p.say(f"{scene.name[:40]}: {counted(len(pairs), 'pair')} among {counted(len(scene), 'object')}")
+        p.count({f"{state} objects": int((scene.activity == Activity[state.upper()]).sum()) for state in style.STATES})
+        p.count({"dimensions": scene.dim, "frames": scene.n_frames})
+        p.csv(lambda: self.pairs)
 
-    def _draw(self) -> None:
-        scene, plan, (picture, page) = self.scene, Plan(self.scene), self.axes
-        activity, passive = scene.activity, scene.activity == Activity.PASSIVE
-        index = scene.make_index(activity=np.where(passive & self._passive.value, Activity.ACTIVE, activity))
-        self._pairs, boxes = in_order(index.pairs()), plan.flat(scene.boxes, lanes=True)
-        self._page.max = max(len(self._pairs) - 1, 0) // _LISTED + 1
-        plan.look_at(picture)
-        self.legend = plan.objects(picture, boxes, activity) | plan.shapes(picture)
-        self.legend |= plan.pairs(picture, boxes, self._pairs)
-        page.set(xlim=(0, 1), ylim=(_LISTED - 0.3, -0.7))
-        moment = "the first frame" if scene.n_frames > 1 else "the scene"
-        style.caption(picture, moment + ", seen along z" * (scene.dim == 3))
-        self.title = f"{scene.name[:40]}: {counted(len(self._pairs), 'pair')} among {counted(len(scene), 'object')}"
-        self.counters = {state: int((activity == Activity[state.upper()]).sum()) for state in style.STATES}
-        self.counters |= {"dimensions": scene.dim, "frames": scene.n_frames}
-
-    def _list(self) -> None:
-        page, first = self.axes[1], (self._page.value - 1) * _LISTED
-        pairs = self._pairs[first : first + _LISTED]
-        style.caption(page, f"pairs {first + 1:,} to {first + len(pairs):,}" if len(pairs) else "no pairs")
-        lines = np.arange(len(pairs))
-        bars = np.column_stack([0 * lines + 0.01, lines - 0.45, 0 * lines + 0.99, lines + 0.45])
-        draw.boxes(page, bars, style.TOUCHING, fill=0.06, width=0, keys=pairs)
-        for x, rows in zip((0.03, 0.52), pairs.T, strict=True):
-            texts = [label(self.scene, row, 22) for row in rows]
-            draw.labels(page, [(x, float(line)) for line in lines], texts, size=style.SMALL_SIZE, align="left")
-        if not len(pairs):
-            only_passive = len(self.scene) and not self.counters["active"] and not self._passive.value
-            draw.labels(page, (0.5, 6), "A pair needs an active object." if only_passive else "Nothing touches.")
+        p.inputs["page"].max = last_page = max(len(pairs) - 1, 0) // _PAIRS_PER_PAGE + 1
+        first = (min(page, last_page) - 1) * _PAIRS_PER_PAGE
+        listed = pairs[first : first + _PAIRS_PER_PAGE]
+        lines = range(len(listed))
+        no_pair = "Nothing touches." if self.counters["active objects"] else "A pair needs an active object."
+        listing.caption(f"pairs {first + 1:,} to {first + len(listed):,}" if lines else no_pair)
+        listing.limits((0, 1), (_PAIRS_PER_PAGE - 0.3, -0.7))
+        listing.boxes([(0, y - 0.45, 1, y + 0.45) for y in lines], style.TOUCHING, fill=0.06, width=0, keys=listed)
+        for x, rows in zip((0.03, 0.52), listed.T, strict=True):
+            texts = [label(scene, row, 22) for row in rows]
+            listing.labels([(x, y) for y in lines], texts, size=style.SMALL_SIZE, align="left")
+        return pairs
 
 
 class Follower(Live):
-    """`view` is `make(picker.scene)`, made anew whenever the picker loads a scene."""
+    """`view` is `make(picker.scene)`. When the picker returns to an earlier scene, its view returns as it was left."""
 
     def __init__(self, picker: ScenePicker, make: Callable[[Scene], View]) -> None:
         super().__init__()
-        self.origin, self._make = Origin(), make
-        self.view: View | None = None
-        self._scene: Scene | None = None
+        self.cell_run, self._make = CellRun(), make
+        self._views: dict[Scene, View] = {}
         picker.lead(self)
         self.follow(picker)
 
     def follow(self, picker: ScenePicker) -> None:
-        if picker.scene is not self._scene:
-            self._scene, old = picker.scene, self.view
-            try:
-                self.view = self._make(picker.scene)
-                self.children = [self.view]
-            except BAD_INPUT as error:
-                self.view, self.children = None, [widgets.HTML(message(error))]
-            if old is not None:
-                old.close()
-        if self.view is not None:
-            self.view.dim(picker.stage.stale)
+        try:
+            view = self._views[picker.scene] = self._views.get(picker.scene) or self._make(picker.scene)
+        except BAD_INPUT as error:
+            self.view, self.children = None, [widgets.HTML(message(error))]
+        else:
+            view.dim(picker.stage.stale)
+            self.view, self.children = view, [view]
