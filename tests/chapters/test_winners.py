@@ -3,155 +3,154 @@
 import numpy as np
 import pandas as pd
 import pytest
+from gestures import drag
 
 import collisionlab as cl
-from collisionlab.chapters.reference import figures as study_plots
-from collisionlab.chapters.reference import studies
-from collisionlab.chapters.reference.scenes import blend
-from collisionlab.chapters.reference.studies import CENTRE, STUDIES, WORST_CASES, load_reference
+from collisionlab.chapters.reference.studies import CENTRE, WORST_CASES, load_reference
 from collisionlab.chapters.who_wins_where import winners
+from collisionlab.scenes import blend
+
+ONCE = {"seeds": 1, "repeats": 1, "sample_seconds": 0}
 
 
-@pytest.fixture
+def wrong_when_large(boxes):
+    return cl.find_pairs(boxes) if len(boxes) < 60 else []
+
+
+@pytest.fixture(scope="module")
 def race():
-    """Two sizes: a near tie and a clear win. The fastest of all gave a wrong answer."""
-    seconds = {(10, "sweep"): 1.0, (10, "grid"): 1.1, (10, "bvh"): 5.0, (99, "sweep"): 9.0, (99, "grid"): 3.0}
-    rows = [{"n": n, "method": name, "seconds": time, "verified": "brute"} for (n, name), time in seconds.items()]
-    table = pd.DataFrame([*rows, {"n": 99, "method": "bvh", "seconds": 0.1, "verified": ""}])
-    counts = {"box_tests": 100 / table["seconds"], "node_visits": 0.0, "swaps": 0.0}
-    return table.assign(**CENTRE, **counts)
+    """A reader's own table with made-up times. The grid leads by 20%, and the fastest of all fails at n = 99."""
+    rows = cl.measure(["sweep", "grid", wrong_when_large], n=[50, 99], density=[0.5, 2], **ONCE)
+    seconds = rows["method"].map({"sweep": 1.2, "grid": 1.0, "wrong_when_large": 0.1})
+    # The second repeat differs by 10% at the low density, and by 50% at the high one.
+    again = rows.assign(repeat=1, seconds=seconds * np.where(rows["density"] < 1, 1.1, 1.5))
+    return pd.concat([rows.assign(seconds=seconds), again])
 
 
-def test_the_ranking_has_margins_and_ties_and_ignores_wrong_answers(race):
-    assert winners.ranking(race).to_numpy().tolist() == [["sweep", "grid", 1.1, True], ["grid", "sweep", 3.0, False]]
-    assert winners.ranking(race, "box_tests")["winner"].tolist() == ["bvh", "sweep"]
-    without = winners.ranking(race, without="grid")
-    assert without[["winner", "runner_up"]].to_numpy().tolist() == [["sweep", "bvh"], ["sweep", ""]]
-
-
-def test_the_map_counts_wins_and_ties_down_to_no_method(race):
-    view = winners.winner_map(race, race)
-    assert view.counters == {"ties (within 15%)": 1, "won by grid": 1}
-    toggles = {control.description: control for control in view.controls}
-    toggles["grid"].value = False
-    assert view.counters == {"ties (within 15%)": 0, "won by sweep": 2}
-    for name in cl.METHODS:
-        toggles[name].value = False
-    assert "Tick a method" in view.title
-
-
-def test_bad_arguments_are_named(race):
-    with pytest.raises(ValueError, match="not 'joules'"):
+def test_a_win_is_larger_than_the_measured_noise_and_wrong_answers_do_not_count(race):
+    ranks = winners.ranking(race)
+    assert ranks.loc[99].to_numpy().tolist() == [["grid", "sweep", 1.2, False], ["grid", "sweep", 1.2, True]]
+    assert set(ranks.loc[50, "winner"]) == {"wrong_when_large"}
+    alone = winners.ranking(race, without="grid").loc[99, ["winner", "runner_up", "tie"]]
+    assert alone.to_numpy().tolist() == [["sweep", "", False]] * 2
+    with pytest.raises(ValueError, match="'joules'"):
         winners.ranking(race, "joules")
 
 
-def click(view, x, y, by=(0, 0), keyboard=False):
-    fields = {"item": 0, "sides": [1] * 4, "start": [x, y], "by": by, "pixel": 0.01, "keyboard": keyboard}
-    view.receive({"type": "drag", "handle": 0, "gesture": object(), "drag": fields})
+def test_the_map_of_a_readers_table_counts_wins_and_ties_down_to_no_method(race):
+    view = winners.winner_map(race, race)
+    assert sorted(view.counters.values()) == [1, 1, 2] and view.point == {"n": 99, "density": 0.5}
+    view.inputs["cost"].value = "work"
+    for tick in view.ticks.values():
+        tick.value = False
+    assert sum(view.counters.values()) == 0
+    with pytest.raises(ValueError, match="two swept columns"):
+        winners.winner_map(race[race["n"] == 50])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cells"),
+    [
+        ({"n": [40, 80], "capacity": [1, 8, 64]}, 6),  # Only one of the methods takes this option.
+        ({"n": 40, "density": [0.1, 1], "dim": [2, 3]}, 4),
+        ({"n": [40, 80], "scenes": ["uniform", "slivers"]}, 4),
+        ({"n": [40, 80], "scenes": "blend", "clustering": [0, 0.9], "frames": 2}, 4),
+        ({"n": [40, 80], "loose": [False, True]}, 4),
+    ],
+)
+def test_any_two_swept_columns_make_a_map_on_which_all_methods_meet(arguments, cells):
+    rows = cl.measure(["quadtree", "brute"], **arguments, **ONCE)
+    rows["seconds"] = np.where(rows["method"] == "brute", 1, 3.0)
+    assert (winners.ranking(rows)[["winner", "runner_up", "margin"]] == ["brute", "quadtree", 3]).all(axis=None)
+    view = winners.winner_map(rows)
+    drag(view, 0, (0, 0), start=(0, 1))
+    assert view.counters["cells won by brute"] == cells and "3.00×" in view.title
+
+
+def test_rows_that_leave_a_parameter_at_its_default_join_only_that_cell():
+    swept = cl.measure("grid", "blend", n=[40, 80], clustering=[0, 0.9], phase="scratch", **ONCE)
+    mine = cl.measure("brute", "blend", n=[40, 80], phase="scratch", **ONCE)
+    assert (winners.ranking(pd.concat([swept, mine]))["runner_up"] != "").tolist() == [True, False] * 2
 
 
 @pytest.fixture
 def chart():
-    return winners.winner_map(load_reference("winners").query("100 <= n <= 10_000"))
+    return winners.winner_map(load_reference("winners").query("n <= 10_000 and size_spread < 1000 and speed < 1"))
 
 
-def test_the_ring_reaches_stored_points_and_those_between(chart):
-    click(chart, 1.05, 3.05)
+def test_the_ring_goes_where_it_is_clicked_or_typed_and_the_picture_names_all_five_values(chart):
+    drag(chart, 0, (0, 0), start=(1.05, 3.05))
     assert chart.point == CENTRE | {"n": 1_000, "moving_fraction": 1}
-    assert "At the ring: stored results" in chart.text
-    click(chart, 1, 1, by=(0.7, 0.5))
-    assert chart.point == CENTRE | {"n": 5_000, "moving_fraction": 0.032}
-    assert chart.title == "At n = 5,000, this scene has not been raced yet"
-    click(chart, 0, 0, by=(-1, 0), keyboard=True)
-    assert chart.point["n"] == 1_000
+    for name, text in {"n": "5k", "moving_fraction": "10%", "speed": "0.25"}.items():
+        chart.fields[name].value = text
+    assert "n = 5,000, moving fraction = 0.1, size spread = 1, clustering = 0, speed = 0.25" in chart.title
+    for text in ("90", "0,9", "0.1 0.2", "much"):
+        chart.fields["clustering"].value = text
+        assert "clustering" in chart.stage.stale and chart.button.disabled
     chart.reset()
-    assert chart.point == CENTRE | {"n": 10_000}
+    assert chart.point == CENTRE | {"n": 10_000} and not chart.stage.stale
 
 
-def test_a_race_at_5000_boxes_is_measured_shown_and_kept(chart):
-    rows = chart.race(n=5_000, speed=2)
-    scene = blend(5_000, **CENTRE | {"speed": 2})
+def test_without_simd_the_map_shows_the_times_of_the_plain_loops():
+    stored = load_reference("winners").query("n <= 1_000 and size_spread == 1")
+    rows = stored.assign(seconds=stored["method"].map({"bvh": 1, "grid": 2, "bands (no SIMD)": 1.5}).fillna(9))
+    assert set(winners.ranking(rows)["winner"]) == {"bvh"}
+    assert set(winners.ranking(rows, simd=False)["winner"]) == {"bands"}
+    view = winners.winner_map(rows)
+    view.inputs["simd"].value = False
+    assert view.counters["cells won by bands"] == 8
+
+
+def test_a_race_is_measured_shown_and_kept(chart):
+    rows = chart.race(n=150, speed=2)
+    scene = blend(150, **CENTRE | {"speed": 2})
     pairs = [len(cl.find_pairs(method="brute", **scene.frame(k)._asdict())) for k in range(1, 6)]
-    assert set(rows["method"]) == set(cl.METHODS) and set(rows["status"]) == {"ok"}
-    assert (rows["pairs"] == np.mean(pairs)).all()
-    assert chart.title.startswith(f"At n = 5,000, {rows['method'][0]} ")
-    assert "At the ring: your run" in chart.text and "stored results, but at speed 10" in chart.text
-    click(chart, 0, 0)
-    assert "not been raced" in chart.title
-    chart.button.click()
-    assert chart.races["n"].unique().tolist() == [5_000, 100]
-    assert (chart.table()["origin"] == "your run").sum() == 2 * len(cl.METHODS)
+    assert set(rows["method"]) >= set(cl.METHODS) and (rows["pairs"] == np.mean(pairs)).all()
+    assert "at the ring: your run" in chart.text
+    for point, error in [
+        ({"n": 50, "clustering": 90}, ValueError),
+        ({"density": 1}, TypeError),
+        ({"n": 5.5}, Exception),
+    ]:
+        with pytest.raises(error, match=list(point)[-1]):
+            chart.race(**point)
+    assert chart.point["n"] == 150
+    assert set(chart.race(n=1, moving_fraction=0)["status"]) == {"ok"}
+    assert (chart.table()["origin"] == "your run").sum() == 2 * len(rows)
 
 
-@pytest.mark.parametrize(
-    "point", [{"n": 1}, {"n": 17, "moving_fraction": 0}, {"n": 200, "size_spread": 1e6, "speed": 0}]
-)
-def test_odd_points_can_be_raced(chart, point):
-    assert set(chart.race(**point)["status"]) == {"ok"}
-    assert "At the ring: your run" in chart.text
-
-
-def test_a_point_off_the_map_is_refused_and_not_moved(chart):
-    with pytest.raises(ValueError, match="clustering must be between"):
-        chart.race(n=50, clustering=90)
-    with pytest.raises(TypeError, match="no parameter 'density'"):
-        chart.race(density=1)
-    with pytest.raises(ValueError, match="n must be a whole number"):
-        chart.race(n=50.5)
-    assert chart.point["n"] == 10_000
-
-
-def test_the_planned_map_opens_on_full_rows_up_to_a_million():
-    calls = studies._CALLS["winners"]()
-    for name, levels in studies.LEVELS.items():
-        row = [call for call in calls if all(call[other] == CENTRE[other] for other in CENTRE if other != name)]
-        assert {(call["n"], call[name]) for call in row} == {(10**k, v) for k in range(2, 7) for v in levels}
-
-
-@pytest.fixture(scope="module")
-def worst():
-    with pytest.MonkeyPatch.context() as patch:
-        calls = [call | {"n": [100, 200], "repeats": 1} for call in studies._CALLS["worst_cases"]()]
-        patch.setitem(studies._CALLS, "worst_cases", lambda: calls)
-        return studies.run_study("worst_cases", progress=False)
-
-
-def test_the_small_picture_of_each_worst_case_shows_the_repair_working(worst):
-    view = winners.worst_case_view(worst)
-    chosen, repaired = view.controls
-    for chosen.value in WORST_CASES:
+def test_the_small_picture_of_each_worst_case_shows_the_repair_working():
+    results = load_reference("worst_cases")
+    view = winners.worst_case_view(results, results)
+    for view.inputs["case"].value in WORST_CASES:
         work = []
-        for repaired.value in (False, True):
-            work.append(view.counters["their box tests"] + view.counters["their node visits"])
-        assert work[0] > work[1] > 0, chosen.value
+        for view.inputs["repaired"].value in (False, True):
+            work.append(view.result.stats.box_tests + view.result.stats.node_visits)
+        assert work[0] > work[1] > 0, view.values["case"]
         view.handles[0].add((0, 0))
-        assert len(view.scene) == view.counters["boxes drawn"] == len(view.handles[0].first) + 1
+        assert len(view.scene) == len(view.result) == len(view.handles[0].first) + 1
 
 
-def test_auto_is_held_against_the_fastest_named_method(worst):
-    table = winners.auto_table(worst.assign(seconds=worst["method"].map({"auto": 3.0, "grid": 2.0}).fillna(9)))
+def test_auto_is_held_against_the_fastest_named_method():
+    results = load_reference("worst_cases")
+    table = winners.auto_table(results.assign(seconds=results["method"].map({"auto": 3.0, "grid": 2.0}).fillna(9)))
     assert table.index.tolist() == list(WORST_CASES)
-    assert set(table["fastest"]) == {"grid"} and set(table["auto / fastest"]) == {1.5}
+    assert set(table.iloc[:, 0]) == {"grid"} and set(table.iloc[:, -1]) == {1.5}
 
 
-def test_the_builds_of_a_hierarchy_are_a_parameter_too():
-    rows = cl.measure("bvh", n=300, seeds=1, repeats=1, build=["morton", "median", "sah"], progress=False)
-    view = winners.parameter_view(rows.assign(seconds=[2.0, 1.0, 3.0], box_tests=[9, 8, 7]), rows, parameter="build")
-    assert view.title == "Fewest box tests at build = sah, least time at median"
-    assert view.counters["time against the best"] == "3.00×"
-
-
-def test_the_parameter_view_finds_both_minima():
+def test_the_parameter_view_finds_both_minima_of_any_option():
     rows = load_reference("parameters")
-    rows = rows.assign(seconds=1 + abs(rows["capacity"] - 64), box_tests=1 + abs(rows["capacity"] - 2))
-    assert winners.parameter_view(rows).title == "Fewest box tests at capacity = 2, least time at 64"
+    view = winners.parameter_view(
+        rows.assign(seconds=1 + abs(rows["capacity"] - 64), box_tests=1 + abs(rows["capacity"] - 2))
+    )
+    assert "capacity = 2," in view.title and view.title.endswith(" 64")
+    rows = cl.measure("bvh", n=300, build=["morton", "median", "sah"], **ONCE)
+    view = winners.parameter_view(rows.assign(seconds=[2.0, 1.0, 3.0], box_tests=[9, 8, 7]), rows, parameter="build")
+    assert "build = sah" in view.title and view.title.endswith("median") and "3.00×" in view.counters.values()
 
 
 def test_the_title_compares_with_the_fastest_other_library(race):
     assert "No other library ran" in winners.against_peers(race)
-    peers = race[race["n"] == 99].head(2).assign(method=["slow", "quick"], seconds=[60.0, 1.5])
-    assert winners.against_peers(pd.concat([race, peers])).endswith("quick, takes 0.5× the time of grid")
-
-
-def test_every_study_has_a_plot():
-    assert set(study_plots._PLOTS) == set(STUDIES)
+    rows = race[(race["method"] == "grid") & (race["repeat"] == 0)]
+    peers = [rows.assign(method="slow", seconds=60.0), rows.assign(method="quick", seconds=0.5)]
+    assert winners.against_peers(pd.concat([rows, *peers])).endswith("quick, takes 0.5× the time of grid")

@@ -4,24 +4,35 @@ import asyncio
 import time
 from collections.abc import Generator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
 
+from ...experiments import compare_counts
 from ...experiments.timing.measure import Run
 from ...experiments.timing.results import own_counters
+from ...experiments.timing.standings import FAILED
 from ...experiments.user_code import summary
-from ...views import style
-from ...views.curves import FAILED
-from ...views.view import View
-from .charts import Charts, draw_sample, set_axes
+from ...views import Pen, style
+from .charts import draw_charts, draw_sample
 from .form import Form, row
-from .question import joined, name_in_notebook, numbers
+from .notebook import cells_run, variable_of
+from .question import Question
 
-_OPTIONAL = ["update_seconds", "query_seconds", "false_positives", "peak_bytes"]
-_REDRAW, _PAINT, _LISTEN = 0.6, 0.08, 0.002  # seconds: between pictures, for the browser to paint one, for a click
-_CODE = "user-select: all; font-size: 11px; line-height: 15px; white-space: normal"  # a click selects all of it
+_OPTIONAL_COLUMNS = ["update_seconds", "query_seconds", "false_positives", "peak_bytes"]
+_REDRAW_SECONDS, _PAINT_SECONDS, _LISTEN_SECONDS = 1.0, 0.08, 0.002
+_CODE_STYLE = "user-select: all; font-size: 11px; line-height: 15px; white-space: normal"  # A click selects all of it.
+
+
+@dataclass(eq=False)
+class _Answer:
+    question: Question
+    rows: pd.DataFrame
+
+
+_NOTEBOOK_ANSWERS: list[_Answer] = []  # All benches of a notebook share these, so running a cell again loses none.
 
 
 class Explorer(Form):
@@ -29,9 +40,10 @@ class Explorer(Form):
 
     `methods` and `scenes` are offered beside the package's own and the installed other libraries, in any form that
     `measure` takes. `results` holds the rows of all runs, `shown` those on the screen, and `call` gives them anew.
+    Each curve comes from one run, and a run ends as soon as a cell is run, so no curve mixes two versions of the code.
     """
 
-    _running: Run | None = None
+    shown: pd.DataFrame
 
     def __init__(
         self,
@@ -42,108 +54,84 @@ class Explorer(Form):
         methods: Any = (),
         scenes: Any = (),
     ) -> None:
-        super().__init__(reference, scene, density, methods, scenes)
-        self.about = "Two charts with a curve for each method, a table of what they show, and a sample of the scene"
-        self.hint = "Point at a row of the table to find its curves."
-        self._tables: dict[Run, pd.DataFrame] = {}
-        self._unfinished: dict[str, Run] = {}  # by the key of their question
-        self._failures: dict[str, str] = {}  # likewise: why a run broke off
-        self.button = widgets.Button(icon="play", button_style="primary", layout={"width": "100px", "flex": "none"})
-        self.stop_button = widgets.Button(description="Stop", icon="stop", layout={"width": "80px", "flex": "none"})
+        panels = "AAAAABBBBBCCCCCCC;AAAAABBBBBCCCCCCC;AAAAABBBBBDDDDDDD"
+        super().__init__(self._paint, {}, panels=panels, charts="AB", height=560)
+        self._add_controls(reference, scene, density, methods, scenes)
+        self._reference, self._answers = reference, [] if cells_run() is None else _NOTEBOOK_ANSWERS
+        self._is_running = self._must_stop = False
+        self._note = ""  # why the last run ended early
+        self.button = widgets.Button(description="Run", icon="play", button_style="primary", layout={"width": "90px"})
+        self.stop_button = widgets.Button(description="Stop", icon="stop", layout={"width": "90px"})
         self.button.on_click(lambda _: self._run_between_messages())
         self.stop_button.on_click(lambda _: self.stop())
-        self._progress = widgets.FloatProgress(max=1.0, layout={"width": "90px", "flex": "none"})
+        self._progress = widgets.FloatProgress(max=1.0, layout={"width": "90px"})
         self.status = widgets.HTML(layout={"flex": "1 1 260px", "min_width": "0"})
         self.bar.children += (row(self.button, self.stop_button, self._progress, self.status),)
-        self.main, self.table = self.scene, self._rows_to_save
-        self._stop_all()
-        self.start(self._draw)
+        self.start()
+
+    def _joined(self, tables: list[pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat([table for table in tables if len(table)] or [self._reference[:0]], ignore_index=True)
 
     @property
     def results(self) -> pd.DataFrame:
         """The rows of every run so far, finished or not. The column `bench_run` tells the runs apart."""
-        return joined(list(self._tables.values()) or [self._reference[:0]])
-
-    @property
-    def shown(self) -> pd.DataFrame:
-        """Those of `results` that are on the screen."""
-        return self._charts.own
+        return self._joined([answer.rows for answer in self._answers])
 
     @property
     def call(self) -> str:
         """The `measure` call that the controls stand for."""
-        return self._question().call(name_in_notebook(self) or "explorer")
+        return self._question().call(variable_of(self) or "explorer")
 
-    def _rows_to_save(self) -> pd.DataFrame:
-        return self._charts.stored if self.shown.empty and len(self._charts.stored) else self.results
+    def _measured(self, question: Question) -> pd.DataFrame:
+        """For each method on each scene, the rows of the latest run that asked the same."""
+        latest = {
+            curve: rows
+            for answer in self._answers
+            for curve, rows in answer.rows.groupby(["method", "scene"], sort=False)
+            if question.shares_curve(answer.question, *map(str, curve))
+        }
+        return self._joined(list(latest.values()))
 
-    def _select(self) -> None:
-        """Find the rows that answer the controls, or the reason why they ask nothing."""
-        results = self.results
-        own, stored, self._key, self._problem = results[:0], self._reference[:0], "", ""
+    def _paint(self, p: Pen) -> None:
+        """Two charts with a curve for each method, a table of what they show, and a sample of the scene."""
+        own = stored = self._reference[:0]
+        call = problem = ""
         try:
-            question, reference = self._question(), self._reference
-            if self._scene_defaults("dim") and "dim" not in question.keywords:
-                reference = reference[reference["dim"] == self.dim_choice.value]
-            stored = question.stored(reference, [label for label, tick in self.ticks.items() if tick.value])
-            if not question.methods:
-                raise ValueError("tick at least one method that can run here")
-            own, self._key = question.measured(results), question.key
-        except (ValueError, TypeError, OSError) as error:
-            self._problem = str(error)
-        more = [name for name in (*_OPTIONAL, *own_counters(results)) if name in results and results[name].any()]
-        if set(more) - set(self.left.options):
-            chosen = self.left.value
-            self.left.options, self.left.value = list(dict.fromkeys([*self.left.options, *more])), chosen
-        self._charts = Charts(own, stored, self.swept.value, (self.left.value, "seconds"), self._colors)
-        self.dim("" if len(stored) else self._problem)
+            question = self._question()
+            stored = question.stored(self._reference, [label for label, tick in self.ticks.items() if tick.value])
+            sample = question.sample()
+            if self.swept.value != "dim":
+                stored = stored[stored["dim"] == sample.dim]
+            own, call = self._measured(question), self.call
+            draw_sample(p.panels[3], sample)
+        except Exception as error:  # The reader's own generator may raise anything.
+            problem = summary(error)
+        self.shown, self.table, self.legend = own, own if len(own) else stored, {}
+        self._offer_counters(own)
+        draw_charts(p, own, stored, self.swept.value, (self.left.value, "seconds"))
+        p.count({"curves shown": "measured on this machine" if len(own) else "stored reference"})
+        if len(own) and len(stored) and (comparison := compare_counts(own, stored)).compared:
+            differing = ", ".join(comparison.differences["method"].unique())
+            p.count({"your counts against the stored ones": f"different for {differing}" if differing else "equal"})
 
-    def _set_axes(self) -> None:
-        """Matplotlib paints the ticks anew only if the limits have moved."""
-        charts, places = self._charts, [1.0, 10.0]
-        with suppress(ValueError):
-            places = numbers("over", self.values.value)
-        if charts.x == "n":  # a fixed scene keeps its own size
-            places = sorted({*charts.own["n"], *charts.stored["n"], *(places if self._makes_sizes() else ())}) or places
-        for ax, y, limits in zip(self.axes, charts.ys, charts.limits, strict=False):
-            set_axes(ax, charts.x, y, places, limits)
-
-    def _draw(self) -> None:
-        self._follow_choices()
-        self._select()
-        if self._running and self._running is not self._unfinished.get(self._key):
-            self._running.stop()  # it answers another question now
-        self._set_axes()
-        charts = self._charts
-        style.caption(self.axes[3], "")
-        if self._key:
-            draw_sample(self.axes[3], self._question())
-        charts.draw_curves(self.axes[:2])
-        charts.draw_table(self.axes[2])
-        self.title, self.counters, self.legend = charts.title(), charts.counters(), charts.legend()
-        self._show_progress()
-
-    def _show_progress(self) -> None:
-        run, own = self._unfinished.get(self._key), self.shown
-        self.button.description = "Resume" if run and not self._running else "Run"
-        self.button.disabled, self.stop_button.disabled = bool(self._running or self._problem), not self._running
-        self._progress.value = run.done / run.total if run else 0.0
+        self.dim("" if len(stored) else problem)
+        self.button.disabled, self.stop_button.disabled = self._is_running or bool(problem), not self._is_running
         failed = own[own["status"].isin([*FAILED, "unsupported"])].drop_duplicates("method")
-        notes = [self._problem, self._failures.get(self._key), *(failed["method"] + ": " + failed["detail"])]
-        lines = [f"<div>⚠ {style.plain_html(note)}</div>" for note in notes if note]
-        code = f'<code style="{_CODE}">{style.plain_html(self.call if self._key else "")}</code>'
-        self.status.value = f'<div style="line-height: 15px">{code}{"".join(lines)}</div>'
+        notes = [problem, self._note, *(f"{each.method}: {each.status}: {each.detail}" for each in failed.itertuples())]
+        lines = "".join(f"<div>⚠ {style.plain_html(note)}</div>" for note in notes if note)
+        code = f'<code style="{_CODE_STYLE}">{style.plain_html(call)}</code>'
+        self.status.value = f'<div style="line-height: 15px">{code}{lines}</div>'
+
+    def _offer_counters(self, rows: pd.DataFrame) -> None:
+        """Let the left chart show any further column that these rows fill."""
+        further = (name for answer in self._answers for name in (*_OPTIONAL_COLUMNS, *own_counters(answer.rows)))
+        new = {name for name in further if name in rows and rows[name].any()} - set(self.left.options)
+        if new:
+            self.left.options, self.left.value = [*self.left.options, *sorted(new)], self.left.value
 
     def stop(self) -> None:
-        """End the run after its present trial. Its rows stay, and the next run of the same setting resumes it."""
-        if run := self._running:
-            run.stop()
-
-    def _stop_all(self) -> None:
-        """Two runs at once would disturb each other's times."""
-        for view in View.instances():
-            if isinstance(view, Explorer):
-                view.stop()
+        """End the run after its present trial. Its rows stay."""
+        self._must_stop = True
 
     def rerun(self) -> None:
         """Measure what the controls say, and return when that is done. Interrupting it keeps the rows so far."""
@@ -155,46 +143,45 @@ class Explorer(Form):
         """Trials take turns with the kernel's messages, so Stop is heard, and no drawing runs beside a timing."""
 
         async def take_turns() -> None:
-            with suppress(Exception), closing(self._measuring()) as pauses:  # the status shows what went wrong
+            with suppress(Exception), closing(self._measuring()) as pauses:  # The status shows what went wrong.
                 for pause in pauses:
                     await asyncio.sleep(pause)
 
         try:
             loop = asyncio.get_running_loop()
-        except RuntimeError:  # no kernel
+        except RuntimeError:  # There is no kernel.
             asyncio.run(take_turns())
         else:
             self._task = loop.create_task(take_turns())
 
     def _measuring(self) -> Generator[float, None, None]:
-        """One trial a step. Each gives the seconds to wait before the next."""
-        if self._running:
+        """Make one trial at each step, and yield the seconds to wait before the next."""
+        if self._is_running:
             raise RuntimeError("a run is under way; stop it, or wait for its end")
-        self._stop_all()
-        key, run = self._key, None
-        self._failures.pop(key, None)
+        self._is_running, self._must_stop, self._note = True, False, ""
+        run, cells_at_start, next_redraw = None, cells_run(), 0.0
         try:
-            self._running = run = self._unfinished[key] = self._unfinished.get(key) or self._question().run()
-            self._show_progress()
-            drawn = time.monotonic()
+            question, number = self._question(), len(self._answers) + 1
+            run = Run(question.methods, question.scenes, **question.keywords)
+            self._answers.append(answer := _Answer(question, run.table()))
             with closing(run.rows()) as trials:
                 for _ in trials:
-                    if time.monotonic() - drawn < _REDRAW:
-                        yield _LISTEN
-                        continue
-                    self._take_rows(run)
-                    yield _PAINT
-                    drawn = time.monotonic()
+                    self._progress.value = run.done / run.total
+                    if time.monotonic() > next_redraw:
+                        answer.rows = run.table().assign(bench_run=number)
+                        self.refresh()
+                        next_redraw = time.monotonic() + _REDRAW_SECONDS
+                        yield _PAINT_SECONDS
+                    yield _LISTEN_SECONDS
+                    if cells_run() != cells_at_start:
+                        self._note = "The run was stopped, because a cell was run and may have changed the code."
+                    if self._must_stop or self._note:
+                        break
         except Exception as error:
-            self._failures[key] = summary(error)
+            self._note = summary(error)
             raise
         finally:
-            self._running = None
-            if run is None or run.done == run.total or key in self._failures:
-                self._unfinished.pop(key, None)
-            self._take_rows(run)
-
-    def _take_rows(self, run: Run | None) -> None:
-        if run:
-            self._tables[run] = run.table()
-        self.refresh()
+            if run:
+                answer.rows = run.table().assign(bench_run=number)
+            self._is_running = False
+            self.refresh()

@@ -11,9 +11,9 @@ from ...boxes import Floats, bounds, boxes_overlap
 from ...broad.core.index import Index
 from ...broad.core.steps import Step
 from ...broad.quadtree import Quadtree
+from ...scenes import Scene
 from ...scenes.merge import merge_tiles
-from ...views import draw, handles, style
-from ...views.view import View
+from ...views import Draggable, Frames, Pen, Point, View, draw, handles, picture, style
 from .study import STEPS, Path, load_level, with_player
 
 _LOG_WINDOW = 1_000_000  # steps
@@ -31,79 +31,76 @@ def _tested(index: Index) -> NDArray[np.bool_]:
     return tested[:-1]
 
 
+class _Player(handles.Box):
+    """The ring carries it along, however the reader has shifted or stretched it."""
+
+    def start_from(self, first: Any, *, keep_edits: bool) -> None:
+        super().start_from(first, keep_edits=True)
+
+
 def level_view(path: Path | None = None, layer: str | None = None, step: int = 5) -> View:
-    """The bricks that get a box test in one frame of each step, read from the index's log."""
+    """The bricks that get a box test in one frame of each step, read from the index's log.
+
+    The view's `scene` is the level with the player where the reader has left it, and its `result` is the index.
+    """
     if step not in range(1, len(STEPS) + 1):
         raise ValueError(f"step must be 1 to {len(STEPS)}, not {step!r}")
     tiles = with_player(load_level(path, layer))
-    scenes = {False: tiles, True: merge_tiles(tiles)}
-    walk = np.array([tiles.frame(k).boxes[-1] for k in range(tiles.n_frames)])
-    world, size = bounds(tiles.boxes), walk[0, 2:] - walk[0, :2]
-    reach = _NEAR * size.max() * np.array([-1, -1, 1, 1])
-
-    keys = {"brick": style.PASSIVE, "tested": style.TESTED, "player": style.ACTIVE, "touched": style.TOUCHING}
-    view = View(legend=keys | {"node": (style.NODE, "outline")}, panels="AABBB")
-    view.about = "A level of bricks and a close-up of its player, with the bricks that get a box test in yellow"
-    view.hint = "Drag the ring across the level, or the player and its edges in the close-up."
-    whole, near = view.axes
-    number = view.main = view.slider("step", step, 1, len(STEPS), background=True)
-    moment = view.stepper("frame", len(walk) - 1, interval=120)
-    ring = handles.Point(whole, draw.centers(walk[0])[0], within=world)
-    player = handles.Box(near, walk[0])
-    placed = (0, *ring.value)
+    world, size = bounds(tiles.boxes), tiles.boxes[-1, 2:] - tiles.boxes[-1, :2]
+    surroundings = _NEAR * size.max() * np.array([-1, -1, 1, 1])
 
     @cache
-    def prepared(step: int) -> tuple[str, Floats, Any, NDArray[np.bool_]]:
-        """A step's name, bricks and living index, and the bricks that it tests wherever the player is."""
+    def prepared(step: int) -> tuple[str, Scene, Any, NDArray[np.bool_]]:
+        """A step's name, scene and living index, and the bricks that it tests wherever the player is."""
         name, setup = list(STEPS.items())[step - 1]
-        scene = scenes[setup.merged]
-        index, always = setup.make_index(scene), np.zeros(len(scene) - 1, bool)
-        if index.name in ("sweep", "loop"):
-            away = setup.make_index(scene)
-            away.move(len(scene) - 1, np.tile(world[:2] - size, 2))
-            always = _tested(away)
-        return name, scene.boxes[:-1], index, always
+        scene = merge_tiles(tiles) if setup.merged else tiles
+        away = setup.make_index(scene)
+        away.move(len(scene) - 1, np.tile(world[:2] - size, 2))
+        always = _tested(away) & (away.name in ("sweep", "loop"))
+        return name, scene, setup.make_index(scene), always
 
-    def background() -> None:
-        _, bricks, _, always = prepared(number.value)
-        draw.look_at(whole, world, 0.02, y_down=True)
-        draw.boxes(whole, bricks[~always], style.PASSIVE, fill=0.6, width=0)
-        draw.boxes(whole, bricks[always], style.TESTED, fill=1, width=0)
-        style.caption(whole, "The level")
-        style.caption(near, "Around the player")
-
-    def foreground() -> None:
-        nonlocal placed
-        if placed != (moment.value, *ring.value):  # the ring takes the rest of the walk along
-            if placed[0] != moment.value:
-                way = walk[moment.value, :2] - walk[placed[0], :2]
-                ring.value = (ring.value + way).clip(world[:2] + size / 2, world[2:] - size / 2)
-            player.value = np.concatenate([ring.value - size / 2, ring.value + size / 2])
-            placed = (moment.value, *ring.value)
-        name, bricks, index, always = prepared(number.value)
-        index.move(len(bricks), player.value)
+    @picture(
+        "AABBB",
+        hint="Drag the ring across the level, or the player and its edges in the close-up.",
+        step=(step, 1, len(STEPS)),
+        frame=Frames(tiles.n_frames, interval=120),
+        ring=Point(lambda frame: draw.centers(tiles.frame(frame).boxes[-1])[0], within=world),
+        player=Draggable(_Player, lambda ring: np.concatenate([ring - size / 2, ring + size / 2]), on="B"),
+    )
+    def view(p: Pen, step: int, ring: Floats, player: Floats) -> Any:
+        """A level of bricks and a close-up of its player, with the bricks that get a box test in yellow."""
+        whole, near = p.panels
+        name, scene, index, always = prepared(step)
+        bricks = scene.boxes[:-1]
+        index.move(len(bricks), player)
         touched, tests = index.pairs()[:, 0], index.stats.box_tests
         tested = always if always.all() else _tested(index)
 
-        middle = np.tile(ring.value, 2)
-        in_sight = boxes_overlap(bricks, middle + 2.5 * reach)
-        draw.look_at(near, middle + reach, 0, y_down=True)
-        draw.boxes(whole, bricks[tested & ~always], style.TESTED, fill=1, width=1)
-        draw.boxes(near, bricks[in_sight & ~tested], style.PASSIVE, width=1)
-        draw.boxes(near, bricks[in_sight & tested], style.TESTED, fill=0.5, width=1)
+        window = np.tile(ring, 2) + 2.5 * surroundings  # The browser's panel may show more than was asked for.
+        in_sight = boxes_overlap(bricks, window)
+        whole.look_at(world, 0.02, y_down=True)
+        whole.caption("the level")
+        with p.background():
+            whole.boxes(bricks[~always], style.PASSIVE, fill=0.6, width=0)
+            whole.boxes(bricks[always], style.TESTED, fill=1, width=0)
+        whole.boxes(bricks[tested & ~always], style.TESTED, fill=1, width=1)
+        near.look_at(np.tile(ring, 2) + surroundings, 0, y_down=True)
+        near.caption("around the player")
+        near.boxes(bricks[in_sight & ~tested], "passive", "brick", width=1)
+        near.boxes(bricks[in_sight & tested], "tested", "brick that gets a box test", fill=0.5, width=1)
         if isinstance(index, Quadtree):
             tree: Any = index.structure().layouts[0]
-            draw.boxes(whole, tree.boxes[tree.depth <= 3], style.NODE, fill=0, width=0.6)
-            draw.boxes(near, tree.boxes[boxes_overlap(tree.boxes, middle + 2.5 * reach)], style.NODE, fill=0, width=1)
-        draw.boxes(near, bricks[touched], style.TOUCHING, fill=0.7)
-        draw.boxes(near, player.value, style.ACTIVE, fill=0.9)
-        draw.dots(whole, draw.centers(player.value), style.ACTIVE)
+            whole.boxes(tree.boxes[tree.depth <= 3], "node", fill=0, width=0.6)
+            near.boxes(tree.boxes[boxes_overlap(tree.boxes, window)], "node", fill=0, width=1)
+        near.boxes(bricks[touched], "touching", "brick that touches the player", fill=0.7)
+        near.boxes(player, "active", "player", fill=0.9)
+        whole.dots(draw.centers(player), style.ACTIVE)
 
-        view.title = f"Step {number.value}, {name}: {tested.sum():,} of {len(bricks):,} bricks get a box test"
-        view.counters = {"box tests": tests, "bricks tested": int(tested.sum()), "pairs found": len(touched)}
-        view.scene = tiles.replace(boxes=np.vstack([tiles.boxes[:-1], player.value]), changes=())
-        view.table = lambda: pd.DataFrame(bricks, columns=["xmin", "ymin", "xmax", "ymax"]).assign(
-            tested=tested, touched=np.isin(np.arange(len(bricks)), touched)
-        )
+        p.say(f"Step {step}, {name}: {tested.sum():,} of {len(bricks):,} bricks get a box test")
+        p.count({"box tests": tests, "bricks tested": int(tested.sum()), "pairs found": len(touched)})
+        p.view.scene = lambda: scene.replace(boxes=np.vstack([bricks, player]), changes=())
+        flags = {"tested": tested, "touched": np.isin(np.arange(len(bricks)), touched)}
+        p.csv(lambda: pd.DataFrame(bricks, columns=["xmin", "ymin", "xmax", "ymax"]).assign(**flags))
+        return index
 
-    return view.start(foreground, background)
+    return view

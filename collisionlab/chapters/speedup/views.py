@@ -1,19 +1,21 @@
 """Views of "A 32x speed-up, taken apart". Most take a `speedup_study` table, and `yours`, a rerun.
 
-A rerun takes over the picture and its words. The first table then remains as crosses, if it is of the same level.
+A rerun takes over the picture and its words. The first table remains beside it, if it is of the same level.
 """
+
+from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, NullLocator
 from numpy.typing import ArrayLike
 
 from ...arguments import between
-from ...boxes import Floats
-from ...views import draw, style
-from ...views.view import View
+from ...experiments import condense
+from ...experiments.timing.standings import within_noise
+from ...views import Choice, Pen, Slider, View, draw, picture, plots, style
+from ..common.log_charts import log_chart, marked_curve, pale_curve
 from ..reference.origin import origin_of
 from .level import level_view
 from .study import CROWD
@@ -38,6 +40,8 @@ _RIVALS = {
     **{name: _LOOKS[name] for name in ("quadtree", "tile-aligned splits")},
     "default method": _LOOKS["bands"],
 }
+_TIE, _AS_REPORTED = "about level", "the reported quadtree"
+_MOVER_CHARTS = {"microseconds": "time per frame (µs)", "box_tests": "box tests per frame"}
 _CASTS = {"player": "One player", "scattered": f"{CROWD} scattered movers", "flock": f"A flock of {CROWD}"}
 
 
@@ -47,7 +51,7 @@ def _rows(results: pd.DataFrame, part: str, cast: str) -> pd.DataFrame:
         raise ValueError(f"the results have no rows of {part!r} with {cast!r}; let speedup_study finish")
     if len(wrong := rows[rows["status"] != "ok"]):
         raise ValueError(f"{wrong['method'].iloc[0]} found the wrong pairs: {wrong['detail'].iloc[0]}")
-    return rows.set_index("method")
+    return condense(rows).set_index("method")
 
 
 def _times(factor: float) -> str:
@@ -56,6 +60,12 @@ def _times(factor: float) -> str:
 
 def _against(gain: float) -> str:
     return f"{_times(gain)} faster" if gain >= 1 else f"{_times(1 / gain)} slower"
+
+
+def _verdict(rows: pd.DataFrame, method: str, rival: str) -> str:
+    """Such as "2.1× faster", if the difference is larger than the noise."""
+    gain = rows["seconds"][rival] / rows["seconds"][method]
+    return _TIE if within_noise(max(gain, 1 / gain), *rows["noise"][[method, rival]]) else _against(gain)
 
 
 def _source(results: pd.DataFrame) -> str:
@@ -73,20 +83,12 @@ def _cross_key(other: pd.DataFrame | None) -> dict[str, style.Key]:
     return {} if other is None else {origin_of(other): (style.INK, "x")}
 
 
-def _plain_log(ax: Axes, which: str) -> None:
-    for name in which:
-        ax.set(**{f"{name}scale": "log"})
-        axis = getattr(ax, f"{name}axis")
-        axis.set_major_formatter(EngFormatter(sep=""))
-        axis.set_minor_locator(NullLocator())
-
-
 def steps_table(results: pd.DataFrame) -> pd.DataFrame:
     """The work and the time of an average frame at each step."""
     rows = _rows(results, "steps", "player")
     counts = {"n": "boxes", "box_tests": "box tests", "brick_tests": "brick-brick", "node_visits": "node visits"}
     table = rows[[*counts, "swaps"]].rename(columns=counts).round().astype(int)
-    table["µs"] = (1e6 * rows["seconds"]).round(1)
+    table["time (µs)"] = (1e6 * rows["seconds"]).round(1)
     table["speed-up"] = (rows["seconds"].iloc[0] / rows["seconds"]).round(1)
     return table.assign(**{"verified by": rows["verified"]}).rename_axis(index=None, columns=_source(results))
 
@@ -96,12 +98,13 @@ def _bars(ax: Axes, values: ArrayLike, colors: list[str], texts: list[str], star
     values, other, rows = np.asarray(values), np.asarray(other), np.arange(len(texts))
     ax.barh(rows, values - start, 0.62, left=start, color=colors)
     ax.plot(other, rows[: len(other)], "x", color=style.INK, markersize=9, markeredgewidth=2)
-    _plain_log(ax, "x")
     ax.yaxis.grid(False)
     ends = np.maximum(np.maximum(values, other) if len(other) else values, start)
     draw.labels(ax, np.column_stack([ends, rows]), texts, size=style.SMALL_SIZE, align="left", shift=(8, 0))
     low, high = np.concatenate([values, other, [start]]).min(), ends.max()
-    ax.set(xlim=(low, high * max(high / low, 10) ** 0.4), ylim=(len(rows) - 0.5, -0.5), yticks=[])
+    ax.set(xscale="log", xlim=(low, high * max(high / low, 10) ** 0.4), ylim=(len(rows) - 0.5, -0.5), yticks=[])
+    plots.plain_ticks(ax.xaxis, most=1)
+    ax.minorticks_off()
 
 
 def steps_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> style.Plot:
@@ -110,8 +113,9 @@ def steps_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> styl
     rows = _rows(results, "steps", "player")
     other = rows[:0] if compared is None else _rows(compared, "steps", "player")
     gain = rows["seconds"].iloc[0] / rows["seconds"]
-    title = f"The quadtree is {_against(gain['quadtree'])} than the naive sweep"
-    title += f", and a plain loop {_against(gain['plain loop'])}"
+    title = "Against the naive sweep, the quadtree is {}, and a plain loop {}".format(
+        *(_verdict(rows, name, "naive sweep") for name in ("quadtree", "plain loop"))
+    )
     fig, (tests, time) = style.figure(title, panels="AB", height=480)
     families = {"sweep": "sweep", "loop": "brute", "quadtree": "quadtree", "bands": "bands"}
     keys = {name: _LOOKS[method]["color"] for name, method in families.items()}
@@ -125,9 +129,9 @@ def steps_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> styl
     tests.set_title(style.plain(_source(results)), loc="left", size=style.TEXT_SIZE, color=style.MUTED)
     tests.set_yticks(range(len(rows)), [f"{k}. {name}" for k, name in enumerate(rows.index, start=1)])
     tests.set_xticks([1, 1e3, 1e6])
-    tests.set_xlabel("box tests a frame")
-    time.set_xlabel("time a frame (µs), and speed-up")
-    style.legend(fig, keys | {"past the reported 32×": style.SECOND} | _cross_key(compared))
+    tests.set_xlabel("box tests per frame")
+    time.set_xlabel("time per frame (µs), and speed-up")
+    style.legend(fig, keys | {"faster than the reported 32×": style.SECOND} | _cross_key(compared))
     return fig
 
 
@@ -145,13 +149,13 @@ def choices_table(results: pd.DataFrame, cast: str = "flock") -> pd.DataFrame:
     """The quadtree with one choice changed at a time. `cast` is "player", "scattered" or "flock"."""
     rows = _rows(results, "choices", cast)
     counts = {"box_tests": "box tests", "node_visits": "node visits", "nodes": "nodes at the end"}
-    times = {"seconds": "µs", "fastest": "fastest µs", "slowest": "slowest µs"}
+    times = {"seconds": "time (µs)", "fastest": "fastest repeat (µs)", "slowest": "slowest repeat (µs)"}
     table = rows[list(counts)].round().astype(int).join((1e6 * rows[list(times)]).round(1))
     return table.rename(columns=counts | times).rename_axis(index=None, columns=_source(results))
 
 
 def choices_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> style.Plot:
-    """What each changed choice costs. A bar is grey if its playthroughs overlap those of the unchanged tree."""
+    """What each changed choice costs. A bar is grey if the change is within the noise."""
 
     def costs(table: pd.DataFrame, cast: str) -> "pd.Series[float]":
         seconds = _rows(table, "choices", cast)["seconds"]
@@ -160,13 +164,11 @@ def choices_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> st
     results, compared = _in_front(results, yours)
     worst = pd.concat([costs(results, cast) for cast in _CASTS])
     title = f"The costliest change is “{worst.idxmax()}”: up to {_times(worst.max())} the time\n({_source(results)})"
-    fig, axes = style.figure(title, "time (unchanged = 1)", panels="ABC", height=400)
+    fig, axes = style.figure(title, "time (unchanged tree = 1)", panels="ABC", height=400)
     keys = {"slower": style.TOUCHING, "faster": style.ACTIVE, "within the noise": style.PASSIVE}
     for ax, (cast, caption) in zip(axes, _CASTS.items(), strict=True):
         rows, cost = _rows(results, "choices", cast), costs(results, cast)
-        changed = rows.drop("quadtree")
-        verdicts = [changed["fastest"] > rows["slowest"]["quadtree"], changed["slowest"] < rows["fastest"]["quadtree"]]
-        colors = np.select(verdicts, [style.TOUCHING, style.ACTIVE], style.PASSIVE).tolist()
+        colors = [keys.get(_verdict(rows, name, "quadtree").split()[-1], style.PASSIVE) for name in cost.index]
         _bars(ax, cost, colors, [_times(value) for value in cost], 1, [] if compared is None else costs(compared, cast))
         ax.set_xlim(min(0.7, ax.get_xlim()[0] / 1.2), max(ax.get_xlim()[1], worst.max() ** 1.35))
         style.caption(ax, caption)
@@ -176,115 +178,93 @@ def choices_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> st
 
 
 def game_view(results: pd.DataFrame, other_work: int = 94) -> View:
-    """Amdahl's law. `other_work` is the rest of the frame, in percent of the naive sweep's time."""
-    keys = {"collisions": style.TESTED, "other work": style.PASSIVE, "speed-up of the game": (style.ACTIVE, "line")}
-    view = View(legend=keys, panels="AB", charts="AB", height=480)
-    view.about = "A frame's time before and after, and the game's speed-up against the amount of other work"
-    frames, curve = view.axes
+    """Amdahl's law for the measured quadtree. `other_work` is the rest of the frame, in percent of the naive sweep."""
     seconds = _rows(results, "steps", "player")["seconds"]
-    gains = {"as reported": REPORTED, **(seconds.iloc[0] / seconds.iloc[1:]).to_dict()}
-    other = view.slider("other work (%)", between("other_work", other_work, 0), 0, 300)
-    faster = view.choice("collisions", gains, background=True)
+    gains = {**(seconds.iloc[0] / seconds.iloc[1:]).to_dict(), _AS_REPORTED: REPORTED}
 
-    def game_gain(rest: ArrayLike) -> Floats:
-        return np.add(rest, 100) / np.add(rest, 100 / gains[faster.value])
+    @picture(
+        "AB",
+        charts="AB",
+        height=480,
+        other=Slider("other work (%)", between("other_work", other_work, 0), 0, 300),
+        step=Choice("collisions by", gains, "quadtree"),
+    )
+    def view(p: Pen, other: float, step: str) -> None:
+        """A frame's time before and after, and the game's speed-up against the amount of other work."""
+        frames, chart = p.panels
+        gain, most = gains[step], p.inputs["other"].max
 
-    def background() -> None:
-        style.chart(frames, "", "time (naive sweep = 100)")
-        frames.set(xlim=(-0.6, 1.6), ylim=(0, other.max + 40 + 100 / min(gains[faster.value], 1)))
-        frames.set_xticks([0, 1], ["before", "after"])
-        style.chart(curve, "other work (% of the naive sweep)", "speed-up of the game (×)")
-        style.caption(curve, "as reported" if faster.value == "as reported" else _source(results))
-        rest = np.append(0, np.geomspace(0.01, other.max, 200))
-        curve.plot(rest, game_gain(rest), color=style.ACTIVE, linewidth=2)
-        _plain_log(curve, "y")
-        curve.set(
-            xlim=(-10, other.max + 10), ylim=(0.8 * min(gains[faster.value], 1), 1.5 * max(gains[faster.value], 10))
-        )
+        def game_gain(other: Any, gain: float = gain) -> Any:
+            return (other + 100) / (other + 100 / gain)
 
-    def foreground() -> None:
-        gain, rest = gains[faster.value], other.value
-        for x, collisions in enumerate([100, 100 / gain]):
-            draw.boxes(frames, [x - 0.35, 0, x + 0.35, rest], style.PASSIVE, fill=0.7, width=0)
-            draw.boxes(frames, [x - 0.35, rest, x + 0.35, rest + collisions], style.TESTED, fill=1, width=0)
-            draw.labels(frames, (x, rest + collisions), style.number(rest + collisions), shift=(0, 11))
-        draw.dots(curve, (rest, float(game_gain(rest))), style.ACTIVE, size=12)
-        view.title = f"Collisions {_against(gain)} make the game {_against(float(game_gain(rest)))}"
-        whole = {name: (rest + 100) / (rest + 100 / each) for name, each in gains.items()}
-        view.table = lambda: pd.DataFrame({"speed-up of collisions": gains, "speed-up of the game": whole})
-        view.counters = {
-            "collisions' share, before": f"{100 / (100 + rest):.0%}",
-            "collisions' share, after": f"{100 / (100 + rest * gain):.1%}",
-            "if collisions were free": f"{_times((100 + rest) / rest)} faster" if rest else "no limit",
-        }
+        limits = {"xlim": (-0.6, 1.6), "ylim": (0, most + 40 + 100 / min(gain, 1))}
+        frames.chart("", "frame time (naive sweep = 100)", xticks=[0, 1], xticklabels=["before", "after"], **limits)
+        for x, total in enumerate([other + 100, other + 100 / gain]):
+            frames.boxes([x - 0.35, other, x + 0.35, total], "tested", "collisions", fill=1, width=0)
+            frames.boxes([x - 0.35, 0, x + 0.35, other], "passive", "other work", fill=0.7, width=0)
+            frames.labels((x, total), style.number(total), shift=(0, 11))
+        amounts = np.append(0, np.geomspace(0.01, most, 200))
+        log_chart(chart, "other work (% of the naive sweep's time)", "speed-up of the game", [0, most], [1, 10, gain])
+        chart.caption(step if step == _AS_REPORTED else _source(results))
+        chart.curve(np.column_stack([amounts, game_gain(amounts)]), style.ACTIVE, "speed-up of the game")
+        chart.dots((other, game_gain(other)), style.ACTIVE, size=12)
+        p.say(f"Collisions {_against(gain)} make the game {_against(game_gain(other))}")
+        p.count({"collisions' share of a frame before": f"{100 / (100 + other):.0%}"})
+        p.count({"their share after": f"{100 / (100 + other * gain):.1%}"})
+        p.count({"the game if collisions were free": _against(1 + 100 / other) if other else "no limit"})
+        whole = {name: game_gain(other, each) for name, each in gains.items()}
+        p.csv({"speed-up of collisions": gains, "speed-up of the game": whole})
 
-    return view.start(foreground, background)
-
-
-def _by_movers(results: pd.DataFrame, cast: str, values: str) -> pd.DataFrame:
-    return _rows(results, "movers", cast).reset_index().pivot(index="movers", columns="method", values=values)
-
-
-def _race(results: pd.DataFrame, cast: str, movers: int) -> pd.DataFrame:
-    rows = _rows(results, "movers", cast)
-    return rows[rows["movers"] == movers]
-
-
-def _verdict(race: pd.DataFrame, sweep: str) -> str:
-    """The quadtree against a sweep. They are level if the times of their playthroughs overlap."""
-    seconds, low, high = race["seconds"], race["fastest"], race["slowest"]
-    if low["quadtree"] <= high[sweep] and low[sweep] <= high["quadtree"]:
-        return "about level"
-    return _against(float(seconds[sweep] / seconds["quadtree"]))
+    return view
 
 
 def reversal_table(results: pd.DataFrame) -> pd.DataFrame:
     """The quadtree against both sweeps, with and without the bricks, for each number of movers."""
-    races = [(cast, sweep) for cast in ("with bricks", "without bricks") for sweep in ("naive sweep", "good sweep")]
-    counts = _by_movers(results, "with bricks", "seconds").index
-    verdicts = {(cast, f"against the {s}"): [_verdict(_race(results, cast, n), s) for n in counts] for cast, s in races}
-    return pd.DataFrame(verdicts, index=counts).rename_axis(columns=[_source(results), None])
+    verdicts = {
+        (cast, f"against the {sweep}"): {
+            movers: _verdict(race, "quadtree", sweep)
+            for movers, race in _rows(results, "movers", cast).groupby("movers")
+        }
+        for cast in ("with bricks", "without bricks")
+        for sweep in ("naive sweep", "good sweep")
+    }
+    return pd.DataFrame(verdicts).rename_axis(index="movers", columns=[_source(results), None])
+
+
+def _by_movers(results: pd.DataFrame, cast: str) -> pd.DataFrame:
+    """A row for each number of movers, and a column for each quantity and method."""
+    rows = _rows(results, "movers", cast).assign(microseconds=lambda rows: 1e6 * rows["seconds"]).reset_index()
+    return rows.pivot(index="movers", columns="method", values=[*_MOVER_CHARTS, "seconds", "noise", "family_tests"])
 
 
 def movers_view(results: pd.DataFrame, yours: pd.DataFrame | None = None, bricks: bool = True) -> View:
     """Time and box tests of the rivals as the movers grow in number."""
     results, compared = _in_front(results, yours)
-    keys: dict[str, style.Key] = {name: (look["color"], look["marker"]) for name, look in _RIVALS.items()}
-    keys["quadtree with the family rule"] = (style.NODE, "dashed")
-    view = View(legend=keys | _cross_key(compared), panels="AB", charts="AB", height=540)
-    view.about = "Time and box tests of five methods against the number of movers"
-    view.table = results[results["part"] == "movers"]
-    time, tests = view.axes
-    counts = _by_movers(results, "with bricks", "seconds").index.tolist()
-    movers = view.add(widgets.SelectionSlider(options=counts, value=CROWD, description="movers"))
-    with_bricks = view.toggle("bricks", bricks, background=True)
+    counts = _by_movers(results, "with bricks").index.tolist()
 
-    def cast() -> str:
-        return "with bricks" if with_bricks.value else "without bricks"
-
-    def background() -> None:
-        panels = ((time, "seconds", 1e6, "time a frame (µs)"), (tests, "box_tests", 1, "box tests a frame"))
-        for ax, column, scale, label in panels:
-            _plain_log(ax, "xy")
-            table = scale * _by_movers(results, cast(), column)
+    @picture(
+        "AB", charts="AB", height=540, movers=widgets.SelectionSlider(options=counts, value=CROWD), bricks=bool(bricks)
+    )
+    def view(p: Pen, movers: int, bricks: bool) -> None:
+        """Time and box tests of five methods against the number of movers."""
+        cast = "with bricks" if bricks else "without bricks"
+        table = p.keep(_by_movers, results, cast)
+        under = table if compared is None else p.keep(_by_movers, compared, cast)
+        for chart, (column, ylabel) in zip(p.panels, _MOVER_CHARTS.items(), strict=True):
+            own, other = table[column], under[column]
+            log_chart(chart, "movers", ylabel, counts, np.maximum([own, other], 1))
             for name, look in _RIVALS.items():
-                ax.plot(table[name].where(table[name] >= 1), **look)
                 if compared is not None:
-                    other = scale * _by_movers(compared, cast(), column)[name]
-                    ax.plot(other.where(other >= 1), ":x", color=look["color"], markeredgecolor=style.INK)
-            style.chart(ax, "movers", label)
-        style.caption(time, _source(results))
-        family = _by_movers(results, cast(), "family_tests")["quadtree"]
-        tests.plot(family.where(family >= 1), "--", color=style.NODE)
-        for ax in view.axes:
-            ax.autoscale()
+                    pale_curve(chart, counts, other[name], origin_of(compared), look["color"])
+                marked_curve(chart, counts, own[name], name, **look)
+            chart.segments([(movers, y) for y in chart.ax.get_ylim()], style.CURRENT, width=1)
+        family = table["family_tests", "quadtree"]
+        chart.curve(family[family > 0].reset_index(), style.NODE, "quadtree with the family rule", dashed=True)
+        race = table.loc[movers].unstack(0)
+        naive, good = (_verdict(race, "quadtree", sweep) for sweep in ("naive sweep", "good sweep"))
+        p.caption(_source(results))
+        p.say(f"The quadtree against the naive sweep: {naive}. Against the good sweep: {good}")
+        p.count({name: f"{style.number(race['microseconds'][name])} µs" for name in _RIVALS})
+        p.csv(lambda: results[results["part"] == "movers"])
 
-    def foreground() -> None:
-        for ax in view.axes:
-            draw.segments(ax, [(movers.value, y) for y in ax.get_ylim()], style.CURRENT, width=1)
-        race = _race(results, cast(), movers.value)
-        naive, good = _verdict(race, "naive sweep"), _verdict(race, "good sweep")
-        view.title = f"The quadtree against the naive sweep: {naive}. Against the good one: {good}"
-        view.counters = {str(name): f"{style.number(1e6 * seconds)} µs" for name, seconds in race["seconds"].items()}
-
-    return view.start(foreground, background)
+    return view

@@ -1,26 +1,25 @@
 """The map of winners, on which the reader can race any point."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import EngFormatter
 
-from ...arguments import between
+from ...arguments import between, whole_number
+from ...experiments import condense, standings
 from ...experiments.timing.measure import measure
-from ...views import draw, handles, style
+from ...views import Choice, Pen, Picture, handles, plots, style
 from ...views.marks import Mark
 from ...views.panel import Panel
-from ...views.view import View
-from ..reference.origin import YOURS, origin_of
-from ..reference.studies import CENTRE, condense, race_call
+from ..common.log_charts import numbers
+from ..reference.origin import YOURS, marked, origin_of
+from ..reference.studies import CENTRE, WITHOUT_SIMD, race_call, with_simd
+from .cells import cell_rows, leaders
 
-TIE = 1.15  # a smaller lead is within the scatter between runs
-COSTS = {"seconds": "time", "box_tests": "box tests", "steps": "tests + visits + swaps"}
-SLICES = {name: name.replace("_", " ") for name in CENTRE}
+COSTS = {"seconds": "time", "work": "work", "box_tests": "box tests"}
+# The parameters of the scene "blend" that a race can be given.
 _RANGES = {
     "n": (1, 4_000_000),
     "moving_fraction": (0, 1),
@@ -28,57 +27,50 @@ _RANGES = {
     "clustering": (0, 0.999999),
     "speed": (0, 1_000_000),
 }
-_SNAP = 0.12  # of a cell: so near to its middle, the ring takes the stored value
 _CELL = 0.48 * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)])
+_CELL_TEXT_SIZE = style.SMALL_SIZE - 2
 
 
-def _costs(results: pd.DataFrame, cost: str) -> pd.DataFrame:
-    """A row for each scene and a column for each method, from the verified measurements."""
-    if cost not in COSTS:
-        raise ValueError(f"cost must be one of {', '.join(COSTS)}, not {cost!r}")
-    rows = results[results["verified"] != ""]
-    rows = rows.assign(steps=rows["box_tests"] + rows["node_visits"] + rows["swaps"])
-    table = rows.pivot_table(cost, [*SLICES, "n"], "method", "median").reindex(columns=results["method"].unique())
-    return table if cost == "seconds" else table.clip(lower=1)  # no work at all has no place on a log axis
+def _words(name: str) -> str:
+    return name.replace("_", " ")
 
 
-def _rank(costs: pd.DataFrame) -> pd.DataFrame:
-    costs = costs.dropna(how="all")
-    padded = costs.assign(**{"": np.nan, " ": np.nan})  # a lone method still gets a runner-up: nobody
-    order = np.argsort(padded.to_numpy(), axis=1, kind="stable")[:, :2]
-    best, second = np.take_along_axis(padded.to_numpy(), order, axis=1).T
-    winner, runner_up = padded.columns.to_numpy()[order].T
-    ranks = {"winner": winner, "runner_up": np.where(np.isnan(second), "", runner_up), "margin": second / best}
-    return pd.DataFrame(ranks | {"tie": second / best < TIE}, costs.index)
+def _described(point: Mapping[str, Any]) -> str:
+    return ", ".join(f"{_words(name)} = {style.number(value)}" for name, value in point.items())
 
 
-def ranking(results: pd.DataFrame, cost: str = "seconds", *, without: Iterable[str] = ()) -> pd.DataFrame:
-    """For each scene of the study "winners": the winner, the runner-up, their ratio, and whether it is a tie."""
-    return _rank(_costs(results, cost).drop(columns=[without] if isinstance(without, str) else list(without)))
+def _checked(name: str, value: float) -> float:
+    if name not in _RANGES:
+        raise TypeError(f"the map has no parameter {name!r}; it has: {', '.join(_RANGES)}")
+    between(name, value, *_RANGES[name])
+    return whole_number(name, value, 1) if name == "n" else value
 
 
-def _decades(name: str, values: Any) -> Any:
-    """The scale on which a parameter's stored values are about evenly spaced."""
-    return -np.log10(1 - np.asarray(values)) if name == "clustering" else np.log10(np.maximum(values, 1e-9))
+def _at(rows: pd.DataFrame, point: Mapping[str, Any]) -> pd.DataFrame:
+    return rows[np.all([np.ones(len(rows)), *(rows[name].to_numpy() == value for name, value in point.items())], 0)]
 
 
-def _short(method: str) -> str:
-    """A name that fits a cell on a phone."""
-    return {"quadtree": "quad", "dynamic_tree": "dyn"}.get(method, method)
+def _ranks(results: pd.DataFrame, cost: str, methods: list[str], simd: bool, is_map: bool = False) -> pd.DataFrame:
+    rows = with_simd(results, simd)
+    rows = cell_rows(rows)[0] if is_map else rows
+    return standings(rows[rows["method"].isin(methods)], cost)
 
 
-def _lead(rank: Any) -> str:
-    if rank.tie:
-        return f"≈{_short(rank.runner_up)}"
-    return f"{rank.margin:.{int(rank.margin < 10)}f}×" if rank.runner_up else "alone"
+def _verdict(ranks: pd.DataFrame, cost: str) -> str:
+    names = ranks["method"].tolist()
+    if len(names) < 2:
+        return f"Only {names[0]} has run" if names else "Nothing has run yet"
+    if ranks["wins"].any():
+        return f"{names[0]} beats {names[1]} by {ranks['ratio'].iloc[1]:.2f}× in {COSTS[cost]}"
+    return f"{' and '.join(ranks['method'][ranks['tied']])} tie in {COSTS[cost]}"
 
 
 class _Ring(handles.Handle):
-    """It goes wherever the map is pressed. Its place is kept in the typed values, through `move`."""
+    """It goes to whichever cell is pressed. The map keeps its position, in the controls."""
 
-    hint = "Click or drag on the map, or type values. Then press Race."
+    hint = "Click a cell to see all methods there."
 
-    def __init__(self, on: Panel, move: Callable[[handles.Drag | None], None]) -> None:
+    def __init__(self, on: Panel, move: Callable[[handles.Drag], None]) -> None:
         super().__init__(on, None)
         self._panel, self._move = on, move
 
@@ -88,204 +80,178 @@ class _Ring(handles.Handle):
     def follow(self, drag: handles.Drag) -> None:
         self._move(drag)
 
-    def reset(self) -> None:
-        self._move(None)
 
-
-class WinnerMap(View):
-    """`point` is the scene under the ring, `race()` measures it, and `races` holds all that was measured so."""
+class WinnerMap(Picture):
+    """`point` is the scene under the ring. On the course's map, `race()` measures it and `races` keeps the rows."""
 
     def __init__(self, results: pd.DataFrame, reference: pd.DataFrame | None = None) -> None:
-        super().__init__(panels="AAAAABBB", charts="A", height=500)
-        self.about = "The winner for each number of boxes and one more parameter, and all methods at the ringed point"
-        self.races, self._results, self._origin = results[:0], results, origin_of(results)
-        self._given = {cost: _costs(results, cost) for cost in COSTS}
-        self._raced = {cost: table[:0] for cost, table in self._given.items()}
-        self._reference = None if reference is None else {cost: _costs(reference, cost) for cost in COSTS}
-        self._levels = {name: np.unique(results[name]) for name in _RANGES}
-        self._looks = style.method_styles([*results["method"].unique(), *race_call(1, **CENTRE)["methods"]])
-        self._ranks: dict[Any, list[Any]] = {}
-        if reference is not None:
-            self.legend = {origin_of(reference): (style.INK, "x")}
-
-        self._cost = self.choice("judge by", [(text, name) for name, text in COSTS.items()])
-        self._rows = self.main = self.choice("rows", [(text, name) for name, text in SLICES.items()], background=True)
-        self._entered = {name: self.toggle(name, True) for name in self._looks}
-        self._start = {name: self._nearest(name, value) for name, value in ({"n": 10_000} | CENTRE).items()}
-        self._typed = {name: self._field(name, value) for name, value in self._start.items()}
+        rows, columns = cell_rows(with_simd(results, True))
+        if len(columns) < 2:
+            raise ValueError(f"a map needs two swept columns, such as n and density; the table has {columns or 'none'}")
+        parameters: dict[str, Any] = {
+            "cost": Choice("judge by", [(text, name) for name, text in COSTS.items()]),
+            "y": Choice("rows", [(_words(name), name) for name in columns[1:]]),
+        }
+        if results["method"].isin(WITHOUT_SIMD).any():
+            parameters["simd"] = widgets.Checkbox(True, description="SIMD", indent=False, layout={"width": "auto"})
+        super().__init__(self._paint, parameters, panels="AAAAABBB", charts="A", height=520)
+        self.races, self._results, self._reference, self._x = results[:0], results, reference, columns[0]
+        self._levels = {name: sorted(rows[name].unique().tolist()) for name in columns}
+        self._looks = style.method_styles(rows["method"])
+        self._can_race = set(columns) == set(_RANGES) and set(rows["scene"]) == {"blend"}
+        self.main = self.inputs["y"]
+        self.ticks = {name: self.toggle(name, True) for name in self._looks}
+        self.fields = {name: self._add_field(name, levels) for name, levels in self._levels.items()}
         self.button = widgets.Button(description="Race", button_style="primary", layout={"width": "70px"})
         self.button.on_click(lambda _: self.race())
-        self.bar.children += (self.button,)
-        _Ring(self.ax, self._move)
-        self.table = self._table
-        self.start(self._draw_front, self._draw_axes)
+        self.bar.children += (self.button,) * self._can_race
+        _Ring(self.ax, self._move_ring)
+        self._first_point = self.point
+        self.start()
 
-    def _field(self, name: str, value: float) -> Any:
-        label, (low, high) = SLICES.get(name, name), _RANGES[name]
-        kind, step = (widgets.BoundedIntText, 1) if name == "n" else (widgets.BoundedFloatText, None)
-        layout = {"width": f"{96 + 6 * len(label)}px"}
-        return self.add(kind(value, min=low, max=high, step=step, description=label, layout=layout))
+    def _add_field(self, name: str, levels: list[Any]) -> Any:
+        """Any value can be typed where it can be raced. Otherwise a menu offers the measured ones."""
+        start = ({"n": 10_000} | CENTRE).get(name)
+        start = start if start in levels else levels[-1 if name == self._x else 0]
+        if not self._can_race:
+            return self.choice(_words(name), levels, start)
+        layout = {"width": f"{90 + 7 * len(name)}px"}
+        return self.add(widgets.Text(str(start), description=_words(name), continuous_update=False, layout=layout))
 
     @property
     def point(self) -> dict[str, Any]:
-        return {name: field.value for name, field in self._typed.items()}
+        point = {name: field.value for name, field in self.fields.items()}
+        for name, text in point.items() if self._can_race else ():
+            value, *more = numbers(_words(name), text)
+            if more:
+                raise ValueError(f"{_words(name)}: give one number, not {text!r}")
+            point[name] = _checked(name, value)
+        return point
+
+    def _go_to(self, point: Mapping[str, Any]) -> None:
+        for name, value in point.items():
+            self.fields[name].value = str(value) if self._can_race else value
+
+    def reset(self) -> None:
+        self._go_to(self._first_point)
+
+    def _position(self, name: str, value: Any) -> float:
+        """Where a value lies along an axis. The measured values have the positions 0, 1, 2 and so on."""
+        levels = self._levels[name]
+        if value in levels:
+            return levels.index(value)
+        scale = np.log if min(value, levels[0]) > 0 else np.asarray
+        return float(np.interp(scale(value), scale(levels), range(len(levels)), -0.45, len(levels) - 0.55))
+
+    def _move_ring(self, drag: handles.Drag) -> None:
+        goal = self.result + np.sign(drag.by) if drag.keyboard else np.add(drag.start, drag.by)
+        for name, position in zip((self._x, self.values["y"]), goal, strict=True):
+            levels = self._levels[name]
+            self._go_to({name: levels[np.clip(round(position), 0, len(levels) - 1)]})
 
     def race(self, **point: float) -> pd.DataFrame:
         """Measure the ringed point on this machine, after changing any of its values. Gives the rows, fastest first."""
-        for name, value in point.items():
-            if name not in _RANGES:
-                raise TypeError(f"the map has no parameter {name!r}; it has: {', '.join(_RANGES)}")
-            if between(name, value, *_RANGES[name]) % 1 and name == "n":
-                raise ValueError(f"n must be a whole number, not {value}")
-        for name, value in point.items():
-            self._typed[name].value = value
+        if not self._can_race:
+            raise ValueError("only the map of the study 'winners' can race a point; call measure for your own")
+        self._go_to({name: _checked(name, value) for name, value in point.items()})
         self.dim(f"Racing on {self.point['n']:,} boxes …")
         self.button.disabled = True
         try:
             rows = condense(measure(**race_call(**self.point), progress=False))
+            everything = pd.concat([self.races, rows]) if len(self.races) else rows
+            self.races = marked(everything.drop_duplicates(["method", *_RANGES], keep="last", ignore_index=True), YOURS)
         finally:
-            self.button.disabled = False
-            self.dim()
-        if len(failed := rows[rows["verified"] == ""]):
-            self.dim(f"{failed['method'].iloc[0]} failed here: {failed['detail'].iloc[0]}")
-        everything = pd.concat([self.races, rows], ignore_index=True) if len(self.races) else rows
-        self.races = everything.drop_duplicates(["method", *_RANGES], keep="last", ignore_index=True)
-        self._raced = {cost: _costs(self.races, cost) for cost in COSTS}
-        self._ranks.clear()
-        self.refresh()
+            self.refresh()
         return rows.sort_values("seconds", ignore_index=True)
 
-    def _table(self) -> pd.DataFrame:
-        runs = [self._results.assign(origin=self._origin), self.races.assign(origin=YOURS)]
-        return pd.concat([run for run in runs if len(run)], ignore_index=True)
+    def _paint(self, p: Pen, cost: str, y: str, simd: bool = True) -> Any:
+        """The winner for each combination of two parameters, and beside it all methods at the ringed point."""
+        try:
+            point, problem = self.point, ""
+        except (ValueError, TypeError) as error:
+            point, problem = self._first_point, str(error)
+        self.dim(problem)
+        self.button.disabled = bool(problem)
+        axes, origin = [self._x, y], origin_of(self._results)
+        methods = [name for name, tick in self.ticks.items() if tick.value]
+        ranks = p.keep(_ranks, self._results, cost, methods, simd, is_map=True)
+        p.keep(self._set_axes, y)
 
-    def _nearest(self, name: str, value: float) -> Any:
-        levels = self._levels[name]
-        return levels[np.abs(_decades(name, levels) - _decades(name, value)).argmin()].item()
+        # The map shows the nearest measured values of the other parameters, and pales if they are not the typed ones.
+        typed = {name: value for name, value in point.items() if name not in axes}
+        nearest = {name: self._levels[name][round(self._position(name, value))] for name, value in typed.items()}
+        differing = {name: value for name, value in nearest.items() if value != typed[name]}
+        cells = p.keep(lambda ranks, fixed, axes: leaders(_at(ranks, fixed), axes), ranks, nearest, axes)
+        self._draw_cells(p, cells, pale=bool(differing))
+        p.caption(
+            f"{origin}, but at {_described(differing)}" if differing else f"{origin}: winner, and lead or tie (≈)"
+        )
+        wins = cells["winner"][~cells["tie"]].value_counts()
+        p.count({f"cells won by {name}": count for name, count in wins.head(3).items()})
+        p.count({"cells with a tie": int(cells["tie"].sum())})
 
-    def _scale(self, name: str) -> tuple[Any, Any]:
-        """Places on the map and their decades. A stored value has a whole place, and the scale goes on beyond."""
-        decades = _decades(name, self._levels[name])
-        return np.arange(-1, len(decades) + 1), np.concatenate([decades[:1] - 1, decades, decades[-1:] + 1])
+        here = _at(ranks, point)
+        if len(self.races):
+            raced = p.keep(_ranks, self.races, cost, methods, simd)
+            for _, winner in _at(raced, typed | {"rank": 1}).iterrows():
+                position = [self._position(name, winner[name]) for name in axes]
+                p.dots(position, style.INK, "your race, in its winner's colour", size=10, marker="D")
+                p.dots(position, self._looks[winner["method"]]["color"], size=7, marker="D")
+            if len(yours := _at(raced, point)):
+                here, origin = yours, YOURS
+        ring = [self._position(name, point[name]) for name in axes]
+        p.dots(ring, style.CURRENT, size=15, marker="$◯$")
+        other = here[:0]
+        if self._reference is not None:
+            other = _at(p.keep(_ranks, self._reference, cost, methods, simd, is_map=True), point)
+        p.panels[1].caption(f"at the ring: {origin if len(here) else 'not measured yet'}")
+        self._draw_standings(p.panels[1], here, other, cost)
+        p.say(f"{_verdict(here, cost)} at {_described(point)}" if methods else "Tick a method to enter it")
+        p.csv(lambda: pd.concat([run.assign(origin=origin_of(run)) for run in (self._results, self.races)]))
+        return np.array(ring)
 
-    def _place(self, name: str, value: float) -> float:
-        places, decades = self._scale(name)
-        return float(np.interp(_decades(name, value), decades, places).clip(-0.45, places[-2] + 0.45))
-
-    def _value_at(self, name: str, place: float) -> float:
-        levels = self._levels[name]
-        place = min(max(place, -0.45), len(levels) - 0.55)
-        if abs(place - round(place)) < _SNAP:
-            return float(levels[round(place)])
-        power = 10 ** np.interp(place, *self._scale(name))
-        return round(1 - float(f"{1 / power:.2g}"), 9) if name == "clustering" else float(f"{power:.2g}")
-
-    def _move(self, drag: handles.Drag | None) -> None:
-        if drag is None:
-            for name, value in self._start.items():
-                self._typed[name].value = value
-            return
-        for name, start, by in zip(("n", self._rows.value), drag.start, drag.by, strict=True):
-            field = self._typed[name]
-            if not drag.keyboard:
-                field.value = self._value_at(name, start + by)
-            elif by:
-                cell = round(self._place(name, field.value)) + int(np.sign(by))
-                field.value = self._levels[name][min(max(cell, 0), len(self._levels[name]) - 1)].item()
-
-    def _draw_axes(self) -> None:
-        sizes, levels = self._levels["n"], self._levels[self._rows.value]
-        self.ax.set(xlim=(-0.5, len(sizes) - 0.5), ylim=(-0.5, len(levels) - 0.5))
-        self.ax.set_xticks(range(len(sizes)), map(EngFormatter(sep="").format_eng, sizes))
-        self.ax.set_yticks(range(len(levels)), [f"{level:g}" for level in levels])
-        style.chart(self.ax, "n (boxes)", SLICES[self._rows.value])
+    def _set_axes(self, y: str) -> None:
+        columns, rows = (list(map(style.number, self._levels[name])) for name in (self._x, y))
+        limits = {"xlim": (-0.5, len(columns) - 0.5), "ylim": (-0.5, len(rows) - 0.5)}
+        self.ax.dress_as_chart(plots.axis_label(self._x), _words(y), **limits)
+        self.ax.set_xticks(range(len(columns)), map(style.plain, columns))
+        self.ax.set_yticks(range(len(rows)), map(style.plain, rows))
         self.ax.grid(False)
         self.ax.yaxis.labelpad = 0
         self.ax.tick_params(length=0, pad=2)
 
-    def _slice(self, raced: bool, fixed: dict[str, float], methods: list[str]) -> list[tuple[Any, Any]]:
-        """The place and the rank of each scene that has the fixed values. Kept, so that a drag ranks nothing."""
-        key = (raced, self._cost.value, *fixed.items(), *methods)
-        if key not in self._ranks:
-            costs = (self._raced if raced else self._given)[self._cost.value].reindex(columns=methods)
-            for name, value in fixed.items():
-                costs = costs[costs.index.get_level_values(name) == value]
-            self._ranks[key] = [
-                ([self._place(name, getattr(rank, name)) for name in ("n", self._rows.value)], rank)
-                for rank in _rank(costs.astype(float)).reset_index().itertuples()
-            ]
-        return self._ranks[key]
+    def _draw_cells(self, p: Pen, cells: pd.DataFrame, *, pale: bool) -> None:
+        look: dict[str, Any] = {"role": style.PASSIVE if pale else style.INK, "size": _CELL_TEXT_SIZE}
+        for values, winner, runner_up, margin, tie in cells.itertuples():
+            middle = list(map(self._position, cells.index.names, values))
+            corners, depth = middle + _CELL, 0.08 if pale else np.interp(np.nan_to_num(margin), (1, 4), (0.25, 0.6))
+            for outline, method in [(corners[:3], winner), (corners[2:], runner_up)] if tie else [(corners, winner)]:
+                p.polygon(outline, self._looks[method]["color"], fill=depth, width=0)
+            lead = f"≈ {runner_up:.12}" if tie else f"{margin:.1f}×" if runner_up else "no rival"
+            p.labels(middle, winner[:12], shift=(0, 15), **look)
+            p.labels(middle, lead, shift=(0, -15), **look | {"size": _CELL_TEXT_SIZE - tie})
 
-    def _draw_cells(self, cells: list[tuple[Any, Any]], *, pale: bool) -> None:
-        for place, rank in cells:
-            corners = place + _CELL
-            depth = 0.08 if pale else 0.2 + 0.4 * min(np.nan_to_num(np.log2(rank.margin)) / 2, 1)
-            parts = (
-                [(corners[:3], rank.winner), (corners[2:], rank.runner_up)] if rank.tie else [(corners, rank.winner)]
-            )
-            for outline, method in parts:
-                draw.polygon(self.ax, outline, self._looks[method]["color"], fill=depth, width=0)
-        places, color = [place for place, _ in cells], style.PASSIVE if pale else style.INK
-        look: dict[str, Any] = {"color": color, "size": style.SMALL_SIZE - 1}
-        draw.labels(self.ax, places, [_short(rank.winner) for _, rank in cells], bold=True, shift=(0, 16), **look)
-        draw.labels(self.ax, places, [_lead(rank) for _, rank in cells], shift=(0, -16), **look)
-
-    def _draw_front(self) -> None:
-        methods, point = [name for name, toggle in self._entered.items() if toggle.value], self.point
-        typed = {name: point[name] for name in SLICES if name != self._rows.value}
-        stored = {name: self._nearest(name, value) for name, value in typed.items()}
-        cells = self._slice(False, stored, methods)
-        self._draw_cells(cells, pale=stored != typed)
-        others = ", ".join(f"{SLICES[name]} {value:g}" for name, value in stored.items() if value != typed[name])
-        style.caption(self.ax, f"{self._origin}, but at {others}" if others else f"{self._origin}: winner and lead")
-        for place, rank in self._slice(True, typed, methods):
-            draw.dots(self.ax, place, style.INK, size=10, marker="D")
-            draw.dots(self.ax, place, self._looks[rank.winner]["color"], size=7, marker="D")
-        ring = [self._place(name, point[name]) for name in ("n", self._rows.value)]
-        draw.dots(self.ax, ring, style.CURRENT, size=17, marker="$◯$")
-        self._draw_standings(methods, point)
-
-        wins = Counter(rank.winner for _, rank in cells if not rank.tie)
-        self.counters = {f"ties (within {TIE - 1:.0%})": len(cells) - wins.total()}
-        self.counters |= {f"won by {name}": count for name, count in wins.most_common(3)}
-        if len(self.races):
-            self.legend["your race, in its winner's colour"] = (style.INK, "D")
-
-    def _at(self, tables: dict[str, pd.DataFrame], point: dict[str, Any], methods: list[str]) -> dict[str, float]:
-        """The cost of each method that has run at this very point, least first."""
-        table, scene = tables[self._cost.value], tuple(point[name] for name in (*SLICES, "n"))
-        row = table.loc[scene].dropna().sort_values(kind="stable") if scene in table.index else pd.Series()
-        return {str(name): cost for name, cost in row.items() if name in methods}
-
-    def _draw_standings(self, methods: list[str], point: dict[str, Any]) -> None:
-        board, yours = self.axes[1], self._at(self._raced, point, methods)
-        costs, origin = (yours, YOURS) if yours else (self._at(self._given, point, methods), self._origin)
-        board.set(xlim=(-0.06, 1.06), ylim=(len(self._looks) - 0.4, -0.6))
-        here = f"At n = {point['n']:,}"
-        style.caption(board, f"At the ring: {origin if costs else 'not measured yet'}")
-        if not costs:
-            self.title = f"{here}, this scene has not been raced yet" if methods else "Tick a method to enter it"
+    def _draw_standings(self, p: Pen, ranks: pd.DataFrame, reference: pd.DataFrame, cost: str) -> None:
+        """A bar for each method on a logarithmic scale, with a line at each power of ten."""
+        if ranks.empty:
             return
-        (first, least), *rest = costs.items()
-        self.title = f"{here}, only {first} has run"
-        if rest:
-            second, lead = rest[0][0], rest[0][1] / least
-            verdict = f"{first} and {second} tie" if lead < TIE else f"{first} beats {second} by {lead:.1f}×"
-            self.title = f"{here}, {verdict} in {COSTS[self._cost.value]}"
-
-        other = self._at(self._reference, point, list(costs)) if self._reference else {}
-        low, high = min([least, *other.values()]) / 2, max([*costs.values(), *other.values()])
-        names = [*costs, *(name for name in methods if name not in costs)]
-        for row, name in enumerate(names[: len(costs)]):
-            length, cross = np.log(np.divide([costs[name], other.get(name, np.nan)], low)) / np.log(high / low)
-            draw.boxes(board, (0, row + 0.08, length, row + 0.32), self._looks[name]["color"], fill=0.9, width=0)
-            draw.dots(board, [(cross, row + 0.2)] * (name in other), marker="x")
-        scale, unit = (1e3, " ms") if self._cost.value == "seconds" else (1, "")
-        values = [f"{style.number(scale * costs[name])}{unit}" if name in costs else "sat out" for name in names]
-        for x, texts, align in ((0, names, "left"), (1, values, "right")):
-            draw.labels(board, [(x, row - 0.2) for row in range(len(names))], texts, size=style.SMALL_SIZE, align=align)
+        factor, unit = (1000, " ms") if cost == "seconds" else (1, "")
+        costs, others = (factor * table.set_index("method")[cost] for table in (ranks, reference))
+        # A count of zero has no logarithm, and gets no bar.
+        lengths, crosses = (np.log10(each.mask(each == 0, 0.1)) for each in (costs, others.reindex(costs.index)))
+        low, high = np.floor(np.nanmin([lengths, crosses]) - 0.1), np.ceil(np.nanmax([lengths, crosses]))
+        rows, decades = np.arange(len(costs)), np.arange(low, high + 1)
+        p.limits((low - 0.12 * (high - low), high + 0.12 * (high - low)), (max(len(rows), 5) + 0.2, -0.6))
+        p.segments([(x, -0.6, x, len(rows) - 0.5) for x in decades], style.GRID, width=1)
+        scale = [f"{10**x:g}{unit}" for x in decades]
+        p.labels([(x, len(rows) - 0.25) for x in decades], scale, style.MUTED, size=_CELL_TEXT_SIZE)
+        for row, (name, value) in enumerate(costs.items()):
+            p.boxes((low, row + 0.08, lengths[name], row + 0.32), self._looks[str(name)]["color"], fill=0.9, width=0)
+            p.labels((low, row - 0.2), f"{name}: {style.number(value)}{unit}", size=style.SMALL_SIZE, align="left")
+        if len(others):
+            p.dots(np.column_stack([crosses, rows + 0.2]), style.INK, origin_of(self._reference), marker="x")
 
 
 def winner_map(results: pd.DataFrame, reference: pd.DataFrame | None = None) -> WinnerMap:
-    """The winner and its margin over n and one more parameter. Beside it, every method at one point."""
+    """The winner and its lead over two swept columns of a table from `measure`, and every method at one point."""
     return WinnerMap(results, reference)

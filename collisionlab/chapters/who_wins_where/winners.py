@@ -3,132 +3,113 @@
 Each function takes a study's results, and draws a `reference` from another run faintly underneath.
 """
 
+from functools import cache
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
+from ...boxes import Floats
 from ...broad import METHODS, make_index
 from ...experiments.timing.plan import describe
 from ...scenes import Scene
-from ...views import draw, handles, plots, style
-from ...views.view import View
+from ...views import Boxes, Choice, Pen, Toggle, View, draw, picture, plots, style
+from ..common.log_charts import log_chart, marked_curve, pale_curve
 from ..common.pairs import tests_and_pairs
 from ..reference.origin import origin_of
-from ..reference.studies import WORST_CASES, WorstCase
-from .race_map import ranking, winner_map
+from ..reference.studies import WORST_CASES
+from .cells import ranking
+from .race_map import winner_map
 
 __all__ = ["against_peers", "auto_table", "memory_plot", "parameter_view", "ranking", "winner_map", "worst_case_view"]
 
 PARAMETERS = {"capacity": "quadtree", "cell_size": "grid", "leaf_size": "bvh", "build": "bvh"}
+_PARAMETER_CHARTS = {
+    "count": {"box_tests": ("box tests", style.TESTED), "node_visits": ("node visits", style.NODE)},
+    "time (ms)": {"ms": ("time", style.ACTIVE)},
+}
 _CLOSE_UPS = {
-    "quadtree: one far outlier": (slice(-1), "all but the outlier, far down left"),
+    "quadtree: one far outlier": (slice(-1), "all but the far outlier"),
     "bands: a knot": (slice(-120, None), "close-up of the knot"),
 }
 
 
-def _log_chart(ax: Axes, ys: Any, xlabel: str, ylabel: str) -> None:
-    ys = np.asarray(ys, float)
-    ax.set(yscale="log", ylim=(ys[ys > 0].min() / 1.5, np.nanmax(ys) * 1.5))
-    plots.plain_ticks(ax.yaxis)
-    ax.minorticks_off()
-    ax.yaxis.labelpad = 0
-    style.chart(ax, xlabel, ylabel)
+def _over(results: pd.DataFrame, x: str, **where: str) -> pd.DataFrame:
+    """The median counts and time of the verified rows that have these values, by x, in the order of measuring."""
+    rows = results[(results[list(where)] == pd.Series(where)).all(axis=1) & (results["verified"] != "")]
+    return rows.assign(ms=1000 * rows["seconds"]).groupby(x, sort=False).median(numeric_only=True)
 
 
-def _curve(ax: Axes, own: pd.Series, under: pd.Series | None, **look: Any) -> None:
-    if under is not None:
-        ax.plot(under.index, under, color=look["color"], linewidth=6, alpha=0.25)
-    ax.plot(own.index, own, linewidth=1.8, markersize=7, **look)
-
-
-def _reference_key(reference: pd.DataFrame | None) -> dict[str, style.Key]:
-    return {} if reference is None else {f"{origin_of(reference)} (broad, pale)": (style.PASSIVE, "line")}
-
-
-def _over(results: pd.DataFrame | None, x: str, y: str, **where: str) -> Any:
-    """The verified rows that have these values, as y by x, in the order of measuring."""
-    if results is None or x not in results:
-        return None
-    chosen = (results[list(where)] == pd.Series(where)).all(axis=1) & (results["verified"] != "")
-    rows = results[chosen].assign(ms=lambda r: 1000 * r["seconds"], work=lambda r: r["box_tests"] + r["node_visits"])
-    return rows.groupby(x, sort=False)[y].median()
-
-
-def _small_copy(case: WorstCase) -> tuple[Scene, Any]:
-    """The scene in its last frame, and how far each box has just moved. A last row of zeros serves added boxes."""
-    made = case.scene(240 if case.method == "bands" else 80, **case.settings)  # a smaller knot does no harm
+@cache
+def _small_copy(name: str) -> tuple[Scene, Floats]:
+    """A worst case in its last frame, and how far each box has just moved. A last row of zeros serves added boxes."""
+    case = WORST_CASES[name]
+    made = case.scene(240 if case.method == "bands" else 80, **case.settings)  # A smaller knot does no harm.
     scene = made if isinstance(made, Scene) else Scene(made)
     before, now = (scene.frame(max(scene.n_frames - k, 0)).boxes for k in (2, 1))
     return Scene(now, activity=scene.activity), np.vstack([now - before, np.zeros(4)])[:, [0, 1, 0, 1]]
 
 
+def _worst_case_curves(results: pd.DataFrame, name: str) -> list[pd.DataFrame]:
+    """The method on its bad scene, its repair there, and the method on an even scene."""
+    method, _, _, (repair, options), phase = WORST_CASES[name]
+    runs = [(method, "", name), (repair, describe(options), name), (method, "", "uniform")]
+    return [_over(results, "n", method=run[0], options=run[1], scene=run[2], phase=phase) for run in runs]
+
+
 def worst_case_view(results: pd.DataFrame, reference: pd.DataFrame | None = None, *, case: str | None = None) -> View:
-    """A method on its bad scene, on an even scene, and repaired."""
+    """A method on its bad scene, on an even scene, and repaired. The view's `result` is the index that is drawn."""
     measured = [name for name in WORST_CASES if name in set(results["scene"])]
     if not measured or case not in (None, *measured):
         raise ValueError(f"the results have no worst case {case or 'at all'!r}; they have: {', '.join(measured)}")
-    view = View(panels="AAABBCC", charts="BC", height=540)
-    view.about = "A small bad scene with a line for each box test, and the work and time of larger ones"
-    view.table = results
-    chosen = view.choice("worst case", measured, case, background=True)
-    repaired = view.toggle("draw the repair's tests")
-    stage, *charts = view.axes
-    shown, (small, motion) = chosen.value, _small_copy(WORST_CASES[chosen.value])
-    edited = handles.Boxes(stage, small)
 
-    def background() -> None:
-        nonlocal shown, motion
-        if shown != chosen.value:
-            shown, (small, motion) = chosen.value, _small_copy(WORST_CASES[chosen.value])
-            edited.load(small)
-        part, caption = _CLOSE_UPS.get(shown, (slice(None), "a small copy of the scene"))
-        draw.look_at(stage, edited.first[part])
-        style.caption(stage, caption)
-
-        method, _, _, (repair, options), phase = WORST_CASES[shown]
-        bad = {"method": method, "options": "", "scene": shown, "phase": phase}
-        cure = bad | {"method": repair, "options": describe(options)}
-        lines: dict[str, tuple[dict[str, str], dict[str, Any]]] = {
-            f"{method} here": (bad, {"color": style.TOUCHING, "marker": "o"}),
-            f"repair: {describe(options) or repair}": (cure, {"color": style.NODE, "marker": "s"}),
-            f"{method}, even scene": (bad | {"scene": "uniform"}, {"color": style.MUTED, "linestyle": "--"}),
-        }
-        for ax, y, label in zip(charts, ("work", "ms"), ("box tests + node visits", "time (ms)"), strict=True):
-            values = []
-            for where, look in lines.values():
-                own, stored = (_over(run, "n", y, **where) for run in (results, reference))
-                _curve(ax, own, stored, **look)
-                values += [own, stored]
-            ax.set(xscale="log", xlim=(results["n"].min() / 1.4, results["n"].max() * 1.4))
-            plots.plain_ticks(ax.xaxis, np.unique(results["n"]))
-            _log_chart(ax, pd.concat(values), "n (boxes)", label)
-        style.caption(charts[0], origin_of(results))
-        view.legend = {"box test": (style.TESTED, "line")} | _reference_key(reference)
-        view.legend |= {"last move": (style.PASSIVE, "line")} if motion.any() else {}
-        view.legend |= {label: (look["color"], look.get("marker", "dashed")) for label, (_, look) in lines.items()}
-        gain = (_over(results, "n", "ms", **bad) / _over(results, "n", "ms", **cure)).dropna()
-        change = f"{max(gain.iloc[-1], 1 / gain.iloc[-1]):.1f} times as {'fast' if gain.iloc[-1] >= 1 else 'slow'}"
-        view.title = f"{shown}. The repair is {change} at n = {gain.index[-1]:,}"
-
-    def foreground() -> None:
-        worst, boxes = WORST_CASES[shown], edited.value
-        method, options = worst.repair if repaired.value else (worst.method, {})
-        before = boxes - motion[edited.rows]
-        index = make_index(before, method, activity=edited.scene.activity, **options)
+    @picture(
+        "AAABBCC",
+        charts="BC",
+        height=540,
+        case=Choice("worst case", measured, case),
+        repaired=Toggle("draw the repair's tests"),
+        boxes=Boxes(lambda case: _small_copy(case)[0]),
+    )
+    def view(p: Pen, case: str, repaired: bool, boxes: Floats) -> Any:
+        """A small bad scene with a line for each box test, and the work and time of larger ones."""
+        worst, editor, motion = WORST_CASES[case], p.inputs["boxes"], _small_copy(case)[1]
+        method, options = worst.repair if repaired else (worst.method, {})
+        part, caption = _CLOSE_UPS.get(case, (slice(None), "a small copy of the scene"))
+        p.look_at(editor.first[part])
+        p.caption(caption)
+        before = boxes - motion[editor.rows]
+        index = make_index(before, method, activity=editor.scene.activity, **options)
         if motion.any():
             index.pairs()
             index.move(np.arange(len(boxes)), boxes)
-            draw.arrows(stage, np.hstack([draw.centers(before), draw.centers(boxes)]), style.PASSIVE, width=0.6)
-        draw.links(stage, boxes, tests_and_pairs(index, 200_000)[0], style.TESTED, width=0.4)
-        draw.boxes(stage, boxes, width=1, keys=np.arange(len(boxes)))
-        view.counters = {"boxes drawn": len(boxes), "their box tests": index.stats.box_tests}
-        view.counters["their node visits"] = index.stats.node_visits
-        view.counters |= {"leaves inserted again": index.stats.insertions} if motion.any() else {}
+            p.arrows(np.hstack([draw.centers(before), draw.centers(boxes)]), style.PASSIVE, "last move", width=0.6)
+        p.links(boxes, tests_and_pairs(index, 200_000)[0], "tested", "box test", width=0.4)
+        p.boxes(boxes, style.ACTIVE, width=1, keys=np.arange(len(boxes)))
+        p.count({"boxes drawn": len(boxes), "box tests": index.stats.box_tests, "node visits": index.stats.node_visits})
 
-    return view.start(foreground, background)
+        looks = [
+            (f"{worst.method} on this scene", style.TOUCHING, "o"),
+            (f"repair: {describe(worst.repair[1]) or worst.repair[0]}", style.NODE, "s"),
+            (f"{worst.method} on an even scene", style.MUTED, "^"),
+        ]
+        own = p.keep(_worst_case_curves, results, case)
+        under = [] if reference is None else p.keep(_worst_case_curves, reference, case)
+        for chart, y, ylabel in zip(p.panels[1:], ("work", "ms"), (plots.axis_label("work"), "time (ms)"), strict=True):
+            log_chart(chart, "n (boxes)", ylabel, own[0].index, np.concatenate([rows[y] for rows in own + under]))
+            with p.background():
+                for rows, look in zip(under, looks, strict=False):
+                    pale_curve(chart, rows.index, rows[y], origin_of(reference), look[1])
+                for rows, look in zip(own, looks, strict=True):
+                    marked_curve(chart, rows.index, rows[y], *look)
+        p.panels[1].caption(origin_of(results))
+        gain = (own[0]["ms"] / own[1]["ms"]).dropna()
+        p.say(f"{case}. At n = {gain.index[-1]:,} the repair is {gain.iloc[-1]:.1f} times as fast")
+        p.view.table = results
+        return index
+
+    return view
 
 
 def auto_table(results: pd.DataFrame) -> pd.DataFrame:
@@ -137,9 +118,13 @@ def auto_table(results: pd.DataFrame) -> pd.DataFrame:
     rows = rows[rows["scene"].isin(WORST_CASES)]
     auto = rows[rows["method"] == "auto"].set_index("scene")
     best = rows[rows["method"] != "auto"].sort_values("seconds").drop_duplicates("scene").set_index("scene")
-    columns = {"fastest": best["method"], "its ms": 1000 * best["seconds"], "auto chose": auto["algorithm"]}
-    table = pd.DataFrame(columns | {"auto / fastest": auto["seconds"] / best["seconds"]}, index=auto.index)
-    return table.round(2).rename_axis(columns=origin_of(results))
+    columns = {
+        "fastest method": best["method"],
+        "its time (ms)": 1000 * best["seconds"],
+        "auto chose": auto["algorithm"],
+        "auto's time over the fastest": auto["seconds"] / best["seconds"],
+    }
+    return pd.DataFrame(columns, auto.index).round(2).rename_axis(columns=origin_of(results))
 
 
 def parameter_view(
@@ -149,56 +134,47 @@ def parameter_view(
     measured = [name for name in PARAMETERS if name in results]
     if parameter not in measured:
         raise ValueError(f"parameter must be one of {', '.join(measured)}, not {parameter!r}")
-    colors = {"box_tests": style.TESTED, "node_visits": style.NODE, "ms": style.ACTIVE}
-    labels = ("box tests", "node visits", "time")
-    keys: dict[str, style.Key] = {label: (color, "o") for label, color in zip(labels, colors.values(), strict=True)}
-    keys |= {"least": (style.INK, "*"), "your setting": (style.CURRENT, "dashed")}
-    view = View(legend=keys | _reference_key(reference), panels="AB", charts="AB", height=480)
-    view.about = "Work and time against the values of one option"
-    view.table = results
-    option = view.choice(
-        "option", [(f"{PARAMETERS[name]}: {name}", name) for name in measured], parameter, background=True
+
+    @picture(
+        "AB",
+        charts="AB",
+        height=480,
+        option=Choice("option", [(f"{PARAMETERS[name]}: {name}", name) for name in measured], parameter),
+        scene=Choice("scene", results["scene"].unique()),
+        setting=widgets.IntSlider(4, max=9, description="value of the option", readout=False),
     )
-    scene = view.choice("scene", results["scene"].unique(), background=True)
-    setting = view.add(widgets.IntSlider(4, max=9, description="setting", readout=False))
-    curves: dict[str, Any] = {}
+    def view(p: Pen, option: str, scene: str, setting: int) -> None:
+        """Counts and time against the values of one option."""
+        rows, under = (
+            p.keep(_over, run, option, method=PARAMETERS[option], scene=scene)
+            for run in (results, results if reference is None else reference)
+        )
+        # The values double from one to the next, so even steps make a logarithmic scale.
+        names, steps = list(map(style.number, rows.index)), np.arange(len(rows))
+        p.inputs["setting"].max = steps[-1]
+        chosen = min(setting, steps[-1])
+        for chart, (ylabel, columns) in zip(p.panels, _PARAMETER_CHARTS.items(), strict=True):
+            heights = np.concatenate([table[y] for table in (rows, under) for y in columns])
+            log_chart(chart, plots.axis_label(option), ylabel, steps, heights, names)
+            for y, look in columns.items():
+                if reference is not None:
+                    pale_curve(chart, steps, under[y].reindex(rows.index), origin_of(reference), look[1])
+                marked_curve(chart, steps, rows[y], *look)
+            starred = rows[next(iter(columns))]
+            chart.dots((starred.argmin(), starred.min()), style.INK, "lowest value", size=16, marker="*")
+            chart.segments([(chosen, y) for y in chart.ax.get_ylim()], style.CURRENT, "your value", width=1)
+        fewest, fastest, here = names[rows["box_tests"].argmin()], names[rows["ms"].argmin()], rows.iloc[chosen]
+        p.caption(origin_of(results))
+        p.say(f"The box tests are fewest at {option} = {fewest}, and the time is least at {fastest}")
+        p.count({option: names[chosen], "box tests": here["box_tests"], "node visits": here["node_visits"]})
+        p.count({"time over the least time": f"{here['ms'] / rows['ms'].min():.2f}×"})
+        p.view.table = results
 
-    def over(run: pd.DataFrame | None, y: str) -> Any:
-        return _over(run, option.value, y, method=PARAMETERS[option.value], scene=scene.value)
-
-    def background() -> None:
-        curves.update({y: over(results, y) for y in colors})
-        values = curves["ms"].index
-        setting.max = len(values) - 1
-        panels = (("box_tests", "node_visits"), "count"), (("ms",), "time (ms)")
-        for ax, (columns, label) in zip(view.axes, panels, strict=True):
-            drawn: list[Any] = []
-            for y in columns:  # the numbers double from one to the next, so even steps are a log scale
-                runs = (curves[y], over(reference, y))
-                own, stored = (run if run is None else run.reindex(values).reset_index(drop=True) for run in runs)
-                _curve(ax, own, stored, color=colors[y], marker="o")
-                drawn += [own, stored]
-            _log_chart(ax, pd.concat(drawn), plots.UNITS.get(option.value, option.value.replace("_", " ")), label)
-            ticks = range(0, len(values), 1 + len(values) // 8)
-            ax.set_xticks(ticks, [style.number(values[k]) for k in ticks])
-            ax.set_xlim(-0.5, len(values) - 0.5)
-            draw.dots(ax, (drawn[0].idxmin(), drawn[0].min()), size=16, marker="*")
-        style.caption(view.ax, origin_of(results))
-
-    def foreground() -> None:
-        tests, visits, ms = (curve.to_numpy() for curve in curves.values())
-        names, k = [style.number(value) for value in curves["ms"].index], setting.value
-        for ax in view.axes:
-            draw.segments(ax, [(k, y) for y in ax.get_ylim()], style.CURRENT, width=1, dashed=True)
-        view.title = f"Fewest box tests at {option.value} = {names[tests.argmin()]}, least time at {names[ms.argmin()]}"
-        view.counters = {option.value: names[k], "box tests": tests[k], "node visits": visits[k]}
-        view.counters["time against the best"] = f"{ms[k] / ms.min():.2f}×"
-
-    return view.start(foreground, background)
+    return view
 
 
 def memory_plot(results: pd.DataFrame, reference: pd.DataFrame | None = None) -> style.Plot:
-    """Peak bytes a box at the largest n, beyond those of brute force, which has no structure. A panel a scene."""
+    """Peak bytes per box at the largest n, beyond those of brute force, which has no structure."""
     n = results["n"].max()
 
     def per_box(run: pd.DataFrame) -> pd.DataFrame:
@@ -207,9 +183,9 @@ def memory_plot(results: pd.DataFrame, reference: pd.DataFrame | None = None) ->
 
     own = per_box(results)
     low, high = own.min(axis=None), own.max(axis=None)
-    title = f"At n = {n:,}, a structure adds {low:.0f} to {high:.0f} bytes a box; the box itself has 32"
+    title = f"At n = {n:,}, a structure adds {low:.0f} to {high:.0f} bytes per box; the box itself takes 32"
     title += f"\n({origin_of(results)})"
-    fig, axes = style.figure(title, "extra bytes a box", panels="ABCDEFGH"[: own.shape[1]], height=420)
+    fig, axes = style.figure(title, "extra bytes per box", panels="ABCDEFGH"[: own.shape[1]], height=420)
     colors = [look["color"] for look in style.method_styles(own.index).values()]
     for ax, scene in zip(axes, own.columns, strict=True):
         if reference is not None:
@@ -219,7 +195,7 @@ def memory_plot(results: pd.DataFrame, reference: pd.DataFrame | None = None) ->
         ax.tick_params(labelleft=ax is axes[0])
         style.caption(ax, scene)
     if reference is not None:
-        style.legend(fig, _reference_key(reference))
+        style.legend(fig, {f"pale bar: {origin_of(reference)}": style.PASSIVE})
     return fig
 
 
