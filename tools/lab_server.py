@@ -67,7 +67,7 @@ def _wait_for_server(process: subprocess.Popen, home: Path) -> Server:
 
 
 @contextmanager
-def running_lab(command: Sequence[str | Path], folder: Path) -> Iterator[Server]:
+def running_lab(command: Sequence[str | Path], folder: Path, *options: str) -> Iterator[Server]:
     """Start `<command> lab <folder>`, which picks its own token, and stop it afterwards."""
     with tempfile.TemporaryDirectory() as scratch, open(Path(scratch, "log"), "wb") as log:
         home = Path(scratch)
@@ -83,7 +83,7 @@ def running_lab(command: Sequence[str | Path], folder: Path) -> Iterator[Server]
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
 
-        arguments = [*command, "lab", folder, "--no-browser", f"--port={_free_port()}"]
+        arguments = [*command, "lab", folder, "--no-browser", f"--port={_free_port()}", *options]
         process = subprocess.Popen(
             arguments, cwd=home, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
         )

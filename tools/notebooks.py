@@ -19,6 +19,7 @@ MAX_BYTES = 1_100_000
 CELL_SECONDS = 600
 WIDGET = "application/vnd.jupyter.widget"
 STILL = re.compile(r'<div class="cl-still"><style>.*?</style>(<img [^>]*>)?')
+COMPILING = re.compile(r"^Compiling the kernels .*\n", re.MULTILINE)  # true only of the machine that ran the cell
 BASE64 = re.compile(r"[\w+/]{200,}")
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -28,6 +29,13 @@ LOCAL_PATH = re.compile(
     "|".join(re.escape(folder) for folder in (str(ROOT), sys.prefix, "site-packages"))
     + r"|(?<![\w./])/(home|Users|root|tmp|var/folders)/|\b[A-Z]:\\+Users\b"
 )
+
+
+def _without_notice(output: nbformat.NotebookNode) -> bool:
+    """Drop the line by which a cell says that it compiles, and say whether anything is left."""
+    if output.output_type == "stream":
+        output.text = COMPILING.sub("", output.text)
+    return output.get("text") != ""
 
 
 def _without_widget(output: nbformat.NotebookNode) -> bool:
@@ -61,7 +69,8 @@ def clean(notebook: nbformat.NotebookNode) -> None:
         seen[digest] += 1
         cell.metadata = {key: cell.metadata[key] for key in ("tags", "jupyter") if cell.metadata.get(key)}
         if cell.cell_type == "code":
-            cell.outputs = [part for each in cell.outputs if _without_widget(each) for part in _with_one_picture(each)]
+            kept = [each for each in cell.outputs if _without_widget(each) and _without_notice(each)]
+            cell.outputs = [part for each in kept for part in _with_one_picture(each)]
 
 
 def _readable_text(cell: nbformat.NotebookNode) -> str:

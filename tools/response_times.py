@@ -98,8 +98,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chapters", nargs="*", type=int, default=[0, 2, 3, 4, 13], help="default: 0 2 3 4 13")
     paths = [next(ROOT.glob(f"notebooks/{number:02}_*.ipynb")) for number in parser.parse_args().chapters]
-    lab, ratios = [sys.executable, "-m", "jupyter"], []
-    with tempfile.TemporaryDirectory() as folder, running_lab(lab, Path(folder)) as server, sync_playwright() as driver:
+    ratios = []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running_lab([sys.executable, "-m", "jupyter"], Path(folder), "--allow-root") as server,
+        sync_playwright() as driver,
+    ):
         browser = driver.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
         for path in paths:
             notebook = nbformat.read(path, as_version=4)
@@ -110,9 +114,7 @@ def main() -> None:
             page.add_init_script(WATCH)
             *rows, (_, *smallest) = measure(page, f"{server.url}lab/tree/{path.name}?token={server.token}&reset")
             page.close()
-            print(
-                f"{path.stem}: the smallest view takes {smallest[0]:.0f} ms for a slider, {smallest[1]:.0f} for a drag"
-            )
+            print("{}: the smallest view takes {:.0f} ms for a slider, {:.0f} for a drag".format(path.stem, *smallest))
             for title, *times in rows:
                 ratios.append([time / least for time, least in zip(times, smallest, strict=True)])
                 print("  slider {:4.1f}x  drag {:4.1f}x ".format(*ratios[-1]), title[:80], flush=True)
