@@ -1,8 +1,8 @@
 """Machine code that is kept on disk from one run of Python to the next.
 
 numba notices an edit to a kernel's own file only, so a changed helper or constant in another file would leave stale
-code behind. Here the key covers every source file of the kernel's subpackage, such as narrow/, and of kernels/.
-Hence one rule: a kernel takes its helpers and constants from those two folders only.
+code behind. Here the key covers every source file of the kernel's subpackage, such as narrow/, and the shared ones:
+kernels/, boxes.py and floats.py. Hence one rule: a kernel takes its helpers and constants from those files only.
 
 The key is the source as it was imported. Once a file has been saved since then, the disk no longer tells what this
 process runs, so the process compiles for itself and leaves the cache alone.
@@ -25,32 +25,35 @@ from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-_KERNELS = Path(__file__).parent
-_PACKAGE = _KERNELS.parent
+_PACKAGE = Path(__file__).parent.parent
+_SHARED = {"kernels", "boxes.py", "floats.py"}
 
 
-def _sources(folder: Path) -> dict[Path, int]:
-    """The source files in and below a folder, each with the time at which it was saved."""
-    # An editor's lock file, such as Emacs's ".#bvh.py", is no source.
-    return {path: path.stat().st_mtime_ns for path in sorted(folder.rglob("[!.]*.py"))}
+def _subpackage_of(source: Path) -> str:
+    """The subpackage that a source file belongs to, or the name of a file that belongs to none."""
+    return source.relative_to(_PACKAGE).parts[0]
 
 
-# The package imports this file before any other that holds a kernel or a constant of one.
-_AT_IMPORT = {name: _sources(_PACKAGE / name) for name in ("kernels", "broad", "narrow", "experiments")}
+# The time at which each source file was saved. An editor's lock file, such as ".#bvh.py", is no source.
+_SAVED_AT = {path: path.stat().st_mtime_ns for path in sorted(_PACKAGE.rglob("[!.]*.py"))}
+
+
+@cache
+def _sources(subpackage: str) -> list[Path]:
+    return [path for path in _SAVED_AT if _subpackage_of(path) in _SHARED | {subpackage}]
 
 
 def _source_key(function: Callable[..., Any]) -> bytes | None:
     """A hash of all the source that a kernel can reach, or None if any of it was saved after the import."""
-    subpackage = function.__module__.split(".")[1]
     digest = hashlib.sha256()
     try:
-        for path, saved in (_AT_IMPORT["kernels"] | _AT_IMPORT[subpackage]).items():
+        for path in _sources(_subpackage_of(Path(inspect.getfile(function)))):
             digest.update(path.read_bytes())
-            if path.stat().st_mtime_ns != saved:
+            if path.stat().st_mtime_ns != _SAVED_AT[path]:
                 return None
     except FileNotFoundError:
         return None
-    return digest.digest() if Path(inspect.getfile(function)) in _AT_IMPORT[subpackage] else None
+    return digest.digest()
 
 
 @cache
@@ -103,8 +106,7 @@ class KernelCache(NullCache):
 
 def open_cache(function: Callable[..., Any]) -> NullCache:
     """The cache of one kernel. A kernel from outside the package has none, since its sources are not known."""
-    package, _, module = function.__module__.partition(".")
-    if package != _PACKAGE.name or module.partition(".")[0] not in _AT_IMPORT:
+    if Path(inspect.getfile(function)) not in _SAVED_AT:
         return NullCache()
     try:
         return KernelCache(function)
