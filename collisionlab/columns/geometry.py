@@ -119,7 +119,8 @@ def _question_unused(table: Table, form: _Form) -> None:
         unused = [key for key in positions if key not in starts]
         table.question(_with_numbers(table, unused), "a corner of the box", "xmin")
     if not all(end.endswith("max") for _, end in form.intervals) or not form.intervals:
-        table.question(_with_numbers(table, table.about("length")), "a side of the box", "size_x")
+        lengths = table.about("length") if "width" in table else table.about("length", "side")
+        table.question(_with_numbers(table, lengths), "a side of the box", "size_x")
     if form.dim < 3:
         table.question(_with_numbers(table, table.about("third axis")), "a third axis", "z")
 

@@ -69,20 +69,31 @@ _MEANINGS = {
 }
 MEANINGS = (*_GEOMETRY, *_LABELS, *_STAND_INS)
 
-# The first topic that has one of a header's words is the header's. No topic is for what never changes an answer.
-_TOPICS = {
-    None: "v[xyz]?|vel|velocity|speed|rate|dot|angular|acc|accel|acceleration|force|momentum|impulse|torque|mass"
-    "|notes?|comments?|description|colou?r|score|conf|confidence|err|error|std|sigma|var|variance|order"
-    "|target|goal|spawn|prev|previous|next|class|category|type|team|group|parent|material|texture|sprite|font|line",
-    "angle": "rot|rotation|rotated|angle|ang|yaw|pitch|roll|heading|theta|phi|psi|orientation|ori|bearing|azimuth"
-    "|tilt|euler|direction|quat|quaternion|[qr][wxyz]|deg|degrees|radians",
-    "length": "l|len|length|long|breadth|thickness|extents?|scale|dims?|dimensions?|major|minor",
-    "third axis": "z|z(min|max|lo|hi|top)|depth|near|far|front|back|alt|altitude|elev|elevation",
-    "corner": "corner|left|right|top|bottom|origin|anchor|pivot|centre|center|centroid|bbox|bounds",
-    "moment": "t|time|timestamp|timestep|datetime|date|elapsed|secs?|ms|frame|tick|step|iter|iteration"
-    "|(image|img) ?(id|no|index|name)",
-    "identity": "id|ident|identifier|uid|track|particle|agent|actor|body|object|vehicle|player|instance",
-}
+# Beside certain headers, these spellings lose their usual meaning.
+_UNCLEAR = [
+    ({"g", "b"}, "r"),  # It is a colour.
+    ({"height", "depth"}, "yaw heading"),  # The y axis may be up, and the turn may then be about y.
+    ({"x", "w"}, "startx starty xstart ystart endx endy xend yend"),  # They may be the ends of a path.
+    ({"x", "width"}, "startx starty xstart ystart endx endy xend yend"),
+]
+
+# A header's topic is the first of these that has one of its words. None is for what never changes an answer.
+_TOPICS = [
+    (None, "v|vel|velocity|speed|rate|dot|angular|acc|accel|acceleration|force|momentum|impulse|torque|mass|gravity"),
+    (None, "wind|normal|temp|temperature|lat|latitude|lon|longitude|lifetime|notes?|comments?|description|colou?r"),
+    (None, "score|conf|confidence|err|error|std|sigma|var|variance|order|target|goal|spawn|prev|previous|next"),
+    (None, "(image|img|frame|screen|page) ?(width|height)|solid|valid|grid|fluid|rigid|triangle|rectangle"),
+    ("angle", r"\w*(rotat|angle|yaw|heading|orientation)\w*|rot|ang|pitch|roll|theta|phi|psi|ori|bearing|azimuth"),
+    ("angle", r"tilt|euler|dir|direction|facing|cos|sin|quat|quaternion|[qr][wxyz]|q \d|deg|degrees?|rad|radians?"),
+    (None, "class|category|type|team|group|parent|material|texture|sprite|font|line"),
+    ("length", r"\w*length|l|len|long|breadth|thickness|extents?|scale|dims?|dimensions?|major|minor"),
+    ("third axis", "z|z(min|max|lo|hi|top)|depth|near|far|front|back|alt|altitude|elev|elevation"),
+    ("side", "width|height"),
+    ("corner", "corner|left|right|top|bottom|west|south|origin|anchor|pivot|centre|center|centroid|bbox|bounds"),
+    ("corner", "min (row|col)"),
+    ("moment", r"\w*(time|frame)\w*|\bt\b|date|epoch|elapsed|secs?|tick|step|iter|iteration|(image|img) ?(id|no|name)"),
+    ("identity", r"\w*id|ident|identifier|no|track|particle|agent|actor|body|obj|object|ped|vehicle|player|instance"),
+]
 # Columns that come as a pair for x and y give a position, unless their symbol is that of a velocity, force or the like.
 _OTHER_VECTOR = re.compile("[adfjknpuv][xy]|[xy][adv]")
 _BOX_PREFIX = re.compile("^(bbox|boundingbox|bounds|hitbox|box|aabb|bb|rect)(?=.)")
@@ -129,8 +140,7 @@ def meanings_of(header: Sequence[Any], columns: Columns) -> list[str | None]:
     chosen = {_key(cell): meaning for cell, meaning in columns.items()} if isinstance(columns, Mapping) else {}
     parsed = [parse_header(cell) for cell in header]
     names = {each.name for each in parsed}
-    # Beside g and b, r is a colour. Beside a depth, the height is on y, and so a yaw may turn about y or about z.
-    unclear = ["r"] * ({"g", "b"} <= names) + ["yaw", "heading"] * ({"height", "depth"} <= names)
+    unclear = [name for beside, spellings in _UNCLEAR if beside <= names for name in spellings.split()]
     meanings = []
     for cell, each in zip(header, parsed, strict=True):
         meaning = None if each.name in unclear else _meaning(each)
@@ -159,7 +169,9 @@ def topics_of(header: Sequence[Any]) -> list[str | None]:
     paired = {name for group in axis_groups([each.name for each in parsed]) for name in group[:2]}
     topics = []
     for each in parsed:
-        found = [topic for topic, words in _TOPICS.items() if re.search(rf"\b({words})\b", each.words)]
+        # An axis may be written on to a word, as in velx.
+        text = f"{each.words} {each.unit}"
+        found = [topic for topic, words in _TOPICS if re.search(rf"\b[xyz]?({words})[xyz]?\b", text)]
         if each.name in paired and not _OTHER_VECTOR.fullmatch(each.name):
             found.append("corner")
         topics.append(found[0] if found and "/" not in each.unit else None)

@@ -50,7 +50,7 @@ def merge_tiles(scene: Scene) -> Scene:
     """The scene with neighbouring wall tiles merged into larger boxes over exactly the same area.
 
     Only like joins like: passive plain boxes that never change, of one type, layer, category and mask.
-    A merged box takes the place and the id of its first tile. Other objects, and the motion, are kept.
+    A merged box takes the row and the id of its first tile. Other objects, and the motion, are kept.
     The result is small, though not always the smallest possible.
     """
     count, changes = len(scene), [scene.change(k) for k in range(1, scene.n_frames)]

@@ -103,7 +103,7 @@ class Scene:
             raise ValueError(f"frame_numbers must be {self.n_frames} rising numbers, one a frame")
         self.shape_of = shape_of
         self._changes = changes
-        self._latest = (0, self._first)  # playing forward then costs one change a frame
+        self._latest = (0, self._first)  # Playing forward then costs one change per frame.
 
     @classmethod
     def from_frames(cls, frames: Iterable[ArrayLike], *, activity: Any = None, **labels: Any) -> "Scene":
@@ -115,7 +115,7 @@ class Scene:
         changes = []
         for k, frame in enumerate(frames):
             with errors_at(f"frame {k}"):
-                boxes = as_boxes(frame).copy()  # a simulation may yield one array again and again
+                boxes = as_boxes(frame).copy()  # A simulation may yield one array again and again.
                 if previous is None:
                     first = boxes
                 elif boxes.shape != previous.shape:
@@ -183,7 +183,7 @@ class Scene:
         start, frame = self._latest if self._latest[0] <= k else (0, self._first)
         frame = frame.after(*self._changes[start:k])
         self._latest = (k, frame)
-        return frame.after()  # a copy, which the caller may change
+        return frame.after()  # This is a copy, which the caller may change.
 
     def make_index(self, method: str = "auto", **options: Any) -> Any:
         """An index that holds the first frame; `change(k).apply(index)` plays the rest."""

@@ -78,7 +78,7 @@ def test_a_broken_obj_line_is_named(tmp_path, line):
 
 def test_no_triangles_and_absurd_counts(tmp_path):
     assert refusal(tmp_path, CORNERS, "a.obj") == "holds no triangles"
-    assert "past the limit" in refusal(tmp_path, "OFF\n3 99999999999 0\n", "a.off")
+    assert "promises 3 vertices and 99,999,999,999 faces" in refusal(tmp_path, "OFF\n3 99999999999 0\n", "a.off")
 
 
 def triangles(scene):
@@ -217,7 +217,7 @@ def test_a_binary_stl_may_begin_with_solid_and_be_padded_but_not_hide_a_facet(tm
         ("ply", PLY.replace("float z", "float w"), "x, y and z"),
         ("ply", PLY.replace("float z", "real z"), "line 6: cannot read 'property real z'"),
         ("ply", PLY.replace("element face", "element tristrips"), "tristrips"),
-        ("ply", PLY.replace("face 1", "face 20000001"), "past the limit"),
+        ("ply", PLY.replace("face 1", "face 20000001"), "ends within its 20,000,001 rows"),
         ("stl", f"solid\n{FACET.replace('0 2 0', '0 2,5 0')}endsolid", "'2,5'"),
         ("stl", f"solid\n{FACET.replace('endloop', 'vertex 1 1 1')}endsolid", "three vertices each"),
     ],

@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...floats import Floats
-from ...limits import MAX_OBJECTS, check_limit
 from ..reading import read_bytes
 from .polygons import Polygons, lines_of, refuse_rest, triangulate
 
@@ -19,7 +18,6 @@ def _polygons(data: bytes, skips_line_ends: bool) -> Polygons:
     if not re.fullmatch(r"[0-9]{1,18} [0-9]{1,18}", " ".join(words[:2])):
         raise ValueError("must begin with OFF and the numbers of vertices and faces")
     vertices, faces = map(int, words[:2])
-    check_limit(faces, MAX_OBJECTS, "faces")
     polygons, used = Polygons(), 3
     for done in range(vertices + faces):
         del words[: None if skips_line_ends else used]

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...boxes import Floats
-from ...limits import MAX_OBJECTS, check_limit
 from ..reading import read_bytes
 from .polygons import Indices, Lines, Polygons, lines_of, refuse_rest, triangulate
 
@@ -68,8 +67,6 @@ def _elements(lines: Lines, path: Path) -> list[Element]:
         raise ValueError("has no line 'end_header'; is it cut short?")
     elements = [element for element in elements if element.rows and element.properties]
     for name, rows, properties in elements:
-        if name == "face":
-            check_limit(rows, MAX_OBJECTS, "faces")
         if name == "edge":
             warnings.warn(f"{path}: left out its {rows:,} edges, which have no surface", stacklevel=2)
         if name == "tristrips":

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from ...floats import Floats
-from ...limits import MAX_OBJECTS, check_limit
 from ..reading import read_bytes
 from .polygons import mesh_text
 
@@ -37,7 +36,6 @@ def read_stl(path: Path) -> Floats:
     needed = 84 + count * _FACET.itemsize
     # Some programs add a line end, or fill the last block. What is too short to be a facet does no harm either.
     if 0 <= len(data) - needed < _FACET.itemsize or (needed < len(data) and not data[needed:].strip(_PADDING)):
-        check_limit(count, MAX_OBJECTS, "triangles")
         return np.frombuffer(data, _FACET, count, 84)["corners"].astype(np.float64)
     # A binary file may begin with "solid" too.
     text = mesh_text(data).lower()

@@ -34,9 +34,9 @@ def _lines(text: str) -> Iterator[str]:
 
 def _hides_a_row(row: list[str], separator: str, found: dict[str, int]) -> bool:
     """Whether a later line of a cell has a number in the place of every coordinate."""
-    places = [found[meaning] for meaning in coordinate_columns(found)]
+    positions = [found[meaning] for meaning in coordinate_columns(found)]
     inside = (line.split(separator) for cell in row for line in cell.splitlines()[1:])
-    return any(all(place < len(cells) and is_number(cells[place]) for place in places) for cells in inside)
+    return any(all(k < len(cells) and is_number(cells[k]) for k in positions) for cells in inside)
 
 
 def _rows(text: str, layout: Layout) -> Iterator[tuple[Any, ...]]:

@@ -2,9 +2,9 @@
 
 import base64
 import io
+import json
 import re
 import zlib
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -19,7 +19,8 @@ FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 TURN_120 = 1 << 28  # for hexagonal maps, though it may linger in any
 TILE_BITS = TURN_120 - 1
 MAX_GID = (1 << 32) - 1
-_BLOCK = 1 << 16  # characters or values converted at a time, as NumPy needs many bytes for each
+# Text is converted in blocks that end at a comma, because NumPy needs many bytes for each character.
+_BLOCK = re.compile("(?:^|,)(.{0,65536}[^,]*)", re.DOTALL)
 
 
 def decode(data: Any, encoding: str, compression: str, width: int, height: int) -> Gids:
@@ -31,45 +32,33 @@ def decode(data: Any, encoding: str, compression: str, width: int, height: int) 
             found = "more" if len(packed) > 4 * count else f"{len(packed):,}"
             raise ValueError(f"{width} x {height} cells need {4 * count:,} bytes, but the data has {found}")
         return np.frombuffer(packed, "<u4").reshape(height, width)
-    if isinstance(data, str) and encoding == "csv":
-        data = data.strip().removesuffix(",")
-        length = data.count(",") + bool(data)
-    elif isinstance(data, list):
-        length = len(data)
-    elif isinstance(data, str):
-        raise ValueError(f"the data's encoding is {encoding!r:.40}, not 'csv' or 'base64'")
-    else:
+    if isinstance(data, list):
+        data = json.dumps(data)[1:-1].replace('"', "")
+    elif not isinstance(data, str):
         raise ValueError("data is missing" if data is None else f"data is {data!r:.40}, not a list of tiles")
-    if length != count:
+    elif encoding != "csv":
+        raise ValueError(f"the data's encoding is {encoding!r:.40}, not 'csv' or 'base64'")
+    data = data.strip().removesuffix(",")
+    if (length := data.count(",") + bool(data)) != count:
         raise ValueError(f"{width} x {height} cells need {count:,} values, but the data has {length:,}")
-    return _from_numbers(data, width, count).reshape(height, width)
+    return _from_csv(data, width, count).reshape(height, width)
 
 
-def _as_gids(values: str | list[Any]) -> Gids | None:
-    with suppress(ValueError, OverflowError):
-        if isinstance(values, str) and values.strip():
-            line = values.replace("\n", " ").replace("\r", " ")
-            numbers = np.loadtxt([line], delimiter=",", comments=None, ndmin=1)
-        elif isinstance(values, list) and set(map(type, values)) <= {int, float, str}:
-            numbers = np.array(values, dtype=np.float64)
-        else:
-            return None
+def _as_gids(text: str) -> Gids | None:
+    with suppress(ValueError):
+        numbers = np.loadtxt([" ".join(text.split()) or "blank"], delimiter=",", comments=None, ndmin=1)
         if ((numbers >= 0) & (numbers <= MAX_GID) & (numbers == np.floor(numbers))).all():
             return numbers.astype(np.uint32)
     return None
 
 
-def _from_numbers(data: str | list[Any], width: int, count: int) -> Gids:
-    blocks: Iterator[str | list[Any]] = (data[start : start + _BLOCK] for start in range(0, count, _BLOCK))
-    if isinstance(data, str) and count:  # a block of text ends at a comma
-        blocks = (match[1] for match in re.finditer(f"(?:^|,)(.{{0,{_BLOCK}}}[^,]*)", data, re.DOTALL))
+def _from_csv(data: str, width: int, count: int) -> Gids:
     gids, done = np.empty(count, np.uint32), 0
-    for block in blocks:
-        if (numbers := _as_gids(block)) is None:
-            values = block.split(",") if isinstance(block, str) else block
-            bad = next((k for k, value in enumerate(values) if _as_gids([value]) is None), 0)
+    for block in _BLOCK.finditer(data) if count else ():
+        if (numbers := _as_gids(block[1])) is None:
+            bad, value = next(cell for cell in enumerate(block[1].split(",")) if _as_gids(cell[1]) is None)
             row, column = divmod(done + bad, width)
-            raise ValueError(f"row {row}, column {column}: {values[bad]!r:.40} is not a tile number")
+            raise ValueError(f"row {row}, column {column}: {value.strip()!r:.40} is not a tile number")
         gids[done : done + len(numbers)] = numbers
         done += len(numbers)
     return gids

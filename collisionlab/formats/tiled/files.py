@@ -16,7 +16,7 @@ from ...limits import MAX_FILE_BYTES, MAX_NESTING, check_limit
 from ..reading import check_file
 from .cells import MAX_GID, TILE_BITS
 from .document import Node, child, children, class_of, number, parse, properties, text, whole
-from .geometry import SHAPE_KEYS, Outline, corner_count, object_outline, object_size, placed, shape_key
+from .geometry import SHAPE_KEYS, Outline, object_outline, object_size, placed, shape_key
 from .grid import grid_of
 from .tilesets import Tile, Tileset
 
@@ -87,8 +87,10 @@ class Files:
         check_limit(self._spent[what] + amount, limit, what)
         self._spent[what] += amount
 
-    def spend_points(self, count: int) -> None:
-        self.spend(count, MAX_POINTS, "outline points")
+    def spend_points(self, outlines: list[Outline]) -> list[Outline]:
+        """Count the corners of outlines toward their limit, and hand the outlines back."""
+        self.spend(sum(len(outline.points) for outline in outlines), MAX_POINTS, "outline points")
+        return outlines
 
     def _read(self, path: Path, kind: str, encoding: str | None = None) -> Node:
         check_file(path)
@@ -144,10 +146,9 @@ class Files:
     def _collision_shape(self, shape: MapObject, tileset: Tileset, tile_height: float) -> Outline:
         if shape.gid:
             raise ValueError("a tile cannot be another tile's collision shape")
-        self.spend_points(corner_count(shape.node))
-        outline = object_outline(shape.node)
+        (outline,) = self.spend_points([object_outline(shape.node)])
         anchor = number(shape.node, "x", 0.0), number(shape.node, "y", 0.0)
-        if grid := tileset.isometric_grid:  # its one cell lies at the bottom left of the image
+        if grid := tileset.isometric_grid:  # Its one cell lies at the bottom left of the image.
             outline = Outline(grid.project(outline.points), outline.closed)
             anchor = grid.project(np.array([anchor]))[0] + (grid.origin[0], tile_height - grid.size[1])
         return placed(outline, anchor, number(shape.node, "rotation", 0.0))

@@ -69,14 +69,6 @@ def object_size(node: Node) -> Pair:
     return number(node, "width", 0.0), number(node, "height", 0.0)
 
 
-def corner_count(node: Node) -> int:
-    """The corners of a polygon, a polyline or a round object."""
-    kind = shape_key(node)
-    if kind in ("polygon", "polyline"):
-        return node[kind].count(",") if isinstance(node[kind], str) else len(children(node, kind))
-    return 4 * len(_QUARTER) if kind in ("ellipse", "capsule") else 0
-
-
 def object_outline(node: Node) -> Outline:
     """The outline, before projection and rotation, of an object that is neither text nor a tile."""
     kind = shape_key(node)
@@ -118,6 +110,6 @@ def to_shape(outlines: Sequence[Outline]) -> Any:
         points = points[np.r_[True, (points[1:] != points[:-1]).any(axis=1)]]
         if closed and len(np.unique(points, axis=0)) >= 3:
             shapes.append(Polygon(points))
-        else:  # also a rectangle with no width, and one with no size, which is how old maps mark a point
+        else:  # A rectangle with no width is a line, and one with no size is how old maps mark a point.
             shapes.append(Polyline(points))
     return shapes[0] if len(shapes) == 1 else Compound(shapes)

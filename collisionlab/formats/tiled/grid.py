@@ -80,7 +80,7 @@ class StaggeredGrid(Grid):
         self._parity = int(choice(node, "staggerindex", "odd", "even") == "odd")
         sides = np.zeros(2)
         sides[self._axis] = number(node, "hexsidelength", 0.0, least=0) if self.is_hexagonal else 0
-        slopes = np.trunc((self.size - sides) / 2)  # so an odd size loses a pixel
+        slopes = np.trunc((self.size - sides) / 2)  # An odd size loses a pixel.
         self._step = slopes + sides
         x, y = np.column_stack([(0, 0), slopes, self._step, self._step + slopes]).tolist()
         corners = ((1, 0), (2, 0), (3, 1), (3, 2), (2, 3), (1, 3), (0, 2), (0, 1))

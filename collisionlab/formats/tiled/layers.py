@@ -17,7 +17,7 @@ from .document import Node, children, number, properties, text, whole
 from .files import Files, MapObject, object_label
 from .geometry import Pair
 
-MAX_MAP_OBJECTS = 2_000_000  # each takes some twenty times the memory of a tile
+MAX_MAP_OBJECTS = 2_000_000  # Each takes some twenty times the memory of a tile.
 
 _KINDS = {"tilelayer": "tiles", "objectgroup": "objects"}
 _COLLISION_WORD = r"(?:colli(?:sions?|ders?|des?|dables?)|solids?)"

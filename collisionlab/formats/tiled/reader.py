@@ -20,7 +20,7 @@ from ..reading import MissingFiles
 from .cells import TILE_BITS
 from .document import number
 from .files import Files, MapObject, object_label
-from .geometry import Figure, Outline, Pair, corner_count, object_outline, object_size, placed, shape_key, to_shape
+from .geometry import Figure, Outline, Pair, object_outline, object_size, placed, shape_key, to_shape
 from .layers import Layer, choose, collides, default_layers, flatten
 from .tilesets import Tile
 
@@ -93,8 +93,7 @@ class _SceneBuilder:
             try:
                 tile = self._files.tile(self._files.scope, gid)
                 if gid not in self._tile_figures:
-                    self._files.spend_points(tile.corner_count)
-                    self._tile_figures[gid] = Figure.of(tile.in_cell(gid, self._grid))
+                    self._tile_figures[gid] = Figure.of(self._files.spend_points(tile.in_cell(gid, self._grid)))
             except ValueError as error:
                 column, row = cell_of[np.argmax(gids == gid)]
                 raise ValueError(f"row {row}, column {column}: {error}") from None
@@ -106,14 +105,13 @@ class _SceneBuilder:
         node, grid = item.node, self._grid
         size, degrees = object_size(node), number(node, "rotation", 0.0)
         if tile:
-            self._files.spend_points(tile.corner_count)
             outlines = tile.as_object(item.gid, size, grid)
         elif degrees or shape_key(node) or min(size) <= 0 or not grid.is_plain:
             points, closed = object_outline(node)
             outlines = [Outline(grid.project(points), closed)]
         else:
-            return Figure((0.0, 0.0, *size))  # by far the commonest object
-        return Figure.of([placed(outline, degrees=degrees) for outline in outlines])
+            return Figure((0.0, 0.0, *size))  # This is by far the commonest object.
+        return Figure.of([placed(outline, degrees=degrees) for outline in self._files.spend_points(outlines)])
 
     def add_objects(self, layer: Layer) -> None:
         first, anchors, offset = len(self._styles), [], layer.offset
@@ -134,7 +132,7 @@ class _SceneBuilder:
 
     def scene(self, name: str) -> Scene:
         styles, style_of, anchors = self._styles, np.concatenate(self._style_of), np.vstack(self._anchors)
-        del self._style_of, self._anchors  # to lower the peak of memory
+        del self._style_of, self._anchors  # This lowers the peak of memory.
 
         def per_row(values: list[Any], dtype: type, *shape: int) -> Any:
             return np.array(values, dtype).reshape(-1, *shape)[style_of]
@@ -147,7 +145,7 @@ class _SceneBuilder:
         boxes += anchors[:, None]
         boxes += per_row([style.offset for style in styles], float, 1, 2)
         ids = None
-        if any(style.id for style in styles):  # what has no id gets a negative one, which no object in Tiled has
+        if any(style.id for style in styles):  # What has no id gets a negative one, which Tiled never gives.
             ids = per_row([style.id for style in styles], np.int64)
             ids = np.where(ids, ids, -1 - np.arange(len(ids)))
         width, height = self._grid.size
@@ -178,7 +176,6 @@ def read_tiled(
         chosen = choose(list(flatten(files)), names)
         check_limit(sum(layer.count() for layer in chosen), MAX_OBJECTS, "tiles and objects")
         objects = [item for layer in chosen if layer.kind == "objects" for item in layer.objects]
-        files.spend_points(sum(corner_count(item.node) for item in objects))
         builder = _SceneBuilder(files)
         for layer in chosen:
             with layer.naming_errors():

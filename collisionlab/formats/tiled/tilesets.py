@@ -46,7 +46,7 @@ class Tileset:
     def size_of(self, tile: Node, cell: Pair) -> Pair:
         width, height = self._size
         if self._is_collection:
-            if not tile:  # the editor marks the cell of a tile that was deleted
+            if not tile:  # The editor marks the cell of a tile that was deleted.
                 return cell
             width = number(tile, "width", 0) or number(tile, "imagewidth", 0) or width
             height = number(tile, "height", 0) or number(tile, "imageheight", 0) or height
@@ -66,7 +66,7 @@ def _flipped(outline: Outline, size: Pair, gid: int, grid: Grid) -> Outline:
         y = height - y
     outline = Outline(np.column_stack([x, y + (size[1] - height)]), outline.closed)
     degrees = 60 * bool(gid & FLIP_DIAGONAL) + 120 * bool(gid & TURN_120)
-    if degrees and grid.is_hexagonal:  # here the two flags turn a tile about its centre
+    if degrees and grid.is_hexagonal:  # Here the two flags turn a tile about its centre.
         return placed(placed(outline, (-width / 2, -height / 2)), (width / 2, height / 2), degrees)
     return outline
 
@@ -78,10 +78,6 @@ class Tile:
     type: str
     properties: dict[str, str]
     outlines: Sequence[Outline]  # its collision shapes, about its top left corner
-
-    @property
-    def corner_count(self) -> int:
-        return sum(len(outline.points) for outline in self.outlines)
 
     def _drawn(self, gid: int, size: Pair, grid: Grid, corner: Pair) -> list[Outline]:
         """The outlines when the image is drawn at `size`, with the flips of `gid` and its top left at `corner`."""

@@ -141,7 +141,7 @@ def test_data_is_never_unpacked_past_the_layers_size(tmp_path, compression):
     ("module", "limit", "value", "what"),
     [
         (reader, "MAX_OBJECTS", 4, "5 tiles and objects"),
-        (files, "MAX_POINTS", 10, "15 outline points"),
+        (files, "MAX_POINTS", 10, "12 outline points"),
         (layers, "MAX_MAP_OBJECTS", 4, "5 objects"),
         (document, "MAX_NODES", 6, "7 XML tags"),
         (files, "MAX_FILE_BYTES", 1000, "bytes"),
