@@ -57,7 +57,7 @@ class Table:
     def fail(self, row: Any, meaning: str | None, cause: str) -> NoReturn:
         raise self.error(row, meaning, cause) from None
 
-    def refuse(self, bad: NDArray[np.bool_], meaning: str | None, cause: str) -> None:
+    def refuse(self, bad: Any, meaning: str | None, cause: str) -> None:
         """Fail at the first bad row, if there is one."""
         if bad.any():
             self.fail(np.argmax(bad), meaning, cause)

@@ -47,7 +47,9 @@ BROKEN = {
     "row 0, column 1: '' is not a tile": data("1,,1,1,1,1"),
     "row 0, column 2: '1 1' is not a tile": data("1,1,1 1,1,1,1"),
     "row 1, column 2: '4294967296' is not a tile": data("1,1,1,1,1,4294967296"),
-    **{f"row 1, column 0: {bad} is not": json_data([1, 1, 1, bad, 1, 1]) for bad in (-1, 1.5, True, None)},
+    **{
+        f"row 1, column 0: '{json.dumps(bad)}' is not": json_data([1, 1, 1, bad, 1, 1]) for bad in (-1, 1.5, True, None)
+    },
     "broken base64": data("AA$A", 'encoding="base64"'),
     "broken zlib data: Error": data("AAAA", ZLIB),
     "broken zlib data: it is cut short": data(CUT, ZLIB),
