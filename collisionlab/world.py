@@ -10,7 +10,7 @@ of removed objects are dropped once they are the majority, so memory and time fo
 import copy
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -20,16 +20,18 @@ from numpy.typing import ArrayLike
 from .boxes import MAX_COORDINATE, Floats, Ints, as_boxes
 from .broad import make_index
 from .broad.core.common import grown
-from .broad.core.filters import as_activity, as_category, as_mask
+from .broad.core.filters import Activity, as_activity, as_category, as_mask
 from .broad.core.store import as_ids
 from .interrupts import uninterruptible
-from .narrow.inputs import Turn, as_box_rows, as_motion
+from .narrow import shape_cast
+from .narrow.inputs import Turn, as_box_rows
+from .narrow.linear.scenery import EVERYTHING, Scenery
 from .narrow.pool import ShapePool, contacts_of
-from .narrow.rays.ray_cast import RayHits, Scenery, as_rays, first_hits
-from .narrow.shape_cast import Hit, first_hit, padded_box
+from .narrow.rays.ray_cast import RayHits, as_rays, first_hits
+from .narrow.shape_cast import Hit, Slide, as_motion, as_sight, as_skin, is_one_piece
 from .narrow.shapes import Shape, common_dim
 from .narrow.time_of_impact import swept_boxes
-from .narrow.turning.turning_cast import first_turning_hit, turning_box
+from .narrow.turning.turning_cast import turning_box, turning_cast
 from .narrow.turning.turning_impact import SpinLike, as_spin
 
 Callback = Callable[[int, int], object]
@@ -46,7 +48,17 @@ _OBJECT = np.dtype(
     align=True,
 )
 _ROW_BITS = 32  # a pair of rows is one integer, i above j, so that sets of pairs are sorted arrays
-_NOT_COPIED = {"_lock", "_under_way", "_index", "_row_at_slot", "_moved", "_switched", "_removed"}
+_NOT_COPIED = {
+    "_lock",
+    "_under_way",
+    "_index",
+    "_row_at_slot",
+    "_moved",
+    "_switched",
+    "_removed",
+    "_scenery",
+    "_unseen",
+}
 _FEW_DEAD = 256  # so many rows of removed objects cost less than a new index does
 
 
@@ -139,6 +151,8 @@ class World:
         self._moved: set[int] = set()
         self._switched: set[int] = set()
         self._removed: set[int] = set()
+        self._scenery: Scenery | None = None  # It is made by the first cast.
+        self._unseen: set[int] = set()  # the rows that have changed since the scenery's last update
 
     def __getstate__(self) -> dict[str, Any]:
         """For `pickle` and `copy`: a snapshot that shares nothing changeable. The copy builds an index of its own."""
@@ -225,6 +239,7 @@ class World:
                 new["activity"], new["category"], new["mask"] = filters
                 new["alive"] = new["changed"] = True
                 self._rows_used = stop
+                self._note_unseen(range(start, stop))
                 self._next_id += count
                 self._living += count
             return ids
@@ -260,6 +275,7 @@ class World:
                 self._pool.place(rows, offset, rotation)
                 self._objects["changed"][rows] = True
                 self._moved.update(rows.tolist())
+                self._note_unseen(rows.tolist())
 
     @uninterruptible
     def set_activity(self, ids: Any, activity: Any) -> None:
@@ -271,6 +287,7 @@ class World:
             self._objects["activity"][rows] = as_activity(activity, len(rows))
             self._objects["changed"][rows] = True
             self._switched.update(rows.tolist())
+            self._note_unseen(rows.tolist())
 
     @uninterruptible
     def remove(self, ids: Any) -> None:
@@ -282,6 +299,7 @@ class World:
             self._living -= len(rows)
             self._dead += len(rows)
             self._removed.update(rows.tolist())
+            self._note_unseen(rows.tolist())
             self._compact()
 
     def _compact(self) -> None:
@@ -422,33 +440,76 @@ class World:
         rows = np.sort(self._row_at_slot[self._index.query(box)])
         return rows if mask is None else rows[self._objects["category"][rows] & wanted != 0]
 
-    def cast(
-        self, shape: Shape, motion: ArrayLike, *, mask: Any = None, ignore: Any = (), spin: SpinLike | None = None
-    ) -> Hit | None:
-        """The first object that a moving shape meets, as `time_of_impact` finds it on a Compound of them all.
+    def _note_unseen(self, rows: Iterable[int]) -> None:
+        if self._scenery:
+            self._unseen.update(rows)
 
-        A point is a ray. It sees what `query` sees, less the ids in `ignore`. Ties go to the lowest id.
+    def _space(self) -> tuple | None:
+        """What the kernels of a cast read, or None if the world is empty."""
+        if self._living and (self._unseen or not self._scenery):
+            self._update_scenery()
+        return self._scenery.space if self._scenery and self._living else None
+
+    @uninterruptible
+    def _update_scenery(self) -> None:
+        rows = np.fromiter(self._unseen, np.int64) if self._scenery else np.arange(self._rows_used)
+        objects, scenery = self._objects[rows], self._scenery or Scenery(self._pool)
+        is_visible = objects["alive"] & (objects["activity"] != Activity.INACTIVE)
+        scenery.update(rows, is_visible, np.column_stack([self._ids[rows], objects["category"].astype(np.int64)]))
+        self._scenery, self._unseen = scenery, set()
+
+    def _shapes_in(self, rows: Ints, ignored: Ints) -> dict[int, Shape]:
+        ids = self._ids[rows].tolist()
+        return {i: self._pool.shape(row) for i, row in zip(ids, rows.tolist(), strict=True) if i not in ignored}
+
+    def cast(
+        self, shape: Shape, motion: ArrayLike, *, mask: Any = None, ignore: Any = None, spin: SpinLike | None = None
+    ) -> Hit | None:
+        """The first object that a moving shape hits, as `time_of_impact` finds it on a Compound of them all.
+
+        A point is a ray. It sees what `query` sees, less the ids in `ignore`.
         In 2D, `spin` is (pivot, radians), as in `time_of_impact`.
         """
         with self._lock:
-            self._check_dim(common_dim(shape))
-            motion = as_motion("motion", motion, shape.dim)
-            ignored = as_ids(list(ignore) if isinstance(ignore, Set) else ignore)
-            turn = as_spin("spin", spin, shape)
-            box = turning_box(shape, motion, turn) if turn else padded_box(shape, motion)
-            rows = self._rows_in(swept_boxes(box, motion)[0], mask)
-            rows = rows[~np.isin(self._ids[rows], ignored)] if len(ignored) else rows
-            if not len(rows):
+            if not (isinstance(shape, Shape) and shape.dim == self.dim):
+                self._check_dim(common_dim(shape))
+            vector = as_motion("motion", motion, shape.dim)
+            sight = EVERYTHING if mask is None and ignore is None else as_sight(mask, ignore)
+            if turn := as_spin("spin", spin, shape):
+                motion = np.array(vector[:2])
+                rows = self._rows_in(swept_boxes(turning_box(shape, motion, turn), motion)[0], mask)
+                return turning_cast(shape, motion, turn, self._shapes_in(rows, sight[2]))
+            if not (space := self._space()):
                 return None
-            near = rows, self._boxes(rows), self._pool.shape
-            hit = first_turning_hit(shape, motion, turn, *near) if turn else first_hit(shape, motion, *near)
-            return hit and hit._replace(id=int(self._ids[hit.id]))
+            if is_one_piece(shape):
+                return shape_cast.cast(space, sight, shape, vector)
+            rows = self._rows_in(swept_boxes(shape.box, vector[: shape.dim])[0], mask)
+            near = self._shapes_in(rows[self._pool.could_slip_into(rows, shape.box)], sight[2])
+            return shape_cast.cast(space, sight, shape, vector, near.items())
 
-    def cast_rays(self, origins: ArrayLike, motions: ArrayLike, *, mask: Any = None) -> RayHits:
-        """What `cast` gives for a point at each origin, as arrays. One origin, motion or mask may serve all rays."""
+    def slide(
+        self, shape: Shape, motion: ArrayLike, *, skin: float | None = None, mask: Any = None, ignore: Any = None
+    ) -> Slide:
+        """How far a shape can move if it slides along what it meets and stays `skin` away. The world does not change.
+
+        The skin is a thousandth of the shape's longest side unless it is given, and a point needs one.
+        A shape that starts in a shallow overlap is first pushed out. It sees what `cast` sees.
+        """
         with self._lock:
-            origins, motions, masks = as_rays(origins, motions, mask, self.dim)
-            self._update_index()
-            trees, bits = self._index.search_trees(len(origins), "sah")
-            scenery = Scenery(self._pool, trees, self._row_at_slot, bits)
-            return first_hits(scenery, self._ids, origins, motions, masks, self.cast)
+            self._check_dim(common_dim(shape))
+            vector, skin = as_motion("motion", motion, shape.dim), as_skin(skin, shape)
+            sight = as_sight(mask, ignore)
+            if space := self._space():
+                return shape_cast.slide(space, sight, shape, vector, skin)
+            return Slide(np.array(vector[: shape.dim]), np.zeros(0, np.int64), np.zeros((0, shape.dim)))
+
+    def cast_rays(
+        self, origins: ArrayLike, motions: ArrayLike, *, mask: Any = None, radius: ArrayLike = 0.0, ignore: Any = None
+    ) -> RayHits:
+        """What `cast` gives for a point at each origin, or for a ball of this radius, as arrays.
+
+        Each argument is one value for all rays or one per ray. So a ray can `ignore` one id, such as its owner's.
+        """
+        with self._lock:
+            rays = as_rays(origins, motions, radius, mask, ignore, self.dim)
+            return first_hits(self._space(), rays)

@@ -16,7 +16,6 @@ from .convex.epa import epa
 from .convex.gjk import Difference, gjk
 from .convex.support import Piece, whole
 from .intersection import bodies, intersects
-from .node_pairs import Body
 from .parts import is_2d
 from .shapes import Shape, common_dim
 from .tolerances import OUTLINE_SLACK
@@ -49,9 +48,8 @@ def penetration(a: Piece, b: Piece, dim: int, log: Floats) -> tuple[float, Vecto
 
 
 @kernel
-def contact_of(one: Body, other: Body, log: Floats) -> tuple[float, Vector, Vector]:
+def contact_of(a: Piece, b: Piece, log: Floats) -> tuple[float, Vector, Vector]:
     """For convex shapes that are known to intersect."""
-    a, b = whole(one), whole(other)
     depth, normal, point = penetration(a, b, 2 if is_2d(a.parts) else 3, log)
     if is_2d(a.parts) and a.radius + b.radius == 0 and len(a.parts) + len(b.parts) <= _MOST_CLIPPED:
         point = middle_of_overlap(a, b)
@@ -74,5 +72,5 @@ def contact(a: Shape, b: Shape) -> Contact | None:
     require_convex("contact", a, b)
     if not intersects(a, b):
         return None
-    depth, normal, point = contact_of(*bodies(a, b), NO_LOG)
+    depth, normal, point = contact_of(*map(whole, bodies(a, b)), NO_LOG)
     return Contact(depth, np.array(normal[: a.dim]), np.array(point[: a.dim]))

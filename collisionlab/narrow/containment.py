@@ -1,8 +1,5 @@
 """Whether a point, or a whole shape, lies inside the solids of another shape."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..boxes import Floats
 from ..kernels import inline, kernel
 from .hierarchy import (
@@ -20,7 +17,6 @@ from .hierarchy import (
 from .node_pairs import NODES, PARTS, POSE, Body, body_part
 from .parts import RUN, SOLID, Pose, is_2d, place, placed_part, read_pose
 from .predicates import ray_crosses
-from .shapes import Shape
 from .tolerances import ROUNDING, UNDERFLOW
 from .vectors import Vector, X, Y, Z, minus, plus, spread, taxicab
 
@@ -108,16 +104,3 @@ def contained_run(a: Body, b: Body) -> int:
 @inline
 def contains_run(a: Body, b: Body) -> bool:
     return contained_run(a, b) >= 0
-
-
-@kernel
-def _contains_each(body: Body, points: Floats, inside: NDArray[np.bool_]) -> None:
-    for k in range(len(points)):
-        inside[k] = body[NODES][0, HAS_SOLID] > 0 and solid_around(body, (points[k, X], points[k, Y], 0.0), -1) >= 0
-
-
-def contains_points(shape: Shape, points: Floats) -> NDArray[np.bool_]:
-    """Whether each 2D point lies inside a polygon of the shape. One on an edge may count either way."""
-    inside = np.zeros(len(points), np.bool_)
-    _contains_each((shape.geometry.parts, shape.geometry.nodes, shape.pose), np.ascontiguousarray(points), inside)
-    return inside

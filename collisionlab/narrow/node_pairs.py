@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 
 from ..boxes import Floats, Ints
 from ..kernels import inline, kernel
-from ..kernels import stack as stacks
+from ..kernels.stack import pack, pop, push, unpack
 from .hierarchy import OBB, children, magnitude, node_box
 from .parts import RADIUS, Pose, distortion, place, placed_part, read_pose
 from .tolerances import ROUNDING, UNDERFLOW
@@ -31,30 +31,16 @@ class RelativePose(NamedTuple):
 
 
 @inline
-def push(stack: Ints, top: int, i: int, j: int) -> int:
-    """Put a pair of nodes on the stack, and return the new top."""
-    stack[top] = i
-    stack[top + 1] = j
-    return top + 2
-
-
-@inline
-def pop(stack: Ints, top: int) -> tuple[int, int, int]:
-    """The latest pair of nodes, and the new top."""
-    return stack[top - 2], stack[top - 1], top - 2
-
-
-@inline
 def push_pair(stack: Ints, top: int, i: int, j: int) -> int:
     """Put a pair of nodes on the stack, and return the new top."""
-    return stacks.push(stack, top, stacks.pack(i, j))
+    return push(stack, top, pack(i, j))
 
 
 @inline
 def pop_pair(stack: Ints, top: int) -> tuple[int, int, int]:
     """The latest pair of nodes, and the new top."""
-    top, pair = stacks.pop(stack, top)
-    i, j = stacks.unpack(pair)
+    top, pair = pop(stack, top)
+    i, j = unpack(pair)
     return i, j, top
 
 

@@ -12,14 +12,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..boxes import Floats, Ints
+from ..boxes import Floats, Ints, corners
 from ..broad.core.common import grown
 from ..kernels import inline, kernel
 from .contact import contact_of
 from .convex.convexity import is_convex
+from .convex.support import whole
 from .hierarchy import HAS_RADIUS, ROOT, build
 from .inputs import Turn, moved_poses
 from .intersection import ANY_DEPTH, bodies_touch
+from .linear.trees import LANES, empty_tree, fill_shape_tree, group_count
 from .node_pairs import STACK_SIZE, Body
 from .parts import RADIUS, bound_parts, read_pose
 from .shapes import UNPLACED, Geometry, Shape, box_shape
@@ -27,10 +29,11 @@ from .shapes import UNPLACED, Geometry, Shape, box_shape
 BOX = -1  # in place of the start of a span
 
 Tables = tuple[Ints, Floats, Floats, Floats, Floats, Floats]  # spans, poses, boxes, parts, nodes, box template
+Forest = tuple[Ints, Floats, Ints]  # at the start of each span, the first group of its tree; all trees' boxes and links
 
 
 @cache
-def _box_template(dim: int) -> Floats:
+def box_template(dim: int) -> Floats:
     """The parts of a box, with the number of a box column in place of each coordinate."""
     return box_shape(np.arange(2 * dim)).geometry.parts
 
@@ -47,7 +50,7 @@ def _parts_of(tables: Tables, item: int, scratch: Floats) -> tuple[int, int]:
 
 
 @inline
-def _bare(tables: Tables, item: int, scratch: Floats) -> Body:
+def bare_body(tables: Tables, item: int, scratch: Floats) -> Body:
     """An object as kernels take it, but a box has no hierarchy."""
     _, poses, _, parts, nodes, _ = tables
     start, stop = _parts_of(tables, item, scratch)
@@ -58,7 +61,7 @@ def _bare(tables: Tables, item: int, scratch: Floats) -> Body:
 
 @inline
 def body_of(tables: Tables, item: int, scratch_parts: Floats, scratch_nodes: Floats) -> Body:
-    parts, nodes, pose = _bare(tables, item, scratch_parts)
+    parts, nodes, pose = bare_body(tables, item, scratch_parts)
     if len(nodes):
         return parts, nodes, pose
     build(parts, scratch_nodes)
@@ -71,10 +74,13 @@ def is_axis_aligned(pose: Floats) -> bool:
 
 
 @kernel
-def _build_spans(spans: Ints, parts: Floats, nodes: Floats) -> None:
+def _build_spans(spans: Ints, parts: Floats, nodes: Floats, forest: Forest) -> None:
+    first_groups, boxes, links = forest
     for k in range(len(spans)):
         start, stop = spans[k, 0], spans[k, 1]
         build(parts[start:stop], nodes[2 * start : 2 * stop])
+        groups = slice(first_groups[start], first_groups[start] + group_count(stop - start, LANES))
+        fill_shape_tree(parts[start:stop], nodes[2 * start : 2 * stop], (boxes[groups], links[groups]), np.bool_(True))
 
 
 @kernel
@@ -124,8 +130,8 @@ def _contact_all(tables: Tables, scratch: Floats, convex: NDArray[np.int8], out:
                 convex[start] = 1 if is_convex(parts[start:stop]) else -1
             both_convex &= start == BOX or convex[start] > 0
         if both_convex:
-            a, b = _bare(tables, 2 * k, scratch[0]), _bare(tables, 2 * k + 1, scratch[1])
-            depth, normal, point = contact_of(a, b, out[:0])
+            a, b = bare_body(tables, 2 * k, scratch[0]), bare_body(tables, 2 * k + 1, scratch[1])
+            depth, normal, point = contact_of(whole(a), whole(b), out[:0])
             for column, value in enumerate((depth,) + normal + point):  # noqa: RUF005
                 out[k, column] = value
 
@@ -158,6 +164,8 @@ class ShapePool:
         self._parts_used = self._parts_freed = 0
         self._parts = np.empty((0, dim * dim + 3))
         self._nodes = np.empty((0, 2 * dim))
+        self._forest: Forest = np.empty(0, np.int64), *empty_tree(0, dim)
+        self._groups_used = 0
 
     def add(self, shapes: list[Shape]) -> Ints:
         """Add one or more shapes and return their ids."""
@@ -205,12 +213,19 @@ class ShapePool:
     def boxes(self, ids: Ints) -> Floats:
         """The `box` of each object as it is placed now."""
         boxes = np.empty((len(ids), 2 * self.dim))
-        _bound_all(self.tables(), ids, _box_template(self.dim).copy(), boxes)
+        _bound_all(self.tables(), ids, box_template(self.dim).copy(), boxes)
         return boxes
+
+    def could_slip_into(self, ids: Ints, box: Floats) -> NDArray[np.bool_]:
+        """False for plain boxes that are too large to lie within `box` and too thick to slip through a seam."""
+        # The row of a shape holds a box of no size.
+        sides = np.diff(self._boxes[ids].reshape(-1, 2, self.dim), axis=1).min(axis=(1, 2))
+        low, high = corners(self.boxes(ids))
+        return (sides == 0) | ((low >= box[: self.dim]) & (high <= box[self.dim :])).all(axis=1)
 
     def intersects(self, pairs: Ints) -> NDArray[np.bool_]:
         """Whether the two objects of each row of `pairs` intersect."""
-        parts = np.array([_box_template(self.dim)] * 2)
+        parts = np.array([box_template(self.dim)] * 2)
         nodes = np.empty((2, 2 * parts.shape[1], 2 * self.dim))
         hits = np.empty(len(pairs), np.bool_)
         _test_all(self.tables(), pairs, ANY_DEPTH, parts, nodes, np.empty(STACK_SIZE, np.int64), hits)
@@ -220,10 +235,13 @@ class ShapePool:
         """Two rows a pair, which outlast moves and removals: the table of parts only grows, or is replaced."""
         arrays: tuple[Any, ...] = self._spans, self._poses, self._boxes
         spans, poses, boxes = (array.take(pairs.ravel(), axis=0) for array in arrays)
-        return spans, poses, boxes, self._parts, self._nodes, _box_template(self.dim)
+        return spans, poses, boxes, self._parts, self._nodes, box_template(self.dim)
 
     def tables(self) -> Tables:
-        return self._spans, self._poses, self._boxes, self._parts, self._nodes, _box_template(self.dim)
+        return self._spans, self._poses, self._boxes, self._parts, self._nodes, box_template(self.dim)
+
+    def forest(self) -> Forest:
+        return self._forest
 
     def _append(self, count: int, spans: ArrayLike, poses: ArrayLike, boxes: ArrayLike) -> Ints:
         start, stop = self._count, self._count + count
@@ -239,18 +257,25 @@ class ShapePool:
         """Give each geometry a span. Full tables are laid out anew, for the living objects only."""
         new = [geometry for geometry in dict.fromkeys(geometries) if geometry not in self._span_of]
         sizes = [len(geometry.parts) for geometry in new]
+        groups = [group_count(size, LANES) for size in sizes]
         afresh |= self._parts_used + sum(sizes) > len(self._parts)
+        afresh |= self._groups_used + sum(groups) > len(self._forest[1])
         if afresh:
             new = list(dict.fromkeys([shape.geometry for shape in self._shapes.values()] + geometries))
             sizes = [len(geometry.parts) for geometry in new]
+            groups = [group_count(size, LANES) for size in sizes]
             room = sum(sizes) + min(sum(sizes), self._parts_used) + len(self._shapes)
             self._parts, self._nodes = (np.empty((room, self._parts.shape[1])), np.empty((2 * room, 2 * self.dim)))
+            group_room = sum(groups) + min(sum(groups), self._groups_used) + len(self._shapes) // LANES
+            self._forest = np.empty(room, np.int64), *empty_tree(group_room, self.dim)
             self._span_of = {}
-            self._parts_used = self._parts_freed = 0
+            self._parts_used = self._parts_freed = self._groups_used = 0
         if new:
             ends = np.cumsum([self._parts_used, *sizes], dtype=np.int64)
             np.concatenate([geometry.parts for geometry in new], out=self._parts[ends[0] : ends[-1]])
-            _build_spans(np.column_stack([ends[:-1], ends[1:]]), self._parts, self._nodes)
+            self._forest[0][ends[:-1]] = np.cumsum([self._groups_used, *groups[:-1]])
+            self._groups_used += sum(groups)
+            _build_spans(np.column_stack([ends[:-1], ends[1:]]), self._parts, self._nodes, self._forest)
             self._span_of.update(zip(new, pairwise(ends.tolist()), strict=True))
             self._parts_used = int(ends[-1])
         if afresh and self._shapes:

@@ -1,24 +1,27 @@
-"""The shape cast: the first of many shapes that a moving shape meets. For a point it is a ray cast.
+"""Casts and slides of one shape, between Python's objects and the kernels of linear/."""
 
-The answer is that of `time_of_impact` on a Compound of them all. Most casts are settled one shape at a time, and a
-Compound is built only where shapes act together: at a seam, and along a slide.
-"""
-
-import math
-from collections.abc import Callable, Iterable
-from functools import cache
-from typing import NamedTuple
+import operator
+from collections.abc import Iterable, Set
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..boxes import MAX_COORDINATE, Floats, Ints, boxes_overlap, corners
-from .parts import RADIUS, SOLID
-from .separation import distance
-from .shapes import Compound, Polyline, Shape
-from .time_of_impact import Impact, time_of_impact
-from .tolerances import CAST_PADDING, IMPACT_SLACK, PARALLEL
+from ..boxes import MAX_COORDINATE, Floats, Ints
+from ..broad.core.filters import as_mask
+from ..broad.core.store import as_ids
+from ..floats import as_floats
+from ..points import as_vector
+from .hierarchy import ROOT
+from .linear.cast import cast_shape
+from .linear.scenery import EVERYTHING, NO_IDS, model_of, space_of
+from .linear.search import MISS
+from .linear.slide import MOST_CASTS, slide_shape
+from .shapes import Shape
+from .tolerances import MARGIN
+from .vectors import Vector, dot, scaled
 
-_ORIGINS = {dim: Polyline(np.zeros(dim)) for dim in (2, 3)}
+_DEFAULT_SKIN = 0.001  # of a shape's longest side
 
 
 class Hit(NamedTuple):
@@ -30,164 +33,76 @@ class Hit(NamedTuple):
     point: Floats
 
 
-def padded_box(shape: Shape, motion: Floats) -> Floats:
-    """The shape's AABB, grown to lose nothing that is only a rounding error away and so counts as touched."""
-    box = shape.box
-    pad = CAST_PADDING * (np.abs(box).max() + math.hypot(*motion))
-    return (box + np.repeat([-pad, pad], shape.dim)).clip(-MAX_COORDINATE, MAX_COORDINATE)
+class Slide(NamedTuple):
+    """The displacement that a shape can make, and one row for each surface that it meets, in order."""
+
+    motion: Floats
+    ids: Ints
+    normals: Floats
 
 
-# The slab test: Kay and Kajiya, "Ray Tracing Complex Scenes", 1986.
-def _entry_times(box: Floats, motion: Floats, boxes: Floats) -> Floats:
-    """When a moving box first meets each of the `boxes` that its swept box overlaps; infinite if never."""
-    (low, high), (lows, highs) = corners(box), corners(boxes)
-    moves = motion != 0
-    with np.errstate(over="ignore"):
-        times = np.array([lows - high, highs - low])[..., moves] / motion[moves]
-    enter, leave = times.min(axis=0).max(axis=1, initial=0.0), times.max(axis=0).min(axis=1, initial=1.0)
-    return np.where(enter <= leave, enter, np.inf)
+def as_motion(name: str, motion: ArrayLike, dim: int) -> Vector:
+    return (*as_vector(name, motion, dim).tolist(), 0.0)[:3]
 
 
-def _has_thin_part(shape: Shape) -> bool:
-    parts = shape.geometry.parts
-    return bool(((parts[:, SOLID] < 0) & (parts[:, RADIUS] == 0)).any())
+def as_sight(mask: Any, ignore: Any) -> tuple[bool, int, Ints]:
+    """The fields of a Sight."""
+    ignored = NO_IDS if ignore is None else as_ids(list(ignore) if isinstance(ignore, Set) else ignore)
+    return mask is not None, 0 if mask is None else as_mask(mask, 1).view(np.int64).item(), ignored
 
 
-class _Cast:
-    """One cast, and its candidates in the order in which their AABBs are reached."""
-
-    def __init__(
-        self, shape: Shape, motion: Floats, ids: Ints, boxes: Floats, shape_of: Callable[[int], Shape]
-    ) -> None:
-        self.shape, self.motion, self.length = shape, motion, math.hypot(*motion)
-        entries = _entry_times(padded_box(shape, motion), motion, boxes)
-        order = np.argsort(entries, kind="stable")[: np.count_nonzero(entries <= 1)]
-        self.entries, self.ids, self.boxes = entries[order], ids[order], boxes[order]
-        self.shape_of = shape_of
-        self.impacts: dict[int, Impact | None] = {}
-
-    def alone(self, i: int) -> Impact | None:
-        """The impact on one object, were there no others."""
-        if i not in self.impacts:
-            self.impacts[i] = time_of_impact(self.shape, self.shape_of(i), self.motion)
-        return self.impacts[i]
-
-    def union(self, ids: Iterable[int]) -> Compound:
-        return Compound(map(self.shape_of, ids))
-
-    def tie(self, t: float) -> float:
-        """Times that differ from `t` by no more than this differ only by rounding."""
-        return IMPACT_SLACK * (t + float(np.abs(self.shape.box).max()) / self.length) if self.length else 0.0
-
-    def reached(self, t: float) -> int:
-        """How many AABBs are reached by the time `t`."""
-        return int(np.searchsorted(self.entries, t + self.tie(t), side="right"))
-
-    def is_graze(self, impact: Impact) -> bool:
-        return bool(impact.t > 0 and impact.normal @ self.motion <= PARALLEL * self.length)
-
-    def padding(self, point: Floats) -> float:
-        return CAST_PADDING * float(np.abs([*point, *self.shape.box]).max())
-
-    def earliest_alone(self) -> dict[int, Impact]:
-        """The objects that tie for the first impact, when each is taken alone."""
-        hits, until = {}, 1.0
-        for entry, i in zip(self.entries, self.ids, strict=True):
-            if entry > until:
-                break
-            if impact := self.alone(int(i)):
-                hits[int(i)] = impact
-                until = min(until, impact.t + self.tie(impact.t))
-        return {i: impact for i, impact in hits.items() if impact.t <= until}
-
-    def earliest_together(self) -> Impact | None:
-        """The impact on all candidates as one. Their number doubles until the rest lie behind the impact."""
-        count = self.reached(0.0)
-        while True:
-            impact = time_of_impact(self.shape, self.union(self.ids[:count].tolist()), self.motion)
-            needed = self.reached(impact.t) if impact else len(self.ids)
-            if needed <= count:
-                return impact
-            count = min(2 * count, needed)
-
-    def beside(self, t: float) -> list[int]:
-        """The objects whose AABBs touch that of the shape at the time `t`, in ascending order."""
-        box = padded_box(self.shape, self.motion) + np.tile(t * self.motion, 2)
-        return sorted(self.ids[boxes_overlap(self.boxes, box)].tolist())
-
-    def moved(self, t: float) -> Shape:
-        pose = self.shape.pose.copy()
-        pose[:, -1] += t * self.motion  # `placed` would refuse to go past the limit of the coordinates
-        return self.shape.with_pose(pose)
-
-    def touched(self, hit: Hit) -> list[int]:
-        """The other objects that the shape touches at the time of a hit."""
-        landed, padding = self.moved(hit.t), self.padding(hit.point)
-        return [i for i in self.beside(hit.t) if i != hit.id and distance(landed, self.shape_of(i)) <= padding]
-
-    def at_point(self, impact: Impact) -> list[int]:
-        """The objects that reach the point of an impact, but for rounding."""
-        beside = self.beside(impact.t) or self.ids.tolist()
-        if len(beside) == 1:
-            return beside
-        point = _ORIGINS[self.shape.dim].with_pose(np.column_stack([np.eye(self.shape.dim), impact.point]))
-        gaps = [distance(point, self.shape_of(i)) for i in beside]
-        reach = min(gaps) + self.padding(impact.point)
-        return [i for i, gap in zip(beside, gaps, strict=True) if gap <= reach]
-
-    def in_the_way(self, impact: Impact, ties: list[int]) -> list[int]:
-        """The objects that end a slide. The next tile of the floor may be reached at the same time, but is none."""
-        landed = self.moved(impact.t)
-        onward = {i: time_of_impact(landed, self.shape_of(i), self.motion) for i in self.beside(impact.t)}
-        if walls := [i for i, found in onward.items() if found and found.t == 0]:
-            return walls
-        # A point in a seam is stopped by neither side alone. The wall is the side without which it would go on.
-        reached = self.ids[: self.reached(impact.t)].tolist()
-        for wall in ties if len(ties) > 1 else ():
-            found = time_of_impact(self.shape, self.union(i for i in reached if i != wall), self.motion)
-            if not found or found.t > impact.t + self.tie(impact.t):
-                return [wall]
-        return []
-
-    def named(self, impact: Impact) -> Hit:
-        """An impact on several objects as a hit on one: the lowest id of those that form the surface there."""
-        beside = self.beside(impact.t)
-        ties = {i: own for i in beside if (own := self.alone(i)) and abs(own.t - impact.t) <= self.tie(impact.t)}
-        surface = [
-            i
-            for i, own in ties.items()
-            if abs((own.point - impact.point) @ impact.normal) <= self.padding(impact.point)
-            or np.abs(own.normal - impact.normal).max() <= PARALLEL
-        ]
-        if self.entries[0] == 0 < impact.t and not self.is_graze(impact):
-            walls = self.in_the_way(impact, list(ties))
-            surface = [i for i in walls if i in surface] or [i for i in self.at_point(impact) if i in walls] or surface
-        i = min(surface or self.at_point(impact))
-        own = ties[i] if i in ties and i in surface else impact
-        return Hit(i, own.t, impact.normal, own.point)
+def is_one_piece(shape: Shape) -> bool:
+    _, (_, links) = model_of(shape)
+    return bool(links[0, 0] < 0)
 
 
-def first_hit(shape: Shape, motion: Floats, ids: Ints, boxes: Floats, shape_of: Callable[[int], Shape]) -> Hit | None:
-    """The first hit among candidates, given their ids and AABBs."""
-    cast = _Cast(shape, motion, ids, boxes, cache(shape_of))
-    ties = cast.earliest_alone()
-    hit = Hit(min(ties), *ties[min(ties)]) if ties else None
-    if len(cast.ids) < 2:
-        return hit
-    near_start = cast.reached(0.0)
-    may_slide = near_start > 0 and bool(ties) and all(map(cast.is_graze, ties.values()))
-    # A point or a line in a seam only slides along each side, but enters the two together.
-    may_be_in_seam = near_start > 1 and _has_thin_part(shape) and not (hit and hit.t == 0)
-    if may_slide or may_be_in_seam:
-        impact = cast.earliest_together()
-        return impact and cast.named(impact)
-    if hit is None:
-        return None
-    together = {*ties, *cast.touched(hit)}
-    if len(together) == 1:
-        return hit
-    union = cast.union(sorted(together))
-    if hit.t == 0 and time_of_impact(shape, union, 0 * motion):
-        return hit  # an overlap, whose normal is the way out
-    impact = time_of_impact(shape, union, motion)
-    return cast.named(impact) if impact and impact.t <= hit.t + cast.tie(hit.t) else hit
+def longest_side(shape: Shape) -> float:
+    """Of its AABB in its own coordinates, so that it does not depend on how the shape is turned."""
+    box = shape.geometry.nodes[ROOT].tolist()
+    return max(map(operator.sub, box[shape.dim :], box))
+
+
+def cast(
+    space: tuple, sight: tuple, shape: Shape, motion: Vector, near: Iterable[tuple[int, Shape]] = ()
+) -> Hit | None:
+    """The first hit of a shape in a Search.
+
+    A thin object can slip between two pieces of the shape, and a small one can lie within a concave shape. So the
+    objects `near` a shape of several pieces, each given with its id, are cast back at it.
+    """
+    i, t, normal, point, slack = cast_shape(space, sight, model_of(shape), motion)
+    own_space = None
+    for other_id, other in near:
+        own_space = own_space or space_of(shape)
+        _, when, facing, where, _ = cast_shape(own_space, EVERYTHING, model_of(other), scaled(motion, -1.0))
+        # In a tie the first answer stands, because it has seen all the objects together.
+        if when < t and (i == MISS or (t - when) * abs(dot(facing, motion)) > MARGIN * slack):
+            i, t, normal, point = other_id, when, np.subtract(0, facing), np.add(where, scaled(motion, when))
+    return None if i == MISS else Hit(i, t, np.array(normal[: shape.dim]), np.array(point[: shape.dim]))
+
+
+def cast_pair(a: Shape, b: Shape, motion: Vector) -> Hit | None:
+    """The first hit of one shape on another."""
+    # One convex piece is the quickest to cast. The slack follows the moving shape, so a vast floor must stay still.
+    if is_one_piece(b) and (not is_one_piece(a) or MARGIN**4 * longest_side(b) < longest_side(a)):
+        hit = cast(space_of(a), EVERYTHING, b, scaled(motion, -1.0))
+        return hit and hit._replace(normal=0.0 - hit.normal, point=hit.point + scaled(motion, hit.t)[: a.dim])
+    return cast(space_of(b), EVERYTHING, a, motion, [] if is_one_piece(a) else [(0, b)])
+
+
+def as_skin(skin: float | None, shape: Shape) -> float:
+    side = longest_side(shape)
+    given = _DEFAULT_SKIN * side if skin is None else skin if type(skin) is float else as_floats("skin", skin).tolist()
+    if not (type(given) is float and 0 <= given <= MAX_COORDINATE):
+        raise ValueError(f"skin must be one number from 0 to {MAX_COORDINATE:g}, not {skin!r:.80}")
+    if not side + given:
+        raise ValueError("a point has no size that a skin could follow from, so give it one, such as skin=0.001")
+    return given
+
+
+def slide(space: tuple, sight: tuple, shape: Shape, motion: Vector, skin: float) -> Slide:
+    ids, normals = np.empty(MOST_CASTS, np.int64), np.empty((MOST_CASTS, 3))
+    is_free, made, count = slide_shape(space, sight, model_of(shape), motion, skin, ids, normals)
+    if skin and not is_free:  # There may be room for the shape alone, as in a corridor of its own width.
+        return slide(space, sight, shape, motion, 0.0)
+    return Slide(np.array(made[: shape.dim]), ids[:count], normals[:count, : shape.dim])

@@ -5,7 +5,6 @@ parts.py) and a tree of boxes over them (see hierarchy.py), built on first use. 
 call by a `ShapePool` (see pool.py).
 """
 
-import math
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Self
@@ -22,7 +21,6 @@ from .hierarchy import build, spatial_order
 from .inputs import Turn, as_faces, moved_poses
 from .parts import RADIUS, RUN, SOLID, bound_parts, new_parts, place_points
 from .slabs import SLAB_COLUMNS, fit_slabs
-from .tolerances import GREATEST_SCALE, LEAST_SCALE, WORKING_EXPONENT
 
 UNPLACED = {dim: np.eye(dim, dim + 1) for dim in (2, 3)}
 NUMBER, START, END = range(3)  # the columns of `Shape.labels`
@@ -51,17 +49,6 @@ class Geometry:
     @cached_property
     def is_convex(self) -> bool:
         return bool(is_convex(self.parts))
-
-    @cached_property
-    def pieces(self) -> tuple[Ints, Floats]:
-        """In 3D, the rows (start, stop) of each convex piece, a solid or a loose part; and a hierarchy over them."""
-        starts = np.flatnonzero(self.parts[: 1 if self.is_convex else None, SOLID] <= 0)
-        spans = np.column_stack([starts, np.append(starts[1:], len(self.parts))])
-        if len(spans) == len(self.parts):
-            return spans, self.nodes
-        corners = self.parts[:, :RADIUS].reshape(-1, 3)
-        low, high = np.minimum.reduceat(corners, 3 * starts), np.maximum.reduceat(corners, 3 * starts)
-        return spans, Geometry(np.hstack([low, high, high, self.parts[starts, RADIUS:]])).nodes
 
 
 class Shape:
@@ -119,24 +106,6 @@ class Shape:
     def __repr__(self) -> str:
         count = len(self.geometry.parts)
         return f"<{type(self).__name__} of {count} part{'s' * (count > 1)} in box {self.box.tolist()}>"
-
-
-def rescaled(shapes: tuple[Shape, Shape], length: float = 0.0) -> tuple[int, tuple[Shape, ...]]:
-    """An exponent, and the shapes times 2 ** exponent, at a scale where products of two lengths fit a float.
-
-    `length` is that of a motion, which the caller scales. At any usual scale the exponent is 0.
-    """
-    sizes = [max(map(abs, shape.box.tolist() + shape.pose[:, -1].tolist())) for shape in shapes] + [length]
-    if all(size == 0 or LEAST_SCALE < size < GREATEST_SCALE for size in sizes):
-        return 0, shapes
-    exponent = WORKING_EXPONENT - math.frexp(max(sizes))[1]
-    copies = []
-    for shape in shapes:
-        parts, pose = shape.geometry.parts.copy(), shape.pose.copy()
-        parts[:, :SOLID] = np.ldexp(parts[:, :SOLID], exponent)  # the corners and the radius
-        pose[:, -1] = np.ldexp(pose[:, -1], exponent)
-        copies.append(Shape(parts, shape.dim).with_pose(pose))
-    return exponent, tuple(copies)
 
 
 def _joined(pieces: list[Floats], dim: int) -> tuple[Floats, Iterable[int]]:

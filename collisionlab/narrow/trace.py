@@ -83,9 +83,9 @@ def convex_rounds(a: Shape, b: Shape) -> list[Round]:
     """Log the search that `contact` makes, for convex shapes that may also be apart."""
     require_convex("convex_rounds", a, b)
     counting = _round_log(0)
-    contact_of(*bodies(a, b), counting.rows)
+    contact_of(*map(whole, bodies(a, b)), counting.rows)
     log = _round_log(counting.total)
-    contact_of(*bodies(a, b), log.rows)
+    contact_of(*map(whole, bodies(a, b)), log.rows)
     return _logged_rounds(log, a.dim)
 
 

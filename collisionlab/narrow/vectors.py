@@ -2,8 +2,9 @@
 
 import math
 
+from ..boxes import Floats
 from ..kernels import inline
-from .tolerances import LEAST_SQUARE
+from .tolerances import ROUNDING, UNDERFLOW
 
 Vector = tuple[float, float, float]
 Triangle = tuple[Vector, Vector, Vector]  # corners repeat in a segment or a point
@@ -48,7 +49,8 @@ def taxicab(a: Vector) -> float:
 @inline
 def length(a: Vector) -> float:
     square = dot(a, a)
-    return math.sqrt(square) if square > LEAST_SQUARE else math.hypot(math.hypot(a[0], a[1]), a[2])
+    # A very small square has lost digits to underflow.
+    return math.sqrt(square) if square > UNDERFLOW / ROUNDING else math.hypot(math.hypot(a[0], a[1]), a[2])
 
 
 @inline
@@ -94,3 +96,14 @@ def transposed(rows: Triangle) -> Triangle:
 def spread(rows: Triangle, half: Vector) -> Vector:
     """The half sizes of the AABB around an OBB, which has the half sizes `half` and is turned by the matrix."""
     return dot(absolute(rows[0]), half), dot(absolute(rows[1]), half), dot(absolute(rows[2]), half)
+
+
+@inline
+def moved(point: Vector, direction: Vector, distance: float) -> Vector:
+    return plus(point, scaled(direction, distance))
+
+
+@inline
+def read_vector(row: Floats) -> Vector:
+    """From an array of two or three numbers."""
+    return row[0], row[1], row[2] if len(row) == 3 else 0.0

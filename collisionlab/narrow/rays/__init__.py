@@ -1,1 +1,1 @@
-"""Many rays in one call."""
+"""A ray's walk down a tree of boxes, which every cast takes, and many rays in one call."""

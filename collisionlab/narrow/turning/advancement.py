@@ -6,13 +6,20 @@ is a product.
 """
 
 import math
+from enum import IntEnum
 from typing import NamedTuple
 
 from ...boxes import Floats
 from ...kernels import inline, kernel
-from ..tolerances import ADVANCEMENT_ROUNDS, LOOK_AHEAD
+from ...kernels.log import record
+from ..tolerances import ADVANCEMENT_ROUNDS
 
-LOG_COLUMNS = 5  # time, gap, closing speed, acceleration, step. Row 0 is no round, but counts them.
+LOOK_AHEAD = 2.0  # A touch is followed until this time, so that one at the very end can be told from a graze.
+ROUND_WIDTH = 5  # The values of a logged round: time, gap, closing speed, acceleration and step.
+
+
+class Step(IntEnum):
+    ROUND = 0
 
 
 class Move(NamedTuple):
@@ -126,12 +133,9 @@ def _step_round_end(pair: Approach, place: complex, velocity: complex, clearance
 
 
 @inline
-def record(log: Floats, t: float, gap: float, closing: float, acceleration: float, step: float) -> bool:
-    """Note a round, and say whether there may be another."""
-    log[0, 0] += 1
-    if log[0, 0] < len(log):
-        for column, value in enumerate((t, gap, closing, acceleration, step)):
-            log[int(log[0, 0]), column] = value
+def log_round(log: Floats, t: float, gap: float, closing: float, acceleration: float, step: float) -> bool:
+    """Log a round, and say whether there may be another."""
+    record(log, Step.ROUND, (t, gap, closing, acceleration, step))
     return bool(log[0, 0] < ADVANCEMENT_ROUNDS)
 
 
@@ -145,13 +149,13 @@ def advance(pair: Approach, t: float, until: float, tolerance: float, log: Float
         toward = to_edge(pair, place)
         gap = abs(toward) - pair.radius
         if gap <= tolerance:
-            record(log, t, gap, 0.0, 0.0, 0.0)
+            log_round(log, t, gap, 0.0, 0.0, 0.0)
             return t
         # The edge lies behind a line across `toward`. How soon could the vertex be there, at the very worst?
         closing = dot(velocity, toward) / abs(toward)
         step = time_to_cover(gap - tolerance / 2, closing, pair.acceleration)
         step = max(step, _step_round_end(pair, place, velocity, pair.radius + tolerance / 2))
-        if not record(log, t, gap, closing, pair.acceleration, step):
-            break  # the caller sees the count, and raises an error
+        if not log_round(log, t, gap, closing, pair.acceleration, step):
+            break  # The caller sees the count, and raises an error.
         t += step
     return math.inf

@@ -11,23 +11,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...boxes import Floats
-from ..inputs import as_numbers, as_points
-from ..intersection import bodies
-from ..node_pairs import STACK_SIZE
+from ...floats import as_floats
+from ...kernels.log import Log
+from ...points import as_points
+from ..convex.simplex import ZERO
+from ..linear.cast import Model, cast_shape
+from ..linear.scenery import EVERYTHING, model_of, space_of
+from ..linear.trees import shape_tree
 from ..parts import RADIUS
-from ..shapes import Shape, rescaled
-from ..straight.planar_impact import Impact, first_meeting, planar_impact, slack_and_margin, touch_tolerance
-from ..straight.swept_descent import ENDS_A, ENDS_B, meetings
-from ..tolerances import (
-    ADVANCEMENT_ROUNDS,
-    GREATEST_SPIN,
-    IMPACT_SLACK,
-    SHORTEST_EDGE,
-    SHORTEST_MOTION,
-    ZERO_WIDTH,
-)
-from .advancement import LOG_COLUMNS, Move
-from .turning_descent import Limits, Strike, first_strike
+from ..rays.ray_walk import STACK_SIZE
+from ..shape_cast import Hit, cast_pair
+from ..shapes import Shape
+from ..tolerances import ADVANCEMENT_ROUNDS, GREATEST_SLACK, GREATEST_SPIN, MARGIN, ROUNDING, SINKING_SLACK
+from ..vectors import unit_scale
+from .advancement import ROUND_WIDTH, Move, Step
+from .turning_descent import Limits, first_turning_hit
 
 SpinLike = tuple[ArrayLike, float]
 
@@ -45,7 +43,7 @@ def as_spin(name: str, spin: Any, shape: Shape) -> Spin | None:
         raise ValueError(f"{name} is for 2D shapes; in 3D a motion is straight")
     if not (isinstance(spin, tuple | list) and len(spin) == 2):
         raise ValueError(f"{name} must be (pivot, radians), such as ((0, 0), 1.5), not {spin!r:.80}")
-    pivot, radians = as_points(f"the pivot in {name} = (pivot, radians)", spin[0], (2,)), as_numbers(name, spin[1])
+    pivot, radians = as_points(f"the pivot in {name} = (pivot, radians)", spin[0], (2,)), as_floats(name, spin[1])
     if len(pivot) != 1:
         raise ValueError(f"{name} needs one pivot, not {len(pivot)}")
     if radians.ndim or not abs(radians) <= GREATEST_SPIN:
@@ -72,76 +70,79 @@ def _xy(number: complex) -> Floats:
     return np.array([number.real, number.imag])
 
 
-def _distances(point: complex, segments: Floats) -> Floats:
-    starts, ends = segments[:, :2] @ (1, 1j), segments[:, 2:] @ (1, 1j)
-    seen = (point - starts) * np.exp(-1j * np.angle(ends - starts))
-    return np.asarray(np.abs(seen - seen.real.clip(0, np.abs(ends - starts))))
+def _model(shape: Shape, scale: float) -> Model:
+    """With one part in each leaf, and a pose that also scales it."""
+    parts, nodes = shape.geometry.parts, shape.geometry.nodes
+    return (parts, nodes, shape.pose * scale), shape_tree(parts, nodes, whole_solids=False)
 
 
-def _corner_normal(a: Shape, b: Shape, strike: Strike, touch: float) -> Floats | None:
-    """For shapes as they are at the strike. So near it the motion is straight, and its rules know about seams."""
-    direction, back = _xy(strike.velocity / abs(strike.velocity)), SHORTEST_EDGE * touch
-    a, motion = moved(a, -back * direction, None, 1.0), SHORTEST_MOTION * touch * direction
-    rows = meetings(a, b, motion, touch, ZERO_WIDTH * back)
-    there = np.maximum(*(_distances(strike.point, rows[:, ends]) for ends in (ENDS_A, ENDS_B))) <= ZERO_WIDTH * back
-    hit = first_meeting(rows[there], a, b, motion, touch)
-    return hit and hit.normal
+def _corner_normal(a: Shape, b: Shape, hit: Hit, step: Floats) -> Floats:
+    """For shapes as they are at a hit. So near it the motion is straight, and its rule knows about seams."""
+    straight = cast_pair(moved(a, -step, None, 1.0), b, (*(2 * step).tolist(), 0.0))
+    is_there = straight and abs((straight.point - hit.point) @ straight.normal) <= math.hypot(*step)
+    return straight.normal if straight and is_there else hit.normal
 
 
-def _impact(a: Shape, b: Shape, motion: Floats, spin_a: Spin | None, spin_b: Spin | None, log: Floats) -> Impact | None:
-    turning = [(spin, reach(shape, spin.pivot)) for shape, spin in ((a, spin_a), (b, spin_b)) if spin]
-    path = math.hypot(*motion) + sum(abs(spin.radians) * arm for spin, arm in turning)  # no point travels farther
-    slack, margin = slack_and_margin(a, b, path)
-    if overlap := planar_impact(a, b, np.zeros(2), slack, margin):
+def new_log(rounds: int = 0) -> Log:
+    return Log(count=rounds, width=ROUND_WIDTH, dtype=np.float64)
+
+
+def _limits(a: Shape, b: Shape, path: float, arm: float) -> Limits:
+    """For a longest path of any point, and a longest arm. Times and angles are rounded too, and these magnify that."""
+    boxes = [shape.box.reshape(2, 2) for shape in (a, b)]
+    least, most = sorted(float(np.abs([*box, s.pose[:, -1]]).max()) for box, s in zip(boxes, (a, b), strict=True))
+    # The rounding of an endless floor must not blur what stands on it.
+    greatest = GREATEST_SLACK / MARGIN**3 * min(float(np.ptp(box, axis=0).sum()) or path for box in boxes)
+    precision = max(ROUNDING / 2 * max(least, path + arm), min(ROUNDING / 2 * most, greatest))
+    # Shapes whose overlap only the wide slack of a straight cast forgives touch here too.
+    *_, forgiven = cast_shape(space_of(b), EVERYTHING, model_of(a), ZERO)
+    slack = max(2 * precision, min(SINKING_SLACK * most, greatest), forgiven)
+    scale = unit_scale(most + path + arm)  # Advancement multiplies lengths, and the products must fit a float.
+    return Limits(precision * scale, slack * scale, False, scale)
+
+
+def turning_impact(
+    a: Shape, b: Shape, motion: Floats, spin_a: Spin | None, spin_b: Spin | None, log: Log | None = None
+) -> Hit | None:
+    """With the pivot of `b` at rest. At least one shape spins. The rounds of pairs of parts go to `log`."""
+    if overlap := cast_pair(a, b, ZERO):
         return overlap
-    wide = touch_tolerance(a, b, path, slack)
-    # Times and angles are rounded too, and long paths and arms magnify that.
-    slack = max(slack, IMPACT_SLACK * (path + max(arm for _, arm in turning)))
-    touch = max(wide, ZERO_WIDTH * slack)
-    still = Spin(turning[0][0].pivot, 0.0)  # any pivot would do, and a near one rounds least
+    turning = [(spin, reach(shape, spin.pivot)) for shape, spin in ((a, spin_a), (b, spin_b)) if spin]
+    path = math.hypot(*motion) + sum(abs(spin.radians) * arm for spin, arm in turning)  # No point travels farther.
+    limits = _limits(a, b, path, max(arm for _, arm in turning))
+    scale, still = limits.scale, Spin(turning[0][0].pivot, 0.0)  # Any pivot would do, and a near one rounds least.
     move_a, move_b = (
-        Move(complex(*spin.pivot), shift, float(spin.radians))
+        Move(complex(*spin.pivot) * scale, shift * scale, float(spin.radians))
         for spin, shift in ((spin_a or still, complex(*motion)), (spin_b or still, 0j))
     )
-    (one, other), room = bodies(a, b), (np.empty(STACK_SIZE, np.int64), np.empty(STACK_SIZE))
-    rest = Move(move_a.pivot, 0j, 0.0)
-    at_start = first_strike(one, rest, other, rest, Limits(touch, touch, False), *room, np.zeros((1, LOG_COLUMNS)))
-    strike = Strike(*first_strike(one, move_a, other, move_b, Limits(slack, touch, at_start[0] == 0), *room, log))
-    if log[0, 0] >= ADVANCEMENT_ROUNDS:
+    one, other, rest = _model(a, scale), _model(b, scale), Move(move_a.pivot, 0j, 0.0)
+    room, node_log, log = (np.empty(STACK_SIZE, np.int64), np.empty(STACK_SIZE)), new_log(), log or new_log()
+    touching = limits._replace(precision=limits.slack)
+    at_start, *_ = first_turning_hit(one, rest, other, rest, touching, *room, (node_log.rows, node_log.rows))
+    t, normal, point, velocity, on_corners = first_turning_hit(
+        one, move_a, other, move_b, limits._replace(lasting=at_start == 0), *room, (node_log.rows, log.rows)
+    )
+    if max(log.total, node_log.total) >= ADVANCEMENT_ROUNDS:
         raise RuntimeError(
             f"time_of_impact has no answer after {ADVANCEMENT_ROUNDS:,} rounds: the shapes stay close for too many "
             "turns; split the motion into shorter ones"
         )
-    if strike.t > 1:
+    log.steps[:, 2:5] /= scale  # The gap, the speed and the acceleration are in the kernel's scale.
+    if t > 1:
         return None
-    normal = None
-    if strike.on_corners and strike.velocity:
-        normal = _corner_normal(
-            moved(a, motion, spin_a, strike.t), moved(b, 0 * motion, spin_b, strike.t), strike, touch
-        )
-    if normal is None:
-        normal = _xy(strike.normal / abs(strike.normal) if strike.normal else 1 + 0j)
-    return Impact(strike.t, normal, _xy(strike.point))
-
-
-def turning_impact(
-    a: Shape, b: Shape, motion: Floats, spin_a: Spin | None, spin_b: Spin | None, log: Floats | None = None
-) -> Impact | None:
-    """With the pivot of `b` at rest. At least one shape spins. The rounds go to `log`, as far as they fit."""
-    pivots = [abs(number) for spin in (spin_a, spin_b) if spin for number in spin.pivot]
-    exponent, (a, b) = rescaled((a, b), max(math.hypot(*motion), *pivots))
-    spin_a, spin_b = (spin and Spin(np.ldexp(spin.pivot, exponent), spin.radians) for spin in (spin_a, spin_b))
-    hit = _impact(a, b, np.ldexp(motion, exponent), spin_a, spin_b, np.zeros((1, LOG_COLUMNS)) if log is None else log)
-    return hit and Impact(hit.t, hit.normal + 0.0, np.ldexp(hit.point, -exponent))
+    hit = Hit(0, t, _xy(normal / abs(normal) if normal else 1 + 0j) + 0.0, _xy(point) / scale)
+    if on_corners and velocity:
+        step = _xy(velocity / abs(velocity)) * MARGIN**2 * limits.slack / scale
+        landed = moved(a, motion, spin_a, t), moved(b, 0 * motion, spin_b, t)
+        return hit._replace(normal=_corner_normal(*landed, hit, step))
+    return hit
 
 
 def advancement_log(
     a: Shape, b: Shape, motion: Floats, spin_a: Spin | None, spin_b: Spin | None = None
-) -> tuple[Impact | None, Floats]:
-    """For pictures and counts: the impact, and time, gap, closing speed, acceleration and step of each round."""
-    log = np.zeros((64, LOG_COLUMNS))
-    hit = turning_impact(a, b, motion, spin_a, spin_b, log)
-    if log[0, 0] >= len(log):
-        log = np.zeros((1 + int(log[0, 0]), LOG_COLUMNS))
-        turning_impact(a, b, motion, spin_a, spin_b, log)
-    return hit, log[1 : 1 + int(log[0, 0])]
+) -> tuple[Hit | None, Floats]:
+    """For pictures and counts: the hit, and the time, gap, closing speed, acceleration and step of each round."""
+    counted = new_log()
+    turning_impact(a, b, motion, spin_a, spin_b, counted)
+    log = new_log(counted.total)
+    return turning_impact(a, b, motion, spin_a, spin_b, log), log.of(Step.ROUND)

@@ -1,1 +1,0 @@
-"""Continuous collision detection for straight motion."""
