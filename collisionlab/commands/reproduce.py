@@ -4,6 +4,7 @@ import argparse
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,8 @@ import pandas as pd
 from ..broad import METHODS
 from ..chapters.reference.figures import save_plot
 from ..chapters.reference.studies import STUDIES, load_reference, reference_path, run_study, with_simd
-from ..experiments.timing.results import Comparison, compare_counts, save_results
+from ..experiments.timing.comparison import Comparison, compare_counts
+from ..experiments.timing.results import save_results
 from ..experiments.timing.standings import FAILED, SCENE, standings
 from ..paths import user_path
 
@@ -105,8 +107,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"error: {error}", file=sys.stderr)
         return 2
     for name in names:  # They go only now, so that a resumed run skips whole studies and a new one reuses none.
-        shutil.rmtree(unfinished / name)
-    if not any(unfinished.iterdir()):
+        shutil.rmtree(unfinished / name, ignore_errors=True)
+    with suppress(OSError):  # It stays if it holds the rows of another study.
         unfinished.rmdir()
 
     success = "The reference files are replaced." if given.replace else "All counts match the reference exactly."

@@ -5,10 +5,11 @@ from .advice.explain import explain
 from .advice.fixes import export_merged
 from .checker.check import Report, check
 from .contenders import Contender
+from .timing.comparison import compare_counts
 from .timing.fits import fit_exponents, speedups
 from .timing.measure import measure
 from .timing.peers import peer_contenders
-from .timing.results import compare_counts, load_results, save_results
+from .timing.results import load_results, save_results
 from .timing.standings import condense, standings
 
 __all__ = [

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from collisionlab.chapters.speedup import study as speedup
@@ -77,23 +76,6 @@ def test_as_many_pairs_but_other_ones_get_no_time(study, monkeypatch):
     assert wrong["seconds"].isna().all()
 
 
-def test_an_interrupted_run_resumes_and_keeps_its_rows(study, tmp_path):
-    def interrupt(done, total):
-        if done == 2:
-            raise KeyboardInterrupt
-
-    file = tmp_path / "run.csv"
-    with pytest.raises(KeyboardInterrupt):
-        study(save=file, progress=interrupt)
-    before, whole = load_results(file), study(save=file)
-    assert 0 < len(before) < len(whole)
-    pd.testing.assert_series_equal(whole["seconds"][: len(before)], before["seconds"])
-    assert compare_counts(whole, study())
-    assert str(tmp_path) not in file.read_text()
-    with pytest.raises(FileExistsError, match="different study"):
-        speedup.speedup_study(save=file)
-
-
 def test_a_level_needs_tiles(tmp_path):
     with pytest.raises(ValueError, match="walls"):
         speedup.load_level(write_map(tmp_path / "empty.tmx", CELLS & False), "walls")
@@ -144,6 +126,7 @@ def test_the_family_rule_counts_node_ancestors_and_descendants():
     assert speedup.family_tests(index) == related - 75
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "path"), [("speedup", None), ("speedup_original", ORIGINAL)])
 def test_the_stored_steps_are_those_of_the_level(name, path, monkeypatch):
     if path and not path.exists():

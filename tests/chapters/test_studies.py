@@ -157,7 +157,6 @@ def test_a_second_run_of_the_map_counts_the_wins_that_it_contradicts(small, no_p
     rows = studies.run_study("winners")
     save_results(rows.assign(seconds=[1, 2, 1, 2, 1, 1.01]), studies.reference_path("winners"))
     monkeypatch.setattr(reproduce, "run_study", lambda *_: rows.assign(seconds=[1, 2, 2, 1.9, 2, 1]))
-    (small.parents[1] / "build/reproduce/unfinished/winners").mkdir(parents=True)
     assert reproduce.main(["winners"]) == 0
     assert "with SIMD, this run contradicts 1 of the reference's 2 wins (50.0%)" in capsys.readouterr().out
 

@@ -168,12 +168,12 @@ def load_reference(name: str) -> pd.DataFrame:
 
 
 def run_study(name: str, folder: str | os.PathLike[str] | None = None, *, progress: Progress = True) -> pd.DataFrame:
-    """Measure a study on this machine. With a `folder`, rows are saved there and the same call resumes.
+    """Measure a study on this machine. With a `folder`, the calls of `measure` save their rows there, and resume.
 
     The result has the columns of `measure`, and one row for each method and scene: see `condense`.
     """
     if _known(name) == "speedup":
-        return speedup_study(save=folder and Path(folder, "speedup.csv"), progress=progress)
+        return speedup_study(progress=progress)
     calls, parts = _CALLS[name](), []
     with progress_bar(len(calls), name, progress) as show_progress:
         for k, call in enumerate(calls):

@@ -3,9 +3,9 @@
 The setups are small subclasses of the real indexes that switch single ideas off, so that no algorithm is written twice.
 """
 
+import itertools
 import os
 from collections.abc import Iterator, Mapping
-from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -246,35 +246,27 @@ def _races(level: Scene) -> Iterator[tuple[str, str, Scene, dict[str, Setup]]]:
             yield "movers", cast, _with_movers(level, count, FEW_FRAMES, bricks=bricks), RIVALS
 
 
-def speedup_study(
-    path: Path | None = None, layer: str | None = None, *, save: Path | None = None, progress: Progress = True
-) -> pd.DataFrame:
+def speedup_study(path: Path | None = None, layer: str | None = None, *, progress: Progress = True) -> pd.DataFrame:
     """Count, time and verify the steps, the quadtree's choices and the race with many movers.
 
     path, layer: a Tiled map and its layer of walls; by default "bricks" of the generated level.
-    save: a CSV file that gets the rows as they are finished. The same call resumes from it.
 
     A row is one setup (`method`) of one `part`, with one `cast` on the level. Counts and times are those of
     an average frame. `seconds` is the median playthrough, between `fastest` and `slowest`. `brick_tests` are
     the box tests between two bricks. `nodes`, `straddlers` and `family_tests` describe a quadtree's last frame.
     """
-    level = load_level(path, layer)
-    study = f"speedup {version('collisionlab')} {level.digest()}"
-    journal = Journal(save, columns_for(_OWN_COLUMNS, "noise"), study)
+    level, journal = load_level(path, layer), Journal(None, columns_for(_OWN_COLUMNS, "noise"), "speedup")
     common = {"scene": level.name, "seed": SEED, "repeat": 0, "phase": "frame", "dim": 2}
     common |= {"versions": versions(), "machine": machine()}
-    races, stored, trial = list(_races(level)), len(journal.rows()), 0
+    races, trials = list(_races(level)), itertools.count()
     with progress_bar(len(races), "speed-up", progress) as show_progress:
         for done, (part, cast, scene, setups) in enumerate(races, start=1):
-            if stored < trial + len(setups):
-                entries = {name: _Entry(setup, scene) for name, setup in setups.items()}
-                take_turns(entries.values(), REPEATS)
-                labels = common | {"part": part, "cast": cast, "scene_options": f"{part}: {cast}"}
-                rows = enumerate(entries.items(), start=trial)
-                journal.add([labels | {"method": name, "trial": k} | entry.row() for k, (name, entry) in rows])
-            trial += len(setups)
+            entries = {name: _Entry(setup, scene) for name, setup in setups.items()}
+            take_turns(entries.values(), REPEATS)
+            labels = common | {"part": part, "cast": cast, "scene_options": f"{part}: {cast}"}
+            for name, entry in entries.items():
+                journal.add([labels | {"method": name, "trial": next(trials)} | entry.row()])
             show_progress(done)
-    journal.tidy()
     return marked(journal.table(), YOURS)
 
 

@@ -19,13 +19,14 @@ from ..timing.plan import labelled
 from ..timing.results import one_line
 from . import report
 from .fixes import Fix, try_fixes
-from .race import OWN_ALLOWANCE, Clock, Entry, Race, one_turn
+from .race import Clock, Entry, Race, one_turn
 from .scene_statistics import History, excerpt, scene_statistics
 from .tuning import tune, with_options
 
 BUDGET, FRAME_MS = 12.0, 1000 / 60
 _TUNED, _RACED = 0.55, 0.8  # Tuning and the final end at these shares of the budget. The fixes get the rest.
 _LEAST_TIME_LIMIT = 0.4  # seconds
+_OWN_ALLOWANCE = 2.0  # The user's own methods may take this many times as long before they are given up.
 _CLOSE = 2.0  # A contender within this factor of the leader runs in the final.
 _COLUMNS = ["method", "options", "median_ms", "worst_ms", "fits", "leader", "baseline", *COUNTERS, "pairs", "noise"]
 
@@ -68,15 +69,15 @@ def advise(
         moving, history = _in_motion(given, movers)
         race = _race_on(moving, history.busiest, clock, budget)
         facts = scene_statistics(race.scene)
-        current = race.enter(yours, OWN_ALLOWANCE) if yours else None
-        others = [race.enter(contender, OWN_ALLOWANCE) for contender in extras]
+        current = race.enter(yours, _OWN_ALLOWANCE) if yours else None
+        others = [race.enter(contender, _OWN_ALLOWANCE) for contender in extras]
         tuned = _tuned(race, facts.size, budget)
         entries = [entry for entry in dict.fromkeys([*tuned.values(), *others, current]) if entry]
         ranked = _final(race, entries, current, frame_ms / 1e3, budget)
         best, failed = ranked[0], [entry for entry in entries if not entry.ok]
         fixed_on = current if current and current.ok else best
         until = max(budget, clock() + (1 - _RACED) * budget)  # A fix often gains more than any method does.
-        fixes, all_tried = try_fixes(race, fixed_on, tuned.get("quadtree"), history.still, until)
+        fixes = try_fixes(race, fixed_on, tuned["quadtree"], history.still, until)
         show_progress(100)
 
     added = len(moving) - len(given)
@@ -87,8 +88,7 @@ def advise(
         "Why": report.reason(ranked, facts.objects),
         "Your method": report.baseline(current, best) if current else [],
         "Frame budget": report.budget(current, best, frame_ms / 1e3),
-        "Fixes to the level": [f"{k}. {report.fix(fix)}" for k, fix in enumerate(fixes, 1)]
-        + ["There was no time to try every fix. A larger budget tries them all."] * (not all_tried),
+        "Fixes to the level": [f"{k}. {report.fix(fix)}" for k, fix in enumerate(fixes, 1)],
         "Not ranked": [*map(report.failure, failed)],
     }
     sections = {heading: [*map(one_line, lines)] for heading, lines in sections.items() if lines}

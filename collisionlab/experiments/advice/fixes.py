@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,12 +15,14 @@ from ...paths import user_path
 from ...scenes import Frame, Scene
 from ...scenes.merge import merge_tiles
 from ..contenders import filters_of
-from .race import OWN_ALLOWANCE, Entry, Race
+from ..schedule import take_turns
+from .race import Entry, Race
 from .scene_statistics import History
 from .tuning import with_options
 
 _MASK_SHARE = 0.1  # A mask that drops less than this share of the pairs is not worth advising.
 _PAIR_SAMPLE = 10_000
+_MORE_ROUNDS = 4
 
 
 class Fix(NamedTuple):
@@ -73,50 +75,38 @@ def _masked(scene: Scene) -> tuple[Scene, str] | None:
     return None
 
 
-def _levels(scene: Scene, still: NDArray[np.bool_], in_time: Callable[[], bool]) -> Iterator[tuple[str, str, Scene]]:
+def _levels(scene: Scene, still: NDArray[np.bool_]) -> Iterator[tuple[str, str, Scene]]:
     """Each fix as its name, its advice and the changed scene. The advice names all that is changed."""
     if passive := _with_passive(scene, still):
         resting, objects = passive
         condition = "if they need not meet each other or any passive object"
         yield "passive", f"Mark {objects} as passive, {condition}", resting
-    merged = merge_tiles(scene) if in_time() else scene
+    merged = merge_tiles(scene)
+    leaves = "which leaves {:,} boxes of {:,}".format
     if len(merged) < len(scene):
-        yield "merged tiles", f"Merge neighbouring passive tiles, {_fewer(merged, scene)}", merged
-    if passive and in_time() and len(both := merge_tiles(resting)) < len(merged):
-        yield "passive + merged tiles", f"Mark {objects} as passive and merge them, {_fewer(both, scene)}", both
-    if in_time() and (masked := _masked(scene)):
+        yield "merged tiles", f"Merge neighbouring passive tiles, {leaves(len(merged), len(scene))}", merged
+    if passive and len(both := merge_tiles(resting)) < len(merged):
+        advice = f"Mark {objects} as passive and merge them, {leaves(len(both), len(scene))}"
+        yield "passive + merged tiles", advice, both
+    if masked := _masked(scene):
         yield "masks", masked[1], masked[0]
 
 
-def _fewer(merged: Scene, scene: Scene) -> str:
-    return f"which leaves {len(merged):,} boxes of {len(scene):,}"
-
-
-def try_fixes(
-    race: Race, current: Entry, quadtree: Entry | None, still: NDArray[np.bool_], until: float
-) -> tuple[list[Fix], bool]:
-    """The fixes that apply, the best first, and whether there was time to try them all."""
-    fixes, finished = [], True
-
-    def in_time() -> bool:
-        nonlocal finished
-        finished &= race.clock() + 2 * current.cost < until
-        return finished
-
-    for name, advice, level in _levels(race.scene, still, in_time):
-        other = Race(level, race.clock, race.time_limit)
-        after = other.enter(current.contender, OWN_ALLOWANCE)
-        other.repeat([after], min(len(current.turns), 5), race.clock() + (until - race.clock()) / 4)
-        fixes.append(Fix(name, advice, current, after))
-    tile = race.scene.tile_size
-    tree = current if current.contender.method == "quadtree" else quadtree
-    if tile and tree and not (tree is current and "tile_size" in tree.contender.options) and in_time():
-        pair = [race.enter(with_options(tree.contender, tile_size=size)) for size in (None, tile)]
-        race.repeat(pair, 2, until)
+def try_fixes(race: Race, current: Entry, quadtree: Entry, still: NDArray[np.bool_], until: float) -> list[Fix]:
+    """The fixes that apply, the best first. Before and after take turns, and get one even if the time is up."""
+    before = race.new_entry(current.contender)
+    levels = _levels(race.scene, still)
+    fixes = [Fix(name, advice, before, race.new_entry(current.contender, level)) for name, advice, level in levels]
+    tile, tree = race.scene.tile_size, current if current.contender.method == "quadtree" else quadtree
+    if tile and tree.ok and not (tree is current and "tile_size" in tree.contender.options):
+        plain = before if tree is current else race.new_entry(with_options(tree.contender, tile_size=None))
         advice = f"In a quadtree, put the split lines between the tiles, with tile_size={tile}"
-        fixes.append(Fix("aligned root", advice, *pair))
+        fixes.append(Fix("aligned root", advice, plain, race.new_entry(with_options(tree.contender, tile_size=tile))))
+    entries = dict.fromkeys(entry for fix in fixes for entry in (fix.before, fix.after))
+    take_turns(entries, 1)
+    race.repeat(entries, _MORE_ROUNDS, until)
     fixes = [fix for fix in fixes if fix.before.ok and fix.after.ok]
-    return sorted(fixes, key=lambda fix: (fix.before is not current, fix.after.over(fix.before))), finished
+    return sorted(fixes, key=lambda fix: (fix.before is not before, fix.after.over(fix.before)))
 
 
 def export_merged(scene: Scene, path: str | os.PathLike[str]) -> int:

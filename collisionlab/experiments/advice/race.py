@@ -17,7 +17,6 @@ from ..user_code import summary
 from ..verify import Oracle
 from .scene_statistics import thinned
 
-OWN_ALLOWANCE = 2.0  # The user's own methods may take this many times as long before they are given up.
 _SMALLEST_SAMPLE, _GROWTH = 200, 4  # The samples of a scene start at so many boxes, and grow by this factor.
 _SAMPLE_SECONDS = 0.003  # The search takes some hundred turns, so each is short.
 
@@ -113,6 +112,12 @@ class Race:
             count //= _GROWTH
             self._samples.insert(0, thinned(self._samples[0] if self._samples else scene, count))
 
+    def new_entry(self, contender: Contender, scene: Scene | None = None) -> Entry:
+        """An entry that has had no turn yet, on the race's scene or on another."""
+        if scene is None:
+            return Entry(contender, self.scene, self._oracle, self.time_limit / 2)
+        return Entry(contender, scene, Oracle(scene), self.time_limit / 2)
+
     def known(self, contender: Contender) -> Entry | None:
         return next((entry for entry in self._entries if entry.contender == contender), None)
 
@@ -120,7 +125,7 @@ class Race:
         """The contender's record, after a first turn if it is new. It gets `allowance` times the time limit."""
         if entry := self.known(contender):
             return entry
-        entry = Entry(contender, self.scene, self._oracle, self.time_limit / 2)
+        entry = self.new_entry(contender)
         entry.too_slow = self._too_slow(contender, allowance * self.time_limit)
         self._entries.append(entry)
         take_turns([entry], 1)

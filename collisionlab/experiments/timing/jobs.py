@@ -15,6 +15,7 @@ from typing import Any
 from ...scenes import Scene
 from ..contenders import Contender
 from .cut_off import Worker
+from .fits import SERIES
 from .plan import Case, describe, plain
 from .results import COLUMNS, Row, one_line
 from .snapshot import Snapshot
@@ -42,7 +43,7 @@ def machine() -> str:
 
 def series_of(row: Row) -> tuple[str, ...]:
     """What the rows of one curve over n have in common."""
-    return tuple(one_line(row[name]) for name in ("method", "options", "scene", "scene_options", "phase"))
+    return tuple(one_line(row[name]) for name in SERIES)
 
 
 def _own_columns(keywords: Mapping[str, Any]) -> Row:

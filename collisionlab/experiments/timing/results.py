@@ -1,11 +1,10 @@
-"""Tables of results: their columns, their CSV form, and whether two of them agree."""
+"""Tables of results: their columns and their CSV form."""
 
 import csv
 import io
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -189,18 +188,15 @@ class Journal:
             self._columns, cells = _parse(data, path)
             self._rows = [dict(zip(self._columns, row, strict=True)) for row in cells]
             if not {*columns} <= {*self._columns} or any(row["study"] != study for row in self._rows):
-                raise self.refusal("other arguments, code or release of collisionlab")
-        self.tidy()  # mends a torn last line, and finds out now if the file cannot be written
+                raise self.refusal("other arguments, or another release of collisionlab")
+        self.tidy()  # This mends a torn last line, and finds out now if the file cannot be written.
 
     def refusal(self, cause: str) -> Exception:
-        if self._path is None:
-            return ValueError(f"the rows so far belong to a different study ({cause}); start a new run")
         remedy = "save to another file, or delete this one to start again"
         return FileExistsError(f"{self._path} holds a different study ({cause}); {remedy}")
 
     def _csv(self) -> bytes:
-        rows, columns = self.rows(), self._columns  # in this order, as another thread may be adding to both
-        return _lines([columns], FORMAT_COLUMN) + _lines(map(row.get, columns) for row in rows)
+        return _lines([self._columns], FORMAT_COLUMN) + _lines(map(row.get, self._columns) for row in self.rows())
 
     @uninterruptible
     def tidy(self) -> None:
@@ -211,7 +207,7 @@ class Journal:
     def rows(self) -> list[Row]:
         """The rows in the order of their trials."""
         empty = {name: "" for name, dtype in COLUMNS.items() if dtype is str}
-        placed = sorted({(row["trial"], row["frame"]): row for row in self._rows.copy()}.items())
+        placed = sorted({(row["trial"], row["frame"]): row for row in self._rows}.items())
         return [empty | {name: value for name, value in row.items() if value is not None} for _, row in placed]
 
     @uninterruptible
@@ -234,55 +230,3 @@ class Journal:
     def table(self) -> pd.DataFrame:
         """The whole table in the planned order, by way of its CSV form, so that a later load equals it."""
         return _frame(*_parse(self._csv(), "results"))
-
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """True if two runs cover the same measurements and agree on every count."""
-
-    compared: int
-    skipped: int  # over budget in one run or both, which depends on the machine
-    unmatched: int  # in one run only
-    differences: pd.DataFrame
-    methods: tuple[str, ...] = ()  # those compared
-
-    def __bool__(self) -> bool:
-        return self.compared > 0 and not self.unmatched and self.differences.empty
-
-    def __repr__(self) -> str:
-        verdict = "The counts match exactly" if self else f"No count of {', '.join(self.methods)} differs"
-        if not self.compared:
-            verdict = "Nothing to compare, as no method ran on the same scene in both runs"
-        elif len(self.differences):
-            verdict = f"The counts do not match for {', '.join(self.differences['method'].unique())}"
-        notes = {
-            "measurements compared": self.compared,
-            "values differ": len(self.differences),
-            "in one run only": self.unmatched,
-            "skipped": self.skipped,
-        }
-        found = ", ".join(f"{count:,} {note}" for note, count in notes.items() if count)
-        return f"{verdict}: {found}." if found else f"{verdict}."
-
-
-def compare_counts(first: pd.DataFrame, second: pd.DataFrame) -> Comparison:
-    """Whether two runs saw the same scenes, did the same work and found as many pairs. Times are ignored."""
-    keys = ["method", "options", "scene", "scene_options", "n", "seed", "phase", "frame"]
-    values = ["scene_hash", "box_tests", "node_visits", "swaps", "pairs", "status"]
-    for name in sorted({*own_counters(first)} & {*own_counters(second)}):
-        if all((run[name].dropna() % 1 == 0).all() for run in (first, second)):  # a fraction may well be a time
-            values.append(name)
-    by_machine = {"status": {"over budget": "ok", "cut off": "skipped"}}
-    # Equal repeats collapse into one row; unequal ones stay, and so show as a difference.
-    a, b = (run[keys + values].replace(by_machine).drop_duplicates() for run in (first, second))
-    both = a.merge(b, on=keys, how="outer", suffixes=("_first", "_second"), indicator=True)
-    shared = both[both["_merge"] == "both"]
-    ran = shared[(shared["status_first"] != "skipped") & (shared["status_second"] != "skipped")]
-    parts = []
-    for name in values:
-        x, y = ran[f"{name}_first"], ran[f"{name}_second"]
-        differs = (x != y) & (x.notna() | y.notna())
-        parts.append(ran[keys].assign(column=name, first=x.astype(object), second=y.astype(object))[differs])
-    everything, in_both, compared = (len(rows.drop_duplicates(keys)) for rows in (both, shared, ran))
-    differences = pd.concat(parts, ignore_index=True)
-    return Comparison(compared, in_both - compared, everything - in_both, differences, tuple(ran["method"].unique()))
