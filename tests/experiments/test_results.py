@@ -178,7 +178,7 @@ def test_compare_counts():
     assert comparison.differences[["method", "column"]].values.tolist() == [["grid", "box_tests"]]
     part = compare_counts(first, first[first.method == "grid"])
     assert not part
-    assert repr(part) == "No count of grid differs: 12 measurements compared, 12 in one run only."
+    assert repr(part) == "No count differs where both runs have one: 12 measurements compared, 12 in one run only."
     assert repr(compare_counts(first, first.assign(n=7 + first.n))).startswith("Nothing to compare")
     assert not compare_counts(first[:0], first[:0])
     assert not compare_counts(first, first.assign(scene_hash="other"))

@@ -33,7 +33,7 @@ class Fix(NamedTuple):
 
 
 def _refiltered(scene: Scene, **filters: NDArray[Any]) -> Scene:
-    """The scene with another activity, category or mask for each object, as it first appears."""
+    """The scene with another category and mask for each object, as it first appears."""
 
     def changed(frame: Frame, start: int) -> Frame:
         return frame._replace(**{name: values[start : start + len(frame.boxes)] for name, values in filters.items()})
@@ -47,15 +47,14 @@ def _refiltered(scene: Scene, **filters: NDArray[Any]) -> Scene:
 
 def _with_passive(scene: Scene, still: NDArray[np.bool_]) -> tuple[Scene, str] | None:
     """The scene with the active objects that stand still marked as passive, and those objects in words."""
-    inserted = (scene.change(k).inserted.activity for k in range(1, scene.n_frames))
-    activity = np.concatenate([scene.activity, *inserted])
-    idle = still[: len(activity)] & (activity == Activity.ACTIVE)
-    if not idle.any():
+    idle = np.flatnonzero(still[: len(scene)] & (scene.activity == Activity.ACTIVE))
+    if not len(idle):
         return None
+    activity = scene.activity.copy()
     activity[idle] = Activity.PASSIVE
     kinds = [f"{count:,} of type {kind!r}" for kind, count in Counter(scene.types[idle]).most_common(3) if kind]
-    objects = f"the {idle.sum():,} active objects that never move" + (f" ({', '.join(kinds)})" if kinds else "")
-    return _refiltered(scene, activity=activity), objects
+    objects = f"the {len(idle):,} active objects that never move" + (f" ({', '.join(kinds)})" if kinds else "")
+    return scene.replace(activity=activity), objects
 
 
 def _masked(scene: Scene) -> tuple[Scene, str] | None:

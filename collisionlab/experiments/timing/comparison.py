@@ -16,13 +16,12 @@ class Comparison:
     skipped: int  # over budget in one run or both, which depends on the machine
     unmatched: int  # in one run only
     differences: pd.DataFrame
-    methods: tuple[str, ...] = ()  # those compared
 
     def __bool__(self) -> bool:
         return self.compared > 0 and not self.unmatched and self.differences.empty
 
     def __repr__(self) -> str:
-        verdict = "The counts match exactly" if self else f"No count of {', '.join(self.methods)} differs"
+        verdict = "The counts match exactly" if self else "No count differs where both runs have one"
         if not self.compared:
             verdict = "Nothing to compare, as no method ran on the same scene in both runs"
         elif len(self.differences):
@@ -34,7 +33,7 @@ class Comparison:
             "skipped": self.skipped,
         }
         found = ", ".join(f"{count:,} {note}" for note, count in notes.items() if count)
-        return f"{verdict}: {found}." if found else f"{verdict}."
+        return f"{verdict}: {found or 'both tables are empty'}."
 
 
 def compare_counts(first: pd.DataFrame, second: pd.DataFrame) -> Comparison:
@@ -57,4 +56,4 @@ def compare_counts(first: pd.DataFrame, second: pd.DataFrame) -> Comparison:
         parts.append(ran[keys].assign(column=name, first=x.astype(object), second=y.astype(object))[differs])
     everything, in_both, compared = (len(rows.drop_duplicates(keys)) for rows in (both, shared, ran))
     differences = pd.concat(parts, ignore_index=True)
-    return Comparison(compared, in_both - compared, everything - in_both, differences, tuple(ran["method"].unique()))
+    return Comparison(compared, in_both - compared, everything - in_both, differences)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...arguments import between
 from ...boxes import Floats
 from ..contenders import has_settings
 from .plan import describe
@@ -19,7 +20,7 @@ _FIT = ["exponent", "low", "high", "theory", "coefficient", "points", "fit_from"
 
 
 def _half_width(standard_error: float, freedom: int, confidence: float) -> float:
-    """Half the width of Student's interval."""
+    """Half the width of Student's interval. It is NaN without a degree of freedom."""
     from scipy.special import stdtrit  # This is the quantile of Student's t. SciPy is slow to import.
 
     return float(stdtrit(freedom, (1 + confidence) / 2)) * standard_error
@@ -30,11 +31,6 @@ def check_numbers(results: pd.DataFrame, *names: str) -> None:
         if name not in results or not pd.api.types.is_numeric_dtype(results[name].dropna().infer_objects()):
             numeric = ", ".join(results.select_dtypes("number").columns)
             raise ValueError(f"{name!r} is not a column of numbers; choose from {numeric}")
-
-
-def _check_confidence(confidence: float) -> None:
-    if not 0 < confidence < 1:
-        raise ValueError(f"confidence must lie between 0 and 1, not {confidence!r}")
 
 
 def theory_exponent(algorithm: str, dim: int) -> float:
@@ -52,10 +48,8 @@ def power_law(at: Floats, values: Floats, confidence: float = 0.95) -> dict[str,
     if len(np.unique(x)) < 2:
         return {}
     slope, intercept = np.polyfit(x, y, 1)
-    freedom, error = len(x) - 2, math.nan
-    if freedom:
-        variance = np.sum((y - slope * x - intercept) ** 2) / freedom
-        error = _half_width(math.sqrt(variance / np.sum((x - x.mean()) ** 2)), freedom, confidence)
+    variance = np.var(y - slope * x) / np.var(x) / max(len(x) - 2, 1)
+    error = _half_width(math.sqrt(variance), len(x) - 2, confidence)
     line = {"exponent": slope, "low": slope - error, "high": slope + error, "coefficient": np.exp(intercept)}
     return line | {"fit_from": np.min(at), "fit_to": np.max(at)}
 
@@ -114,7 +108,7 @@ def fit_exponents(
     A time is fitted only at the sizes where it is at least ten times `fixed_seconds`, the cost of the call itself.
     It takes three such sizes, the largest at least four times the smallest. With too few, the cells stay empty.
     """
-    _check_confidence(confidence)
+    between("confidence", confidence, 0, 1)
     check_numbers(results, x, y)
     over_size = x in SIZE_COLUMNS
     keys = [key for key in [*SERIES, "dim", *([] if over_size else ["n"])] if key != x]
@@ -133,7 +127,7 @@ def speedups(results: pd.DataFrame, baseline: Any, y: str = "seconds", *, confid
     same frames, and `low` and `high` bound it. There is one of the `ratios` for each seed, or with a single scene for
     each repeat; `over` says which.
     """
-    _check_confidence(confidence)
+    between("confidence", confidence, 0, 1)
     check_numbers(results, y)
     name, options = (baseline[0], describe(baseline[1])) if has_settings(baseline) else (baseline, None)
     chosen = (results["method"] == name) & (options is None or results["options"] == options)

@@ -1,7 +1,6 @@
 """Other libraries as contenders, each called the fastest way we know.
 
 Converting boxes to a peer's format, and dropping the self pairs and mirrored pairs it returns, is not timed.
-Where a peer has settings, `settings` lists those worth trying; the benchmark keeps the fastest.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,7 +14,7 @@ from ...boxes import Floats, Ints, corners
 from ...extras import require
 from ..contenders import Contender
 
-ALIKE = 4.0  # a k-d tree of centres must search as far as the largest box, so sizes may differ this much
+ALIKE = 4.0  # A k-d tree of centres must search as far as the largest box, so sizes may differ only this much.
 
 
 def once_each(found: Any) -> Ints:
@@ -78,9 +77,9 @@ def _centres(boxes: Floats) -> tuple[Floats, float, Floats]:
 
 def kdtree(prepared: tuple[Floats, float, Floats], leafsize: int = 16) -> Any:
     """Centres within the longest side of each other are candidates, which NumPy then tests."""
-    centres, reach, columns = prepared
+    centres, radius, columns = prepared
     tree = require("scipy.spatial").cKDTree(centres, leafsize, balanced_tree=False, compact_nodes=False)
-    i, j = tree.query_pairs(reach, p=np.inf, output_type="ndarray").T
+    i, j = tree.query_pairs(radius, p=np.inf, output_type="ndarray").T
     return _overlapping(columns, i, j, range(centres.shape[1]))
 
 
@@ -133,6 +132,16 @@ def installed_peers() -> list[Peer]:
     return [peer for peer in PEERS if find_spec(peer.module)]
 
 
+CONTENDERS = {  # They are listed by the module that they need, with their usual best settings.
+    "geoindex_rs": Contender(
+        geoindex, {"node_size": 8, "sort": "hilbert"}, name="geoindex-rs", prepare=as_columns, finish=once_each
+    ),
+    "shapely": Contender(strtree, {"node_capacity": 10}, name="shapely", prepare=as_geometries, finish=once_each),
+    "scipy": Contender(kdtree, {"leafsize": 16}, name="scipy", prepare=_centres, finish=once_each),
+    "rtree": Contender(rtree, {"capacity": 32}, prepare=_low_and_high, finish=_from_counts),
+}
+
+
 def peer_contenders() -> list[Contender]:
-    """The installed peers with their usual best settings, to pass to `measure` as methods."""
-    return [next(peer.contenders()) for peer in installed_peers() if peer.function]
+    """The other libraries that are installed, to pass to `measure` as methods."""
+    return [contender for module, contender in CONTENDERS.items() if find_spec(module)]

@@ -80,13 +80,12 @@ class Case:
 def _source(spec: Any, name: Any) -> Source:
     origin, fixed = spec if has_settings(spec) else (spec, {})
     if isinstance(origin, str) and origin in GENERATORS:
-        default, origin = origin, GENERATORS[origin]
-    elif isinstance(origin, str | os.PathLike):
-        if isinstance(origin, str) and not Path(origin).suffix and not Path(origin).exists():
-            raise ValueError(f"unknown scene {origin!r}; give a file or one of {', '.join(GENERATORS)}")
-        default, origin, fixed = Path(origin).name, load_scene(origin, **fixed), {}
-    elif isinstance(origin, pd.DataFrame):
-        default, origin, fixed = "table", load_scene(origin, **fixed), {}
+        origin = GENERATORS[origin]
+    if isinstance(origin, str) and not Path(origin).suffix and not Path(origin).exists():
+        raise ValueError(f"unknown scene {origin!r}; give a file or one of {', '.join(GENERATORS)}")
+    if isinstance(origin, str | os.PathLike | pd.DataFrame):
+        default = "table" if isinstance(origin, pd.DataFrame) else Path(origin).name
+        origin, fixed = load_scene(origin, **fixed), {}
     elif isinstance(origin, Scene | np.ndarray):
         origin = origin if isinstance(origin, Scene) else Scene(origin)
         default = origin.name
@@ -128,7 +127,7 @@ def axis(name: str, values: Any) -> list[Any]:
     """The distinct values of a parameter that was given as one value or as several."""
     several = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
     if isinstance(values, set | frozenset):
-        values = sorted(values)  # a set's order differs from run to run
+        values = sorted(values)  # A set's order differs from run to run.
     items = [v.item() if isinstance(v, np.generic) else v for v in (values if several else [values])]
     if not items:
         raise ValueError(f"{name} is empty")
@@ -136,6 +135,7 @@ def axis(name: str, values: Any) -> list[Any]:
 
 
 def _grid(axes: Mapping[str, list[Any]], names: Collection[str]) -> Iterator[dict[str, Any]]:
+    """Every combination of the values of the named axes."""
     for values in itertools.product(*(axes[name] for name in names)):
         yield dict(zip(names, values, strict=True))
 
@@ -153,13 +153,13 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
     if isinstance(scenes, list | tuple) and all(
         isinstance(row, list | tuple) and not has_settings(row) for row in scenes
     ):
-        scenes = [Scene(scenes)] if scenes else []  # rows of boxes, not several scenes
+        scenes = [Scene(scenes)] if scenes else []  # These are rows of boxes, not several scenes.
     contenders = [as_contender(*item) for item in labelled(methods)]
     sources = [source for item in labelled(scenes) for source in _sources(*item)]
     if not (contenders and sources):
         raise ValueError(f"{'scenes' if contenders else 'methods'} is empty")
     rounded = (round(size) if isinstance(size, float) and math.isfinite(size) else size for size in axis("n", n))
-    sizes = sorted({whole_number("n", size, 0) for size in rounded})  # 1e5 and np.logspace give floats
+    sizes = sorted({whole_number("n", size, 0) for size in rounded})  # 1e5 and np.logspace give floats.
     seeds = axis("seeds", seeds if isinstance(seeds, Iterable) else range(whole_number("seeds", seeds, 1)))
     seeds = [whole_number("seeds", seed, 0) for seed in seeds]
 
