@@ -26,7 +26,7 @@ from .trace_steps import Trace, TraceStep, run_traced, takes_array
 from .watch import SIDES, Comparison
 
 MAX_BOXES = 300
-FAULT_COLORS = {"missed": style.QUERY, "invented": style.NODE, "repeated": style.STRADDLER}
+FAULT_COLORS = {"missed": style.QUERY, "invented": style.STRADDLER, "repeated": style.CURRENT}
 _COLUMNS, _NOTE_LINES = 64, 6  # the room for text
 _UNSEEN = "Comparisons of converted coordinates, as after astype or in compiled code, are not shown."
 

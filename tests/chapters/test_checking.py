@@ -56,24 +56,24 @@ class Frozen:
         (twice, 2, "twice repeated the pair (0, 1)"),
         (raises, 2, "raises raised RuntimeError"),
         (needs_a_box, 2, "needs_a_box raised ValueError"),
-        (all_pairs, 2, "all_pairs passed: there is no wrong pair to draw"),
+        (all_pairs, 2, "all_pairs passed"),
     ],
 )
 def test_a_report_is_drawn(method, dim, title):
-    assert checking.report_view(cl.check(method, dim=dim, scenes=0)).title == title
+    assert checking.report_view(cl.check(method, dim=dim, scenes=0)).text.startswith(title)
 
 
 def test_a_failure_that_takes_two_frames_can_be_stepped():
     view = checking.report_view(cl.check(Frozen, scenes=0))
     assert "the pair (0, 1)" in view.title
     view.controls[0].value = 0
-    assert view.title == "Frozen is still right in frame 0"
+    assert "is right" in view.text and view.table().empty
 
 
 def test_the_method_is_judged_anew_on_edited_boxes():
     view = checking.report_view(cl.check(strict, scenes=0), strict)
     view.boxes = [[0, 0, 2, 2], [1, 1, 3, 3]]
-    assert (view.title, len(view.table())) == ("strict is right on these boxes", 0)
+    assert "is right" in view.text and view.table().empty
     view.boxes = [[0, 0, 2, 2], [1, 1, 3, 3], [3, 0, 4, 1]]
     assert view.table().to_numpy().tolist() == [["missed", 1, 2]]
 
@@ -85,7 +85,7 @@ def test_a_crash_does_not_stop_the_notebook_and_cites_the_students_line():
     cells = nbformat.read(COURSE / "notebooks" / "12_your_algorithm.ipynb", 4).cells
     imports, _, *rest = (cell.source for cell in cells if cell.cell_type == "code")
     names = {"my_sweep": crashing}
-    for source in (imports, *rest[:3]):
+    for source in (imports, *rest[:4]):
         exec(source, names)
     assert "return np.stack([boxes, boxes[0]])" in checking.report_view(names["report"]).text
 
@@ -96,23 +96,15 @@ def test_a_conservative_method_may_report_too_much():
 
     generous.conservative = True
     view = checking.probe_view(generous, x=7.0)
-    assert (view.title, view.counters["here"]) == (
-        "generous is wrong in 0 of these 435 places",
-        "allowed: false positive",
-    )
-
-
-def test_numbers_of_coincident_boxes_do_not_hide_each_other():
-    places = checking._badge_places(np.array([[0.0, 0, 3, 3], [4, 4, 6, 6], [0, 0, 3, 3]]))
-    assert places.tolist() == [[1, 1], [5, 5], [2, 2]]
+    assert view.counters["verdict there"].startswith("allowed") and "missed" not in set(view.table()["verdict"])
 
 
 # Box 1 meets box 0 while its centre is in a rectangle of 13 by 11 marks, which has 44 on its rim.
 @pytest.mark.parametrize(
     ("method", "wrong", "here"),
-    [(all_pairs, 0, "right: a pair"), (strict, 44, "missed"), (twice, 143, "repeated"), (raises, 435, "broke")],
+    [(all_pairs, 0, "right: a pair"), (strict, 44, "missed"), (twice, 143, "repeated"), (raises, 435, "an error")],
 )
 def test_the_map_of_verdicts(method, wrong, here):
     view = checking.probe_view(method, x=5.0, y=2.0)
-    assert view.title == f"{method.__name__} is wrong in {wrong} of these 435 places"
-    assert view.counters["here"] == here
+    assert (~view.table()["verdict"].str.startswith("right")).sum() == wrong and f" {wrong} of " in view.text
+    assert view.counters["verdict there"].startswith(here)

@@ -4,22 +4,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ...boxes import Floats, Ints, bounds
+from ...boxes import Floats, Ints, bounds, boxes_overlap
 from ...broad import make_index
 from ...broad.bvh_build import BUILDS
 from ...broad.core.index import Index
 from ...broad.core.steps import Step
 from ...broad.core.structure import TreeLayout
 from ...scenes import Scene
-from ...views import draw, style
-from ...views.controls import resize
-from ...views.view import View
-from ..common.tree_picture import Diagram, Subject, node_boxes, tree_of
-from ..common.trees import box_side
-from .hierarchy import cuts
+from ...views import Boxes, Frames, Pen, Picture, Slider, Steps, picture
+from ..common.tree_diagram import TreeDiagram
+from ..common.tree_editing import editable, tree_of
+from ..common.trees import boxes_of
+from .hierarchy import levels_of
 
 
 def binary_trees(boxes: Floats) -> dict[str, Index]:
@@ -30,154 +28,121 @@ def binary_trees(boxes: Floats) -> dict[str, Index]:
 
 def quality(indexes: dict[Any, Index]) -> pd.DataFrame:
     """The SAH cost of each index's tree, and the depth of its deepest leaf."""
-    trees = [tree_of(index) for index in indexes.values()]
-    rows = [(round(tree.sah_cost, 2), tree.depth.max()) for tree in trees]
-    return pd.DataFrame(rows, pd.Index(list(indexes)), ["SAH cost", "depth"])
+    rows = [(round(tree.sah_cost, 2), tree.depth.max()) for tree in map(tree_of, indexes.values())]
+    return pd.DataFrame(rows, pd.Index(list(indexes), name="tree"), ["SAH cost", "depth"])
 
 
-def _show_tree(subject: Subject, space: Axes, diagram: Diagram) -> None:
-    diagram.show()
-    node_boxes(space, diagram.tree, diagram.nodes, number=diagram.number, fill=0.03, width=0.6)
-    subject.show(space, diagram.tree.ids if subject.small else None, keys=diagram.keys)
-
-
-def builds_view(scene: Scene | ArrayLike, depth: int = 1) -> View:
+def builds_view(scene: Scene | ArrayLike, depth: int = 1) -> Picture:
     """The same boxes under four trees, each built anew at every edit."""
-    subject = Subject(scene)
-    view = View(legend={"box": subject.color, "node at this depth": style.NODE}, panels="ACEG;BDFH")
-    view.about = "Four hierarchies over the same boxes, each above its tree"
-    spaces, panels = view.axes[::2], view.axes[1::2]
-    subject.edit_on(spaces)
-    step = view.stepper("depth", depth + 1, depth, interval=900)
 
-    def foreground() -> None:
-        indexes = binary_trees(subject.boxes)
-        trees = {name: tree_of(index) for name, index in indexes.items()}
-        costs, levels = {name: tree.sah_cost for name, tree in trees.items()}, list(map(cuts, trees.values()))
-        step.max = max(map(len, levels)) - 1
-        diagrams = [Diagram(panels[k], tree, number=k, by_x=k == len(BUILDS)) for k, tree in enumerate(trees.values())]
-        keys = np.hstack([diagram.keys for diagram in diagrams])  # a box lights up its path in every tree
-        for name, space, diagram, cut in zip(trees, spaces, diagrams, levels, strict=True):
-            nodes, diagram.keys = cut[min(step.value, len(cut) - 1)], keys
-            node_boxes(space, diagram.tree, nodes, number=diagram.number, fill=0.15, width=2)
-            _show_tree(subject, space, diagram)
-            diagram.mark(nodes, style.NODE)
-            style.caption(space, f"{name}: cost {costs[name]:.2f}")
-        best = [name for name, cost in costs.items() if round(cost, 2) == round(min(costs.values()), 2)]
-        view.title = f"The lowest SAH cost: {', '.join(best)}"
-        view.table = lambda: quality(indexes).rename_axis("build")
+    @picture("ABCD;EFGH", boxes=editable(scene, on="ABCD"), depth=Steps("depth", start=depth, interval=900))
+    def view(p: Pen, boxes: Floats, depth: Steps) -> None:
+        """Four hierarchies over the same boxes, each above a diagram of its tree."""
+        indexes = p.keep(binary_trees, boxes)
+        trees = {name: p.keep(tree_of, index) for name, index in indexes.items()}
+        costs = {name: round(tree.sah_cost, 2) for name, tree in trees.items()}
+        chosen = depth.choose(range(1 + max(tree.depth.max() for tree in trees.values())))
+        for number, (name, tree) in enumerate(trees.items()):
+            pen = p.panels[number]
+            pen.look_at(bounds(boxes), steady=True)
+            pen.caption(f"{name}: cost {costs[name]:.2f}")
+            diagram = TreeDiagram([pen], p.panels[4 + number], tree, number=number, by_x=name == "dynamic_tree")
+            diagram.nodes(levels_of(tree)[: chosen + 1][-1], "node", "node at this depth", fill=0.15, width=2)
+            diagram.objects(boxes)
+        best = [name for name in costs if costs[name] == min(costs.values())]
+        p.say(f"Builds with the lowest SAH cost: {', '.join(best)}")
+        p.csv(lambda: quality(indexes))
 
-    return view.start(foreground, lambda: subject.backdrop(*spaces))
+    return view
 
 
-class _Moves:
-    """A dynamic tree that follows boxes, and counts how often that costs an insertion."""
+class _Game:
+    """A dynamic tree whose boxes move frame after frame. `searched` holds the leaves that searched it in the last."""
 
-    def __init__(self, boxes: Floats, fat: float) -> None:
-        self.index, self.boxes = make_index(boxes, "dynamic_tree", fat=fat), boxes
+    index: Any = None
+
+    def replay(self, frames: Floats, fat: float) -> None:
+        self.index, self.boxes = make_index(frames[0], "dynamic_tree", fat=fat), frames[0]
         self.index.update()
         self.moves = self.insertions = 0
+        self.searched: Any = []
+        for boxes in frames:
+            self.move(boxes)
 
-    def follow(self, boxes: Floats) -> None:
+    def move(self, boxes: Floats) -> None:
         if len(moved := np.flatnonzero((boxes != self.boxes).any(axis=1))):
             self.index.move(moved, boxes[moved])
-            self.index.update()
-            self.boxes = boxes
+            with self.index.recording(count=100 * len(boxes) + 1000) as log:
+                self.index.update()
+            self.boxes, self.searched = boxes, log.of(Step.SEARCH)[:, 0]
             self.moves += len(moved)
             self.insertions += self.index.stats.insertions
 
 
-def fat_view(scene: Scene | ArrayLike, fat: float = 0.25) -> View:
-    """A dynamic tree that follows a moving scene, and the reader's drags in any frame of it."""
-    subject = Subject(scene)
-    frames = [subject.scene.frame(k).boxes for k in range(subject.scene.n_frames)]
-    world = bounds(np.vstack(frames)) + box_side(subject.first) * np.array([-0.3, -0.3, 0.3, 0.3])
-    keys: dict[str, style.Key] = {
-        "box": subject.color,
-        "its fat box, a leaf": style.NODE,
-        "node above": (style.NODE, "line"),
-    }
-    view = View(legend=keys | {"just inserted again": style.TOUCHING}, panels="AB")
-    view.about = "Each box inside a larger one that stands still until the box leaves it, and the tree over those"
-    space, beside = view.axes
-    subject.edit_on(space)
-    share = view.slider("fat", float(fat), 0.0, 1.0, 0.05)
-    frame = view.stepper("frame", len(frames) - 1, interval=80) if len(frames) > 1 else None
-    moves, shown = _Moves(frames[0], fat), (0, fat)
+def fat_view(scene: Scene | ArrayLike, fat: float = 0.25) -> Picture:
+    """A dynamic tree and the pairs that it keeps, in a moving scene whose boxes can be dragged in any frame."""
+    first = boxes_of(scene)
+    frames = np.array([scene.frame(k).boxes for k in range(scene.n_frames)] if isinstance(scene, Scene) else [first])
 
-    def foreground() -> None:
-        nonlocal moves, shown
-        k = frame.value if frame else 0
-        if k != shown[0]:
-            subject.edited.load(Scene(frames[k]))
-        boxes = subject.boxes
-        if (k, share.value) != shown or len(boxes) != len(moves.boxes) or not len(subject.edited.held):
-            history = frames[: k + 1] if len(boxes) == len(frames[0]) else [boxes]
-            moves, shown = _Moves(history[0], share.value), (k, share.value)
-            for earlier in history[1:-1]:
-                moves.follow(earlier)
-        before = tree_of(moves.index)
-        moves.follow(boxes)
-        tree = tree_of(moves.index)
-        escaped = tree.ids[(tree.boxes[tree.homes] != before.boxes[before.homes]).any(axis=1)]
-        diagram = Diagram(beside, tree, by_x=True)
-        node_boxes(space, tree, tree.homes, fill=0.1, width=1.8)
-        _show_tree(subject, space, diagram)
-        if not subject.small:  # all of them move, so there is no backdrop
-            subject.show(space, tree.ids, subject.color)
-        subject.show(space, escaped, style.TOUCHING, diagram.keys)
-        diagram.objects(escaped, style.TOUCHING)
-        absorbed = moves.moves - moves.insertions
-        view.title = f"Fat boxes have absorbed {absorbed:,} of {moves.moves:,} moves"
-        if not moves.moves:
-            view.title = "Each leaf is a little larger than its box"
-        counts = {"moves": moves.moves, "insertions": moves.insertions, "SAH cost": round(tree.sah_cost, 2)}
-        view.counters, view.table = dict(counts), lambda: pd.DataFrame([counts])
+    @picture(
+        "AB",
+        fat=Slider("fat (share of a box's side)", float(fat), 0.0, 1.0, 0.05),
+        frame=Frames(len(frames), interval=120),
+        boxes=Boxes(lambda frame: frames[frame]),
+    )
+    def view(p: Pen, fat: float, frame: int, boxes: Floats) -> None:
+        """Each box inside a larger one that stands still until the box leaves it, and the tree over the larger ones."""
+        side, editor = p.panels[1], p.inputs["boxes"]
+        game = p.keep(lambda *_: _Game(), fat, frame, len(boxes))
+        if game.index is None or not len(editor.held):
+            # The frames so far are played again with the reader's edits. Added boxes stand still in them.
+            offsets = (frames[: frame + 1] - frames[frame])[:, editor.rows] * (editor.rows >= 0)[:, None]
+            game.replay(boxes + offsets, fat)
+        game.move(boxes)
+        tree: Any = tree_of(game.index)
+        touch = boxes_overlap(*boxes[tree.candidates.T])
+        p.look_at(frames.reshape(-1, 4), 0.08)
+        p.caption("The scene")
+        side.caption("The tree")
+        diagram = TreeDiagram([p], side, tree, by_x=True)
+        diagram.nodes(tree.homes, "node", "fat box", fill=0.11, scale=1)
+        diagram.objects(boxes, {("query", "left its fat box, and searches the tree"): game.searched})
+        p.links(boxes, tree.candidates[~touch], "tested", "kept pair, apart")
+        p.links(boxes, tree.candidates[touch], "touching", "kept pair, touching")
+        p.say(f"Boxes that have to search the tree: {len(game.searched):,} of {len(boxes):,}")
+        p.count({"kept pairs": len(touch), "touching pairs": touch.sum()})
+        p.count({"moves so far": game.moves, "moves that left the fat box": game.insertions})
 
-    def background() -> None:
-        subject.look_at(space, world)
-        style.caption(space, "The scene")
-        style.caption(beside, "The tree")
-
-    return view.start(foreground, background)
+    return view
 
 
-def inserted(boxes: Floats, rotations: bool) -> tuple[TreeLayout, Ints, int]:
-    """The tree after the boxes went in by their rows, the nodes that the last one rotated, and all rotations."""
+def _insert_in_order(boxes: Floats, rotations: bool) -> tuple[TreeLayout, Ints]:
+    """The tree after the boxes went in by their rows, and the nodes that the last one rotated."""
     index = make_index(boxes[:-1], "dynamic_tree", fat=0, rotations=rotations)
     index.update()
-    earlier = index.stats.rotations
     index.insert(boxes[-1:])
     with index.recording() as log:
-        tree = tree_of(index)
-    return tree, log.of(Step.ROTATE).ravel(), earlier + index.stats.rotations
+        return tree_of(index), log.of(Step.ROTATE).ravel()
 
 
-def rotations_view(scene: Scene | ArrayLike) -> View:
+def rotations_view(scene: Scene | ArrayLike) -> Picture:
     """Boxes go into a dynamic tree in the order of their rows: without rotations, and with them."""
-    subject = Subject(scene)
-    keys = {"box": subject.color, "the newest": style.TESTED, "just changed places": (style.QUERY, "s")}
-    view = View(legend=keys | {"node": (style.NODE, "outline")}, panels="AC;BD;BD")
-    view.about = "Two trees that grow from the same boxes in the same order"
-    spaces, panels = view.axes[::2], view.axes[1::2]
-    subject.edit_on(spaces)
-    step = view.stepper("newest box", 0, interval=900)
 
-    def foreground() -> None:
-        newest, rows = np.array([resize(step, len(subject.boxes) - 1)]), {}
+    @picture("AB;CD;CD", boxes=editable(scene, on="AB"), steps=Steps("newest box", interval=900))
+    def view(p: Pen, boxes: Floats, steps: Steps) -> None:
+        """Two trees that grow from the same boxes in the same order."""
+        newest, depths = steps.choose(range(len(boxes))), []
         for number, name in enumerate(("without rotations", "with rotations")):
-            tree, rotated, rotations = inserted(subject.boxes[: newest[0] + 1], rotations=bool(number))
-            diagram = Diagram(panels[number], tree, number=number, by_x=True)
-            draw.boxes(spaces[number], subject.boxes[newest[0] + 1 :], style.PASSIVE, fill=0, width=1, dashed=True)
-            _show_tree(subject, spaces[number], diagram)
-            subject.show(spaces[number], newest, style.TESTED, diagram.keys)
-            diagram.objects(newest, style.TESTED)
-            diagram.mark(rotated, style.QUERY)
-            rows[name] = {"depth": tree.depth.max(), "SAH cost": tree.sah_cost, "rotations": rotations}
-            style.caption(spaces[number], f"{name.capitalize()}: SAH cost {tree.sah_cost:.2f}")
-        plain, mended = rows.values()
-        view.title = f"The tree is {plain['depth']} deep without rotations, and {mended['depth']} deep with them"
-        view.counters = {"boxes inserted": newest[0] + 1, "rotations so far": mended["rotations"]}
-        view.table = lambda: pd.DataFrame.from_dict(rows, orient="index").rename_axis("tree")
+            pen, (tree, rotated) = p.panels[number], _insert_in_order(boxes[: newest + 1], bool(number))
+            pen.look_at(bounds(boxes), steady=True)
+            pen.caption(name.capitalize())
+            pen.boxes(boxes[newest + 1 :], "skipped", "not inserted yet")
+            diagram = TreeDiagram([pen], p.panels[2 + number], tree, number=number, by_x=True)
+            diagram.nodes(tree.nodes, "node", fill=0.03, width=0.6, scale=1)
+            diagram.nodes(rotated, "query", "nodes just swapped by a rotation", width=1.5)
+            diagram.objects(boxes[: newest + 1], {("tested", "newest box"): [newest]})
+            p.count({f"SAH cost {name}": tree.sah_cost})
+            depths.append(tree.depth.max())
+        p.say("The deepest leaf has depth {} without rotations, and depth {} with them".format(*depths))
 
-    return view.start(foreground, lambda: subject.backdrop(*spaces))
+    return view

@@ -1,6 +1,7 @@
 """What several exercises share: reading an answer, random boxes, and the picture of pairs."""
 
 import math
+from functools import partial
 from numbers import Integral, Real
 from random import Random
 from typing import Any
@@ -9,11 +10,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...broad import find_pairs
-from ...views import draw, style
+from ...views import draw, style, trace_view
+from ...views.exercise import Exercise
 
-PAIRS_LEGEND: dict[str, style.Key] = {"box": style.ACTIVE, "touching pair": (style.TOUCHING, "line")}
 MAX_NUMBERED = 20
-BOX_CASES = {
+_BOX_CASES = {
     "two pairs among five boxes": ([(6, 0, 9, 3), (0, 1, 3, 4), (11, 2, 14, 5), (2, 3, 5, 6), (8, 2, 10, 6)],),
     "boxes that only touch": ([(2, 0, 4, 2), (0, 0, 2, 2)],),
     "one box above the other": ([(0, 0, 3, 2), (1, 3, 4, 5)],),
@@ -118,3 +119,16 @@ def draw_pairs(ax: Axes, answer: Any, boxes: Any, passive: Any = ()) -> None:
             draw.badges(ax, middle, [f"{times}×"], style.TOUCHING)
     if len(rows) <= MAX_NUMBERED:
         draw.box_badges(ax, rows, range(len(rows)))
+
+
+# An exercise whose function takes a list of boxes, and returns the pairs that touch.
+pair_finder = partial(
+    Exercise,
+    truth=true_pairs,
+    read=pairs,
+    picture=draw_pairs,
+    legend={"box": style.ACTIVE, "touching pair": (style.TOUCHING, "line")},
+    cases=_BOX_CASES,
+    random=random_boxes,
+    trace=trace_view,
+)

@@ -59,21 +59,17 @@ def _fault(got: Any, expected: Any, a: Any, b: Any) -> str | None:
 
 
 def _picture(ax: Axes, answer: Any, a: Any, b: Any) -> None:
-    points = np.array(a + b, float)
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    radius = np.hypot(*(points - middle).T).max()
-    common.look_at_points(ax, [middle - radius, middle + radius], 0.25)
-    for polygon, color, offset in ((a, style.ACTIVE, 0.12), (b, style.TESTED, 0.2)):
+    """The axis runs through the middle of the picture, and dashed lines lead to the ends of each shadow."""
+    middle = np.mean(a + b, axis=0)
+    common.look_at_points(ax, a + b, 0.3)
+    for polygon, color, width in ((a, style.ACTIVE, 8), (b, style.TESTED, 4)):
         draw.polygon(ax, polygon, color)
         if answer:
-            direction = np.divide(answer, np.hypot(*answer))
-            aside = np.array([direction[1], -direction[0]]) * (1 if direction[0] >= 0 else -1)
-            shadow = (polygon - middle) @ direction
-            outermost = [shadow.argmin(), shadow.argmax()]
-            beside = ((points - middle) @ aside).max() + offset * radius
-            ends = middle + beside * aside + np.outer(shadow[outermost], direction)
-            draw.segments(ax, ends, color, width=5)
-            draw.segments(ax, np.hstack([np.array(polygon)[outermost], ends]), color, width=1, dashed=True)
+            axis = np.divide(answer, np.hypot(*answer))
+            corners = np.array(polygon)[np.argsort(polygon @ axis)[[0, -1]]]
+            ends = middle + np.outer((corners - middle) @ axis, axis)
+            draw.segments(ax, ends, color, width=width)
+            draw.segments(ax, np.hstack([corners, ends]), color, width=1, dashed=True)
     common.say(ax, f"axis ({answer[0]:.3g}, {answer[1]:.3g})" if answer else "no axis: they touch")
 
 

@@ -1,8 +1,6 @@
 """Brute force: every pair, once."""
 
 from ...boxes import boxes_overlap
-from ...views import trace_view
-from ...views.exercise import Exercise
 from . import common
 
 
@@ -15,17 +13,10 @@ def brute_force(boxes: list) -> list:
     return pairs
 
 
-exercise = Exercise(
+exercise = common.pair_finder(
     worked=brute_force,
     imports="from collisionlab.boxes import boxes_overlap",
     why="Because `j` starts at `i + 1`, no box is tested against itself, and no pair is tested twice. "
     "The inner line runs (n − 1) + (n − 2) + … + 1 = n(n − 1)/2 times. Keep this function: it is too simple to be "
     "wrong, so you can check every faster method against it.",
-    truth=common.true_pairs,
-    read=common.pairs,
-    picture=common.draw_pairs,
-    legend=common.PAIRS_LEGEND,
-    cases=common.BOX_CASES,
-    random=common.random_boxes,
-    trace=trace_view,
 )

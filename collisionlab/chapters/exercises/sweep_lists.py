@@ -1,7 +1,6 @@
 """The sweep along one axis."""
 
-from ...views import trace_view
-from ...views.exercise import Exercise, Workload
+from ...views.exercise import Workload
 from . import common
 
 
@@ -16,19 +15,12 @@ def sweep(boxes: list) -> list:
     return pairs
 
 
-exercise = Exercise(
+exercise = common.pair_finder(
     worked=sweep,
     why="It sorts the indices and not the boxes, so the pairs keep their numbers. The sweep line stops at each `xmin`. "
     "A box that ended before the line cannot touch any later box either, so it leaves the open set for good: that is "
     "the whole saving. A box that ends exactly on the line stays, because touching counts. The open boxes overlap the "
     "new one on x, so only y is tested.",
-    truth=common.true_pairs,
-    read=common.pairs,
-    picture=common.draw_pairs,
-    legend=common.PAIRS_LEGEND,
-    cases=common.BOX_CASES,
-    random=common.random_boxes,
-    trace=trace_view,
     workload=Workload(
         (common.scattered(400, 900, 200),),
         limit=75_000,  # A double loop needs at least 79,800.

@@ -1,73 +1,40 @@
 """Views for the chapter on your own algorithm: what `check` found, and a map of where a method is wrong."""
 
 import textwrap
-from collections import Counter
-from functools import cache
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ...boxes import Floats, boxes_overlap, corners
+from ...boxes import Floats, boxes_overlap
 from ...experiments import Report
 from ...experiments.checker.check import judge
 from ...experiments.checker.examples import Example
 from ...experiments.contenders import as_contender, filters_of
-from ...views import draw, handles, style
-from ...views.view import View
+from ...views import Box, Boxes, Frames, Pen, Picture, View, draw, picture, style
+from ...views.trace import FAULT_COLORS, exact_snap
 
-_FAULTS = {"missed": style.TOUCHING, "invented": style.QUERY, "repeated": style.STRADDLER}
-_MARKS = {
+_VERDICTS = {
     "right: apart": (style.PASSIVE, "."),
     "right: a pair": (style.ACTIVE, "."),
-    "allowed: false positive": (style.TESTED, "."),
-    "missed": (_FAULTS["missed"], "X"),
-    "invented": (_FAULTS["invented"], "P"),
-    "repeated": (_FAULTS["repeated"], "D"),
-    "broke": (style.CURRENT, "s"),
+    "allowed: a false positive": (style.TESTED, "."),
+    "missed": (FAULT_COLORS["missed"], "X"),
+    "invented": (FAULT_COLORS["invented"], "P"),
+    "repeated": (FAULT_COLORS["repeated"], "D"),
+    "an error, or no list of pairs": (style.CURRENT, "s"),
 }
-_MOST_DRAWN = 50  # numbers and wrong pairs; a fault of size leaves hundreds
-_LINES, _LETTERS = 16, 44  # room in the panel of text
-_FIXED, _HALF, _STEP = np.array([0.0, 0.0, 4.0, 3.0]), 1.0, 0.5
-
-
-def _badge_places(boxes: Floats) -> Floats:
-    """Centres, except that boxes with the same centre spread their numbers along their diagonals."""
-    low, high = corners(draw.flat(boxes))
-    shares = np.full(len(boxes), 0.5)
-    _, group = np.unique(low + high, axis=0, return_inverse=True)
-    for rows in (np.flatnonzero(group.ravel() == k) for k in np.unique(group)):
-        shares[rows] = np.arange(1, len(rows) + 1) / (len(rows) + 1)
-    return low + shares[:, None] * (high - low)
-
-
-def _digits(box: Floats) -> str:
-    return ", ".join(repr(value).removesuffix(".0") for value in box.tolist())
-
-
-def _facts(report: Report, boxes: Floats, before: Floats) -> list[str]:
-    """The failure in words, with every digit: a picture cannot show a gap of one bit."""
-    texts = [report.detail or "Exactly the right pairs.", *[f"First seen on {report.case}."] * bool(report.case), ""]
-    texts += ["low corner, high corner"] if len(boxes) else ["The scene has no boxes."]
-    for row, (box, old) in enumerate(zip(boxes[:_LINES], before, strict=False)):
-        texts.append(f"{row}:  {_digits(box)}" + (f"  (was {_digits(old)})" if (box != old).any() else ""))
-    lines = [line for text in texts for line in textwrap.wrap(text, _LETTERS, break_on_hyphens=False) or [""]]
-    return lines if len(lines) <= _LINES else [*lines[: _LINES - 1], "... print the report for more"]
-
-
-def _wrong_pairs(report: Report) -> pd.DataFrame:
-    rows = [(kind, a, b) for kind in _FAULTS for a, b in getattr(report, kind).tolist()]
-    return pd.DataFrame(rows, columns=["fault", "a", "b"])
+_FIXED_BOX = (0, 0, 4, 3)
 
 
 def _headline(report: Report) -> str:
-    if report.problem in _FAULTS:
+    if report.problem in FAULT_COLORS:
         first, second = getattr(report, report.problem)[0]
         return f"{report.name} {report.problem} the pair ({first}, {second})"
     if report.error:
         return f"{report.name} raised {type(report.error).__name__}"
-    return f"{report.name} is right on these boxes" if report else f"{report.name} failed: {report.problem}"
+    outcomes = {"": "is right on these boxes", "slow": "is too slow", "malformed": "does not return a list of pairs"}
+    return f"{report.name} {outcomes[report.problem]}"
 
 
 def report_view(report: Report, method: Any = None) -> View:
@@ -78,100 +45,74 @@ def report_view(report: Report, method: Any = None) -> View:
     if not isinstance(report, Report):
         raise TypeError(f"expected the report that check returns, not {report!r:.60}")
     if report:
-        view = View(f"{report.name} passed: there is no wrong pair to draw", height=110)
-        view.counters = {"scenes tried": report.scenes_run, "wrong pairs": 0}
-        view.ax.set_visible(False)
-        return view.start(lambda: None)
+        passed = View(f"{report.name} passed all {report.scenes_run} scenes", height=110)
+        passed.ax.set_visible(False)
+        return passed.start(lambda: None)
 
     scene, last = report.scene, report.scene.n_frames - 1
     frames, filters = np.array([scene.frame(k).boxes for k in range(last + 1)]), filters_of(scene.frame(0))
-    view = View(panels="AAAABBB", height=470)
-    stage, page = view.axes
-    step = view.stepper("frame", last, last, interval=900) if last else None
-    edited = None
-    if method is not None and scene.dim == 2 and len(scene) and report.problem != "slow":
-        least, most = (len(scene), len(scene)) if last or filters else (1, None)
-        extent = np.ptp(frames.reshape(-1, 2), axis=0).max() or 1.0
-        snap = 2.0 ** np.floor(np.log2(extent / 16))  # coarse and exact, so that a drag can make boxes just touch
-        edited = handles.Boxes(stage, frames[-1], least=least, most=most, snap=snap)
-        if last or filters:
-            edited.actions, edited.hint = (), "Drag a box or its edges."
+    parameters: dict[str, Any] = {"frame": Frames(last + 1, start=last, interval=900)} if last else {}
+    if method is not None and scene.dim == 2 and report.problem != "slow":
+        # Earlier frames and filters have a row for each box, so boxes can then be neither added nor deleted.
+        least, most = (len(scene), len(scene)) if last or filters else (0, None)
+        parameters["boxes"] = Boxes(frames[-1], least=least, most=most, snap=exact_snap(frames))
 
-    def background() -> None:
-        draw.look_at(stage, np.vstack(list(frames)), margin=0.2)
-        page.set(xlim=(0, 1), ylim=(_LINES, -1))
-        style.caption(stage, "the smallest failing scene")
-        style.caption(page, "what went wrong")
+    @picture("AB", height=470, **parameters)
+    def view(p: Pen, boxes: Floats = frames[-1], frame: int = last) -> None:
+        played, shown = np.array([*frames[:-1], boxes]), report
+        if frame < last:
+            shown = Report(report.name)
+        elif not np.array_equal(boxes, frames[-1]):
+            shown = replace(judge(as_contender(method), Example(played, filters)), case="your boxes")
+        boxes, before = played[frame], played[max(frame - 1, 0)]
+        p.look_at(np.vstack(list(frames)), 0.2)
+        p.caption("The smallest failing scene" + ", seen along z" * (scene.dim == 3))
+        faults = {kind: getattr(shown, kind) for kind in FAULT_COLORS if len(getattr(shown, kind))}
+        p.objects(boxes, marked={(FAULT_COLORS[kind], f"{kind} pair"): pairs for kind, pairs in faults.items()})
+        for kind, pairs in faults.items():
+            p.links(boxes, pairs[:50], FAULT_COLORS[kind], width=4)
+        if last:
+            p.boxes(before[(before != boxes).any(axis=1)], "this step", "position a frame earlier", dashed=True)
+        # The report gives every digit, since a picture cannot show a gap of one bit.
+        p.view.about = "It returns exactly the right pairs." if shown else repr(shown)
+        p.panels[1].caption("The report")
+        p.panels[1].code([line for text in p.view.about.splitlines() for line in textwrap.wrap(text, 52)])
+        p.say(_headline(shown))
+        p.count({"scenes tried up to the failure": report.scenes_run, "boxes": len(boxes)})
+        p.csv([{"fault": kind, "a": a, "b": b} for kind, pairs in faults.items() for a, b in pairs[:1000]])
 
-    def foreground() -> None:
-        k, shown, played = step.value if step else 0, report, frames
-        if edited and not np.array_equal(edited.value, frames[-1]):
-            played = np.array([*frames[:-1], edited.value])
-            shown = judge(as_contender(method), Example(played, filters))
-        shown = shown if k == last else Report(report.name)
-        boxes, before = played[k], played[max(k - 1, 0)]
-        places, rows = _badge_places(boxes), np.arange(len(boxes))
-        draw.boxes(stage, boxes, keys=rows)
-        draw.boxes(stage, before[(before != boxes).any(axis=1)], style.CURRENT, fill=0, width=2.5, dashed=True)
-        view.legend = {"box" if scene.dim < 3 else "box, seen along z": style.ACTIVE}
-        view.legend |= {"a frame earlier": (style.CURRENT, "dashed")} if last else {}
-        for kind, color in _FAULTS.items():
-            if len(pairs := getattr(shown, kind)[:_MOST_DRAWN]):
-                draw.segments(stage, places[pairs], color, width=4, keys=pairs)
-                view.legend[f"{kind} pair"] = (color, "line")
-        draw.badges(stage, places[:_MOST_DRAWN], rows[:_MOST_DRAWN], keys=rows[:_MOST_DRAWN])
-        lines = _facts(shown, boxes, before)
-        draw.labels(page, [(0.03, row) for row in range(len(lines))], lines, align="left", size=style.SMALL_SIZE)
-        view.about, view.table = " ".join(lines), lambda: _wrong_pairs(shown)
-        view.title = _headline(shown) if k == last else f"{report.name} is still right in frame {k}"
-        view.counters = {"scenes tried": report.scenes_run, "boxes after shrinking": len(scene)}
-        if shown.problem in _FAULTS:
-            view.counters |= {"true pairs": len(shown.expected), "pairs returned": len(shown.found)}
-
-    return view.start(foreground, background)
+    return view
 
 
-def probe_view(method: Any, x: float = 5.0, y: float = 2.0) -> View:
-    """Drag one box around another, over a map of the method's verdict at every place. It starts at `x`, `y`."""
+def probe_view(method: Any, x: float = 5.0, y: float = 2.0) -> Picture:
+    """Drag one box around another, over a map of the method's verdict at every position. It starts at `x`, `y`."""
     contender = as_contender(method)
-    view = View(height=540)
-    view.about = "A box that stands still, and a mark for the verdict at each place of a second box"
-    xs, ys = np.arange(-5, 9 + _STEP, _STEP), np.arange(-2, 5 + _STEP, _STEP)
 
-    def box_at(x: float, y: float) -> Floats:
-        return np.array([x - _HALF, y - _HALF, x + _HALF, y + _HALF])
+    def box_at(x: float, y: float) -> list[float]:
+        return [x - 1, y - 1, x + 1, y + 1]
 
-    probe = handles.Box(view.ax, box_at(x, y), resize=False, snap=_STEP / 2)
-
-    @cache
-    def verdict(x: float, y: float) -> tuple[str, str]:
-        report = judge(contender, Example(np.array([[_FIXED, box_at(x, y)]]), {}))
+    def verdict_on(box: Any) -> str:
+        report = judge(contender, Example(np.array([[_FIXED_BOX, box]], float), {}))
         if not report:
-            return (report.problem, "") if report.problem in _FAULTS else ("broke", report.detail)
+            return report.problem if report.problem in FAULT_COLORS else "an error, or no list of pairs"
         if report.false_positives:
-            return "allowed: false positive", ""
-        return "right: a pair" if boxes_overlap(_FIXED, box_at(x, y)) else "right: apart", ""
+            return "allowed: a false positive"
+        return "right: a pair" if boxes_overlap(_FIXED_BOX, box) else "right: apart"
 
-    rows = [(*place, *verdict(*place)) for place in product(xs.tolist(), ys.tolist())]
-    view.table = verdicts = pd.DataFrame(rows, columns=["x", "y", "verdict", "detail"])
-    tally = Counter(verdicts["verdict"])
-    wrong = sum(tally[kind] for kind in (*_FAULTS, "broke"))
-    view.title = f"{contender.name} is wrong in {wrong} of these {len(verdicts)} places"
-    view.legend = {"box 1, centred on a mark": (style.CURRENT, "outline")}
-    view.legend |= {kind: mark for kind, mark in _MARKS.items() if tally[kind]}
+    centres = np.array(list(product(range(-10, 19), range(-4, 11)))) / 2
+    verdicts = np.array([verdict_on(box_at(*centre)) for centre in centres])
+    wrong = sum(not verdict.startswith(("right", "allowed")) for verdict in verdicts)
 
-    def background() -> None:
-        draw.look_at(view.ax, [box_at(xs[0], ys[0]), box_at(xs[-1], ys[-1]), probe.first], margin=0.01)
-        draw.boxes(view.ax, _FIXED, fill=0.15)
-        for kind, (color, marker) in _MARKS.items():
-            draw.dots(view.ax, verdicts.loc[verdicts["verdict"] == kind, ["x", "y"]], color, marker=marker, size=9)
+    @picture(height=540, probe=Box(box_at(x, y), resize=False, snap=0.25))
+    def view(p: Pen, probe: Floats) -> None:
+        """A box that stands still, and a mark for the verdict at each position of a second box."""
+        p.look_at([box_at(*centres[0]), box_at(*centres[-1]), box_at(x, y)], 0.01)
+        p.objects([_FIXED_BOX, probe], marked={("second", "box 1, which moves"): [1]}, label="box 0")
+        for verdict, (color, marker) in _VERDICTS.items():
+            if verdict in verdicts:
+                p.dots(centres[verdicts == verdict], color, verdict, marker=marker, size=9)
+        p.say(f"{contender.name} is wrong at {wrong} of these {len(centres)} positions of box 1's centre")
+        p.count({"centre of box 1": "{:g}, {:g}".format(*draw.centers(probe)[0]), "verdict there": verdict_on(probe)})
+        p.csv({"x": centres[:, 0], "y": centres[:, 1], "verdict": verdicts})
 
-    def foreground() -> None:
-        x, y = draw.centers(probe.value)[0].tolist()
-        kind, detail = verdict(x, y)
-        draw.boxes(view.ax, probe.value, style.CURRENT, fill=0.1, width=2)
-        draw.badges(view.ax, [(2, 1.5), (x, y)], [0, 1], style.CURRENT)
-        view.counters = {"centre of box 1": f"{x:g}, {y:g}", "here": kind}
-        view.hint = detail or None
-
-    return view.start(foreground, background)
+    return view
