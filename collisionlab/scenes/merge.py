@@ -1,7 +1,8 @@
 """Fewer, larger boxes for a level's walls, which cover exactly the same area."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,13 +38,8 @@ def _join(axes: range, boxes: Floats, kinds: Ints, rows: Ints) -> tuple[Floats, 
     return boxes, rows
 
 
-@dataclass
-class _ShapesAt:
-    shape_of: Callable[[int], Any]
-    rows: Ints
-
-    def __call__(self, row: int) -> Any:
-        return self.shape_of(int(self.rows[row]))
+def _shape_at(shape_of: Callable[[int], Any], rows: Ints, row: int) -> Any:
+    return shape_of(int(rows[row]))
 
 
 def merge_tiles(scene: Scene) -> Scene:
@@ -76,7 +72,7 @@ def merge_tiles(scene: Scene) -> Scene:
         names=scene.names[rows],
         types=scene.types[rows],
         layers=scene.layers[rows],
-        shape_of=_ShapesAt(scene.shape_of, rows) if scene.shape_of else None,
+        shape_of=partial(_shape_at, scene.shape_of, rows) if scene.shape_of else None,
         shaped=scene.shaped[rows],
         changes=[replace(c, moved=new_row[c.moved], switched=new_row[c.switched]) for c in changes],
     )

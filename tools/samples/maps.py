@@ -13,6 +13,20 @@ from collisionlab.formats.tiled.document import Node
 from collisionlab.formats.tiled.writer import map_bytes, map_node
 from collisionlab.scenes.brick_level import BRICKS, FILL, TILE, brick_cells
 
+_BRICK_LEVEL = """\
+<?xml version='1.0' encoding='UTF-8'?>
+<map version="1.10" orientation="orthogonal" renderorder="right-down" width="400" height="400" tilewidth="8" \
+tileheight="8" nextlayerid="2" nextobjectid="1">
+ <tileset firstgid="1" name="bricks" tilewidth="8" tileheight="8" tilecount="1" columns="1">
+  <image source="brick.png" />
+  <tile id="0" type="brick" />
+ </tileset>
+ <layer opacity="1" name="bricks" width="400" height="400" id="1">
+  <data encoding="base64" compression="zlib">{data}</data>
+ </layer>
+</map>
+"""
+
 
 def _brick_png() -> bytes:
     """The one tile's picture, which only the editor needs: two courses of bricks."""
@@ -41,9 +55,8 @@ def _tile_layer(name: str, gids: np.ndarray) -> Node:
     return {"type": "tilelayer", "name": name, "width": columns, "height": rows, **packed}
 
 
-def _brick_level() -> Node:
-    cells = brick_cells(BRICKS, 0, FILL)
-    return map_node(len(cells), len(cells), (TILE, TILE), [_tile_layer("bricks", cells)], [_tileset()])
+def _brick_level() -> bytes:
+    return _BRICK_LEVEL.format(data=_tile_layer("bricks", brick_cells(BRICKS, 0, FILL))["data"]).encode()
 
 
 def _points(*points: tuple[int, int]) -> list[Node]:
@@ -76,7 +89,7 @@ def write_maps(folder: str | os.PathLike[str]) -> list[Path]:
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "brick.png").write_bytes(_brick_png())
-    maps = {folder / "brick_level.tmx": _brick_level(), folder / "room.tmj": _room()}
-    for path, node in maps.items():
-        path.write_bytes(map_bytes(node, path.suffix))
+    maps = {folder / "brick_level.tmx": _brick_level(), folder / "room.tmj": map_bytes(_room(), ".tmj")}
+    for path, content in maps.items():
+        path.write_bytes(content)
     return list(maps)

@@ -13,7 +13,7 @@ from ...columns.headers import AXES, Columns, find_columns
 from ...columns.named import Named, as_table, named_columns
 from ...limits import MAX_FRAMES, MAX_OBJECTS, check_limit
 from ..reading import decode_text
-from .cells import TextTable, mapped, number_columns
+from .cells import TextTable, number_columns
 
 
 def _as_cells(values: NDArray[Any]) -> NDArray[Any]:
@@ -21,8 +21,6 @@ def _as_cells(values: NDArray[Any]) -> NDArray[Any]:
         return values
     if values.dtype.kind == "U":  # NumPy crashes on a code point beyond Unicode, which the codec names.
         values.astype(values.dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
-    if values.dtype.kind in "SUb":
-        return mapped(_as_text, values, object)
     return np.fromiter(map(_as_text, values), object, len(values))
 
 

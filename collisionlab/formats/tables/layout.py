@@ -27,7 +27,7 @@ _WORD = re.compile(r'"[^"]*"|(?:[^\s(\[]|\s*[(\[][^()\[\]]*[)\]]|[(\[])+')  # wi
 
 ColumnFinder = Callable[[list[str], Columns], dict[str, int]]  # It gives the position of each column to be read.
 Lines = list[tuple[int, str]]  # with their numbers
-Header = tuple[int, str, list[list[str]]]  # its line, the separator, and the ways to read its names
+Header = tuple[int, str, list[str]]  # its line, the separator and its names
 
 
 class Layout(NamedTuple):
@@ -48,27 +48,11 @@ def spaced(line: str) -> str:
     return line.replace("\t", " ").strip() + "\n"
 
 
-def _phrases(words: list[str], step: int) -> list[str]:
-    """Join neighbouring words that make a known header, such as "min x", from the left (1) or the right (-1)."""
-    joined: list[str] = []
-    for word in words[::step]:
-        phrase = " ".join([*joined[-1:], word][::step])
-        if joined and meanings_of([phrase], None)[0]:
-            joined[-1] = phrase
-        else:
-            joined.append(word)
-    return joined[::step]
-
-
-def _readings(line: str, separator: str) -> list[list[str]]:
-    """The ways to cut a header into names, the plainest first."""
-    if separator != " ":  # A separator in brackets, as in "x [m, east]", may be part of a name.
-        hidden = re.sub(r"[(\[][^()\[\]]*[)\]]", lambda unit: unit[0].replace(separator, "\ue000"), line)
-        return [[name.replace("\ue000", separator) for name in _split(hidden, separator)], _split(line, separator)]
-    line = line.lstrip("# ").strip()
-    words = [word.strip('"') for word in _WORD.findall(" ".join(line.split()))]
-    readings = [words, re.split(r"\s{2,}|\t", line)]
-    return readings + [_phrases(words, 1)] * (_phrases(words, 1) == _phrases(words, -1))
+def _names(line: str, separator: str) -> list[str]:
+    """The names in a header. Between spaces, a unit in brackets stays with its name."""
+    if separator != " ":
+        return _split(line, separator)
+    return [word.strip('"') for word in _WORD.findall(" ".join(line.lstrip("# ").split()))]
 
 
 def _count_numbers(cells: list[str]) -> int:
@@ -90,15 +74,15 @@ def _score(names: list[str], columns: Columns) -> int:
 
 def _named_header(lines: Lines, columns: Columns) -> Header:
     """The line that names the most coordinates."""
-    score, header = 0, (0, ",", [[""]])
+    score, header = 0, (0, ",", [""])
     for number, line in lines:
         # Two names may be a title such as "width,800,height,600", so only three end the search.
         if score == _SAVED_SCORE or min(score, _count_numbers(_split(line, header[1]))) >= 3:
             break
         for mark in _SEPARATORS:
-            readings = _readings(line, mark)
-            if (named := max(_score(names, columns) for names in readings)) > score:
-                score, header = named, (number, mark, readings)
+            names = _names(line, mark)
+            if (named := _score(names, columns)) > score:
+                score, header = named, (number, mark, names)
     if score < 2:
         raise ValueError(
             "has no header that names the coordinates; name every column, as in "
@@ -121,7 +105,7 @@ def first_row(text: Iterable[str]) -> tuple[list[str], list[str]]:
     """The names above the first row of data, blank where there are none, and its cells. No name need be known."""
     lines = _first_lines(text)
     for start, mark, cells in _data_rows(lines):
-        above = [names for number, line in lines if number < start for names in _readings(line, mark)[::-1]]
+        above = [_names(line, mark) for number, line in lines if number < start]
         return next((names for names in above[::-1] if len(names) == len(cells)), [""] * len(cells)), cells
     return [], []
 
@@ -130,7 +114,7 @@ def _given_header(lines: Lines, columns: Sequence[str | None]) -> Header:
     """The caller's names, for data that begins at the first line with that many cells and with numbers."""
     for number, mark, cells in _data_rows(lines):
         if len(cells) == len(columns):
-            header = (number - 1, mark, [[str(name) for name in columns]])
+            header = (number - 1, mark, [str(name) for name in columns])
             _refuse_data_above(lines, header, 2)
             return header
     raise ValueError(f"line {lines[0][0]}: no row has numbers in the {len(columns)} cells that `columns` names")
@@ -200,17 +184,21 @@ def find_layout(text: Iterable[str], columns: Columns, find_columns: ColumnFinde
     """The layout that the first lines of a text show."""
     lines = _first_lines(text)
     given = None if isinstance(columns, Mapping) else columns
-    start, separator, readings = _named_header(lines, columns) if given is None else _given_header(lines, given)
+    start, separator, header = _named_header(lines, columns) if given is None else _given_header(lines, given)
     below = {line: _split(line, separator) for number, line in lines if number > start}
     below = {line: row for line, row in below.items() if _count_numbers(row) and not is_comment(row)}
     widths = set(map(len, below.values()))
-    header = next((names for names in readings if len(names) in widths), readings[0])
-    for names in readings[::-1] if given is None else ():
-        first_is_number = bool(coordinate_columns(meanings_of(names[:1], columns)))
-        if widths == {len(names) + 1} and _has_row_names(dict(lines)[start], list(below), separator, first_is_number):
-            header = ["", *names]
-    if separator == " " and given is None:
-        header = _right_aligned(dict(lines)[start], list(below)) or header
+    if given is None:
+        heading = dict(lines)[start]
+        first_is_number = bool(coordinate_columns(meanings_of(header[:1], columns)))
+        if widths == {len(header) + 1} and _has_row_names(heading, list(below), separator, first_is_number):
+            header = ["", *header]
+        if separator == " ":
+            # Names of several words are told apart by the alignment of the cells below, or by wider gaps.
+            apart = re.split(r"\s{2,}|\t", heading.strip("# \r\n"))
+            if len(header) not in widths and len(apart) in widths:
+                header = apart
+            header = _right_aligned(heading, list(below)) or header
     with errors_at(f"line {max(start, 1)}"):
         found = find_columns(header, columns)
     return Layout(start, separator, header, found, _least_cells(header, found, list(below.values())))

@@ -16,7 +16,7 @@ from ...scenes.scene import Scene
 from .document import Node
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_TAGS = {"tilesets": "tileset", "tiles": "tile", "objects": "object", "properties": "property"}
+_TAGS = {"tilesets": "tileset", "layers": "objectgroup", "objects": "object", "properties": "property"}
 
 
 def map_node(columns: int, rows: int, cell: tuple[int, int], layers: list[Node], tilesets: list[Node]) -> Node:
@@ -42,26 +42,14 @@ def map_node(columns: int, rows: int, cell: tuple[int, int], layers: list[Node],
 
 
 def _element(tag: str, node: Node) -> ElementTree.Element:
-    """The XML form of as much of the JSON layout as this package writes."""
-    element, fields = ElementTree.Element(tag), dict(node)
-    if tag in ("map", "layer", "objectgroup"):
-        del fields["type"]
-        fields.pop("visible", None)
-    if "data" in fields:
-        encoding = {key: fields.pop(key) for key in ("encoding", "compression")}
-        ElementTree.SubElement(element, "data", encoding).text = fields.pop("data")
-    for key, value in fields.items():
-        if key == "layers":
-            tags = {"tilelayer": "layer", "objectgroup": "objectgroup"}
-            element.extend([_element(tags[layer["type"]], layer) for layer in value])
-        elif key == "image":
-            ElementTree.SubElement(element, "image", source=value)
-        elif key in _TAGS:
+    """The XML form of a map that has only object layers."""
+    element = ElementTree.Element(tag)
+    for key, value in node.items():
+        if key in _TAGS:
             parent = ElementTree.SubElement(element, key) if key == "properties" else element
             parent.extend([_element(_TAGS[key], item) for item in value])
-        else:
-            written = json.dumps(value) if isinstance(value, bool) else str(value)
-            element.set(key, _NOT_IN_XML.sub("\ufffd", written))
+        elif tag in ("object", "property") or key not in ("type", "visible"):  # In XML the tag tells a layer's type.
+            element.set(key, _NOT_IN_XML.sub("\ufffd", "true" if value is True else str(value)))
     return element
 
 

@@ -14,10 +14,8 @@ FRAME = pd.DataFrame({"x": 1, "y": 2, "radius": 0.5, "my note": "a", "top speed"
     [
         "x [m] y [m] radius [m] vx vy\n1 2 0.5 3 4",
         "# x (in m) y (in m) r (in m) v [m / s]\n1 2 0.5 3 ",
-        "x [m, SI],y [m, SI],r,vx,vy\n1,2,0.5,3,4",
-        "center x center y radius vx vy\n1 2 0.5 3 4",
-        "x m y m r m vx vy\n1 2 0.5 3 4",
-        "x pos y pos radius\n1 2 0.5",
+        '"x [m, SI]","y [m, SI]",r,vx,vy\n1,2,0.5,3,4',
+        "center x  center y  radius  vx  vy\n1 2 0.5 3 4",
         "body mass  x  y  r  top speed\n9 1 2 0.5 3",
         '"body mass" x y r\n9 1 2 0.5',
         "# x y r\n1\t2\t0.5",
@@ -47,6 +45,8 @@ def test_cells_find_their_headers(tmp_path, table):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
+        ("x m y m r m vx vy\n1 2 0.5 3 4", "line 2: has 5 cells, but the header has 8"),
+        ("center x center y radius\n1 2 0.5", "line 2: has 3 cells, but the header has 5"),
         ("x, m,y, m,r, m,vx,vy\n1,2,0.5,3,4", "line 2: has 5 cells, but the header has 8"),
         ("body mass x y r vx\n9 1 2 0.5 3", "line 2: has 5 cells, but the header has 6"),
         ("x y size x size y\n10 20 30 40", "line 1: columns 'x' and 'x' both mean x"),
