@@ -9,12 +9,9 @@ from numpy.typing import ArrayLike
 from ..boxes import as_boxes, as_coordinates
 from ..floats import MAX_COORDINATE, Floats, Ints, as_floats, range_fault
 from ..points import as_coordinate_rows
-from ..points import as_points as as_points
-from ..points import as_vector as as_motion  # noqa: F401
 from .parts import compose
 from .tolerances import OUTLINE_SLACK, PARALLEL, QUARTER_TURN_ERROR
 
-as_numbers = as_floats
 _NO_TURN = {dim: np.eye(dim)[None] for dim in (2, 3)}
 
 
