@@ -286,7 +286,7 @@ def test_the_book_plays_offline_on_a_phone(chromium, tmp_path):
         page, errors = phone.new_page(), []
         page.on("pageerror", errors.append)
         page.goto((tmp_path / "book" / "notebooks" / "a.html").as_uri())
-        title, steps = page.locator(".cl-title"), page.get_by_role("slider", name="box test")
+        title, steps = page.locator(".cl-title"), page.get_by_role("slider", name="step")
         expect(title).to_have_text("Pairs that touch: 0–1")
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         chart = page.locator("picture img").bounding_box()

@@ -1,6 +1,7 @@
 """Views of "Start here": the pairs that a method tests against those that touch, and how both grow."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from .common.pairs import (
 )
 
 _PAIRS = "pairs that touch"
+_MOST_THREADS_IN_FRONT = 300  # More would bury the boxes.
 _WITH_SIMD = ("bvh", "bands")
 
 
@@ -64,7 +66,8 @@ def methods_view(scene: Scene) -> View:
             stage.caption("brute: test every pair" if name == "brute" else f"{name}: skip what cannot touch")
             stage.look_at(world, margin=0.02, y_down=scene.tile_size is not None)
             stage.objects(boxes, marked=marked, ids=ids[activity != Activity.INACTIVE])
-            stage.links(boxes, tests, "tested", "box test")
+            with stage.background() if len(tests) > _MOST_THREADS_IN_FRONT else nullcontext():
+                stage.links(boxes, tests, "tested", "box test")
 
         work = {name: _work(index) for name, index in indexes.items()}
         names = {name: f"{name} (SIMD)" if name in _WITH_SIMD else name for name in work}
@@ -87,7 +90,7 @@ def steps_view(boxes: ArrayLike) -> View:
     @picture(
         "AAABB",
         boxes=Boxes(few_boxes(boxes), most=MOST_BOXES),
-        so_far=Steps("box test", summary=True, interval=400),
+        so_far=Steps(summary=True, interval=400),
         method=Choice("method", METHODS, "brute"),
     )
     def view(p: Pen, boxes: Floats, so_far: Steps, method: str) -> None:

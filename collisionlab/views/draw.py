@@ -1,7 +1,8 @@
 """The drawing vocabulary: boxes, labels, links and shapes, on a view's panel or on any matplotlib axes.
 
 Each call makes one mark, however many things it shows. Later calls paint over earlier ones, and labels lie on top.
-`keys` gives each thing a whole number, or a row of them: hovering over one lights up all with its keys in its `group`.
+Areas take `fill`, `width` and `dashed`, and lines the last two. `keys` gives each thing a whole number, or a row of them:
+hovering over one lights up all with its keys in its `group`.
 """
 
 from collections.abc import Iterable
@@ -18,12 +19,16 @@ from .marks import Kind, Mark
 from .panel import Panel
 
 _MOST_SPREAD = 64  # badges on a panel; more cannot be kept apart
+_LOOKS = {"fill", "width", "dashed", "starts", "shades", "size", "marker", "outline"}
+_LOOKS |= {"texts", "shifts", "align", "bold", "mono"}
 _RIM = np.column_stack([turn(np.arange(72) * np.pi / 36) for turn in (np.cos, np.sin)])
 _AROUND = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (0.8, 0.8), (-0.8, 0.8), (0.8, -0.8), (-0.8, -0.8)])
 
 
 def mark(ax: Axes, kind: Kind, points: Any, color: str, keys: Any = None, group: str = "", **look: Any) -> None:
     """Put a mark on a panel's display list, or paint it at once on a plain axes."""
+    if unknown := look.keys() - _LOOKS:
+        raise TypeError(f"{kind} take no {', '.join(unknown)}")
     look = {name: value.item() if isinstance(value, np.generic) else value for name, value in look.items()}
     made = Mark(kind, points, color, look, keys, group)
     if len(made) and isinstance(ax, Panel):
@@ -67,20 +72,12 @@ def look_at(ax: Axes, boxes: ArrayLike, margin: float = 0.04, *, y_down: bool = 
 
 
 def boxes(
-    ax: Axes,
-    boxes: ArrayLike,
-    color: str = style.ACTIVE,
-    *,
-    fill: float = 0.25,
-    width: float = 1.5,
-    dashed: bool = False,
-    keys: Any = None,
-    group: str = "",
+    ax: Axes, boxes: ArrayLike, color: str = style.ACTIVE, *, fill: float = 0.25, width: float = 1.5, **look: Any
 ) -> None:
-    """One box or many. `fill` is the opacity of the inside, `width` that of the outline in points."""
+    """One box or many. `fill` is the opacity of the inside, and `width` is that of the outline in points."""
     rows = flat(boxes)
-    mark(ax, "boxes", rows, color, keys, group, fill=fill, width=width, dashed=dashed)
-    if width and (is_point := (rows[:, 0] == rows[:, 2]) & (rows[:, 1] == rows[:, 3])).any():
+    mark(ax, "boxes", rows, color, fill=fill, width=width, **look)
+    if width and (is_point := (rows[:, :2] == rows[:, 2:]).all(axis=1)).any():
         dots(ax, rows[is_point, :2], color, size=3 + 2 * width)
 
 
@@ -117,7 +114,7 @@ def _spread(ax: Axes, points: Floats, texts: list[str], sizes: ArrayLike | None)
     }
     discs = [complex(*np.add(center, shift)) for (_, *center), shift in shift_of.items()]
     centers, halves = points * scale, np.abs(shifts + np.multiply(0 if sizes is None else sizes, scale)) / 2
-    is_small, areas = (halves.max(axis=1) < 0.75 * step) & (sizes is not None), halves.prod(axis=1)
+    is_small, areas = (halves.max(axis=1) < 0.5 * step) & (sizes is not None), halves.prod(axis=1)
     # Each badge tries the middle of its box, then places toward its sides, and then two rings around the middle.
     radii = np.where(is_small, halves.max(axis=1) + 0.65 * step, step)[:, None, None]
     tries = np.hstack([shifts[:, None], 0.66 * halves[:, None] * _AROUND, radii * _AROUND, 2 * radii * _AROUND])
@@ -135,11 +132,11 @@ def _spread(ax: Axes, points: Floats, texts: list[str], sizes: ArrayLike | None)
 
 
 def _lines_of_text(points: ArrayLike, texts: Iterable[object] | str) -> tuple[Floats, list[str]]:
-    places = np.reshape(np.asarray(points, dtype=np.float64), (-1, 2))
+    positions = np.reshape(points, (-1, 2))
     lines = [str(text) for text in ([texts] if isinstance(texts, str) else texts)]
-    if len(lines) != len(places):
-        raise ValueError(f"labels: {len(lines)} texts for {len(places)} points")
-    return places, lines
+    if len(lines) != len(positions):
+        raise ValueError(f"labels: {len(lines)} texts for {len(positions)} points")
+    return positions, lines
 
 
 def badges(
@@ -155,9 +152,8 @@ def badges(
 
     `clear` is the width and height of the thing at each point, which its disc must not hide.
     """
-    places, lines = _lines_of_text(points, texts)
-    shifts = _spread(ax, places, lines, clear)
-    mark(ax, "badges", places, color, texts=lines, shifts=shifts, **link)
+    positions, lines = _lines_of_text(points, texts)
+    mark(ax, "badges", positions, color, texts=lines, shifts=_spread(ax, positions, lines, clear), **link)
 
 
 def labels(
@@ -167,24 +163,17 @@ def labels(
     color: str = style.INK,
     *,
     size: float = style.TEXT_SIZE,
-    align: str = "center",
-    bold: bool = False,
-    mono: bool = False,
     shift: tuple[float, float] = (0, 0),
-    **link: Any,
+    **look: Any,
 ) -> None:
-    """One line of text at each point, moved by `shift` points. Far cheaper than `ax.text`."""
-    places, lines = _lines_of_text(points, texts)
-    shifts = [[float(shift[0]), float(shift[1])]] * len(lines)
-    look = {"size": size, "align": align, "bold": bold, "mono": mono}
-    mark(ax, "labels", places, color, texts=lines, shifts=shifts, **look, **link)
+    """One line of text at each point, moved by `shift` points. It takes `align`, `bold` and `mono`."""
+    positions, lines = _lines_of_text(points, texts)
+    mark(ax, "labels", positions, color, texts=lines, shifts=[list(map(float, shift))] * len(lines), size=size, **look)
 
 
-def segments(
-    ax: Axes, ends: ArrayLike, color: str = style.INK, *, width: float = 2.0, dashed: bool = False, **link: Any
-) -> None:
+def segments(ax: Axes, ends: ArrayLike, color: str = style.INK, *, width: float = 2.0, **look: Any) -> None:
     """Straight lines, each given as x0, y0, x1, y1 or as two points."""
-    mark(ax, "segments", ends, color, width=width, dashed=dashed, **link)
+    mark(ax, "segments", ends, color, width=width, **look)
 
 
 def arrows(ax: Axes, ends: ArrayLike, color: str = style.INK, *, width: float = 2.0, **look: Any) -> None:
@@ -228,20 +217,11 @@ def polygon(
 
 
 def shapes(
-    ax: Axes,
-    shapes: Shape | Iterable[Shape],
-    color: str = style.ACTIVE,
-    *,
-    fill: float = 0.35,
-    width: float = 1.5,
-    dashed: bool = False,
-    keys: Any = None,
-    group: str = "",
+    ax: Axes, shapes: Shape | Iterable[Shape], color: str = style.ACTIVE, *, keys: Any = None, **look: Any
 ) -> None:
     """One 2D shape or many, of any kind, holes included."""
     for k, shape in enumerate([shapes] if isinstance(shapes, Shape) else shapes):
-        key = None if keys is None else np.atleast_1d(keys)[k : k + 1]
-        _shape(ax, shape, color, fill=fill, width=width, dashed=dashed, keys=key, group=group)
+        _shape(ax, shape, color, keys=None if keys is None else np.atleast_1d(keys)[k : k + 1], **look)
 
 
 def _shape(ax: Axes, shape: Shape, color: str, **look: Any) -> None:
@@ -256,7 +236,7 @@ def _shape(ax: Axes, shape: Shape, color: str, **look: Any) -> None:
         rim = shape.points[:, None] + shape.radius * _RIM
         polygon(ax, Convex(rim.reshape(-1, 2)).points if shape.radius else shape.points, color, **look)
     elif isinstance(shape, Polyline | Convex) and shape.dim == 2:
-        curve(ax, shape.points, color, **look | {"fill": 0})
+        curve(ax, shape.points, color, **{"width": 1.5} | look | {"fill": 0})
         if len(shape.points) == 1:
             dots(ax, shape.points, color, size=5)
     else:

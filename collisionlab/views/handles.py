@@ -292,8 +292,8 @@ class Pose(Handle):
         if not self._turns or (low == high).all():  # a point's knob would cover it
             return [body]
         pivot, angle = self.value[:2], math.radians(self.value[2])
-        reach = max(high[1], 0) + 0.12 * (high - low).max()
-        knob = pivot + reach * np.array([-math.sin(angle), math.cos(angle)])
+        arm = max(high[1], 0) + 0.12 * (high - low).max()
+        knob = pivot + arm * np.array([-math.sin(angle), math.cos(angle)])
         return [body, grip("dots", knob, "turn", 1, size=14, pivot=pivot.tolist())]
 
     def follow(self, drag: Drag) -> None:

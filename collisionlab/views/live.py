@@ -39,12 +39,6 @@ class Live(widgets.VBox):
     def still(self) -> Still:
         return next((child.still() for child in self.children if isinstance(child, Live)), Still())
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        """The widget and its picture in one bundle, for programs that ask for one."""
-        text, png, _ = self.still()
-        picture = {"image/png": base64.b64encode(png).decode()} if png else {}
-        return {**super()._repr_mimebundle_(**kwargs), "text/plain": text, **picture}
-
     def _ipython_display_(self) -> None:
         text, png, more = self.still()
         bundle, picture = {"text/plain": text}, ""
@@ -53,5 +47,5 @@ class Live(widgets.VBox):
             picture = f'<img alt="{html.escape(text)}" style="max-width: 100%" src="data:image/png;base64,{encoded}">'
         note = f'<details class="cl-note"><summary>{_NOTE}</summary>{style.plain_html(text)}</details>'
         bundle["text/html"] = f'<div class="cl-still">{_RULES}{picture}{note}{more}</div>'
-        display(super()._repr_mimebundle_() | {"text/plain": ""}, raw=True)
+        display(self._repr_mimebundle_() | {"text/plain": ""}, raw=True)
         display(bundle, raw=True, metadata={"image/png": {"alt": text}} if png else {})

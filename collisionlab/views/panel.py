@@ -81,7 +81,7 @@ class Panel(Axes):
         top = _GAP + _CAPTION * self.has_caption
         return [_CHART_LEFT, top + _GAP, 4 * _GAP, _CHART_BELOW] if self.is_chart else [_GAP, top, _GAP, _GAP]
 
-    def place(self, cell: Bbox, figure_size: tuple[float, float]) -> None:
+    def occupy(self, cell: Bbox, figure_size: tuple[float, float]) -> None:
         """Take up a cell of the figure, both in pixels."""
         left, top, right, bottom = self.margins_in_cell()
         self.set_position(Bbox((cell.get_points() + np.array([(left, bottom), (-right, -top)])) / figure_size))
@@ -118,7 +118,7 @@ class Panel(Axes):
         figure.set_dpi(style.DPI * density)
         figure.set_size_inches(width / style.DPI, height / style.DPI)
         try:
-            self.place(Bbox.from_bounds(0, 0, width, height), (width, height))
+            self.occupy(Bbox.from_bounds(0, 0, width, height), (width, height))
             self.apply_aspect()
             renderer = RendererAgg(round(width * density), round(height * density), figure.dpi)
             paint(renderer)

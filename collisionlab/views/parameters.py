@@ -21,19 +21,10 @@ def arguments_for(function: Callable[..., Any], values: Mapping[str, Any]) -> di
 
 
 class Parameter:
-    """`attach` makes its widget or handle, and `read` gives the value. `earlier` are the values declared before."""
+    """Any widget that has a value, and the base of the other kinds.
 
-    input: Any
-
-    def attach(self, view: View, name: str, earlier: Mapping[str, Any]) -> None:
-        raise NotImplementedError
-
-    def read(self, earlier: Mapping[str, Any]) -> Any:
-        return self.input.value
-
-
-class Control(Parameter):
-    """Any widget that has a value."""
+    `attach` adds its widget or handle to a view, and `read` gives the value. `earlier` are the values declared before.
+    """
 
     def __init__(self, widget: Any) -> None:
         self.input = widget
@@ -41,6 +32,9 @@ class Control(Parameter):
     def attach(self, view: View, name: str, earlier: Mapping[str, Any]) -> None:
         self.input.description = self.input.description or name.replace("_", " ")
         view.add(self.input)
+
+    def read(self, earlier: Mapping[str, Any]) -> Any:
+        return self.input.value
 
 
 class Frames(Parameter):

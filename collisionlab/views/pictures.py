@@ -10,7 +10,7 @@ import pandas as pd
 
 from .controls import Choice, Slider, Text, Toggle
 from .memory import Memory, same
-from .parameters import Control, Parameter, Steps, arguments_for
+from .parameters import Parameter, Steps, arguments_for
 from .pen import Pen
 from .view import View
 
@@ -22,15 +22,15 @@ def _as_parameter(name: str, declared: Any) -> Parameter:
         case type() if declared is Steps:
             return Steps()
         case widgets.Widget():
-            return Control(declared)
+            return Parameter(declared)
         case bool():
-            return Control(Toggle("", declared))
+            return Parameter(Toggle("", declared))
         case str():
-            return Control(Text("", declared))
+            return Parameter(Text("", declared))
         case tuple() if len(declared) in (3, 4):
-            return Control(Slider("", *declared))
+            return Parameter(Slider("", *declared))
         case list() | dict():
-            return Control(Choice("", declared))
+            return Parameter(Choice("", declared))
     raise TypeError(
         f"{name}={declared!r:.60} makes no control. Give (value, low, high) for a slider, a list for a dropdown, "
         "True or False for a checkbox, text for a field, Steps, or something to drag, such as Boxes(...)"

@@ -49,7 +49,7 @@ class Sheet(style.Plot):
         self._below = below
         for panel in self.panels:
             cell = panel.cell.get_points() * (style.WIDTH, self._room(below)) + (0, below)
-            panel.place(Bbox(cell), self._size)
+            panel.occupy(Bbox(cell), self._size)
 
     def _write(self, text: str, x: float, depth: float, size: float, **look: Any) -> None:
         place = x / self._size[0], 1 - depth / self._size[1]

@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..formats.limits import MAX_FILE_BYTES
+from ..limits import MAX_FILE_BYTES
 from .stage import FOLDER, Script
 
 

@@ -89,9 +89,7 @@ def test_an_error_is_raised_and_shown_and_the_view_recovers():
 
 def test_the_stored_picture_is_the_live_one():
     view, _ = moving_box()
-    bundle = view._repr_mimebundle_()
-    assert "application/vnd.jupyter.widget-view+json" in bundle
-    stored = base64.b64decode(bundle["image/png"])
+    stored = view.still().png
     assert np.abs(pixels(stored) - pixels(png_of(view))).mean() < 0.5
     assert shows(stored, style.QUERY) and len(stored) < len(png_of(view))
 

@@ -35,7 +35,7 @@ def line_view(boxes: ArrayLike, step: int = 3) -> View:
         "AAAAABB",
         height=590,
         boxes=Boxes(few_boxes(boxes), most=MOST_BOXES),
-        so_far=Steps("endpoint", start=step, summary=True),
+        so_far=Steps(start=step, summary=True),
     )
     def view(p: Pen, boxes: Floats, so_far: Steps) -> None:
         """A line moves over numbered boxes, and a table of all pairs fills with the candidates that it finds."""
