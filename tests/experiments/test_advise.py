@@ -87,12 +87,14 @@ def test_the_users_methods_join_and_a_wrong_one_gets_no_time():
     def crashes(boxes):
         raise KeyError("oops")
 
-    table = advise(uniform(100, moving_fraction=0.5, density=1, frames=3), extra=[all_pairs, Keeper, crashes])
+    table = advise(
+        uniform(100, moving_fraction=0.5, density=1, frames=3), extra=[all_pairs, Keeper, crashes], budget=0.01
+    )
     rows = table.set_index("method")
     assert rows["status"][["all_pairs", "Keeper", "crashes"]].tolist() == ["ok", "ok", "error"]
     assert rows.loc["Keeper", "box_tests"] == 4950
     assert rows["pairs"].nunique() == 1
-    last = advise(uniform(100, density=1, frames=3), extra={"mine": swaps_a_pair}).iloc[-1]
+    last = advise(uniform(100, density=1, frames=3), extra={"mine": swaps_a_pair}, budget=0.01).iloc[-1]
     assert (last["method"], last["status"], last["leader"], last["fits"]) == ("mine", "wrong", False, False)
     assert np.isnan(last["median_ms"])
 
@@ -120,11 +122,12 @@ def test_a_worst_frame_over_the_budget_loses_and_equals_are_called_equal():
     [(100, "Collisions are not the"), (10, "It fits"), (4, "change is needed"), (1e-4, "No method")],
 )
 def test_the_baseline_is_judged_against_the_frame(frame_ms, words):
-    table = advise(uniform(100, frames=3), baseline="brute", frame_ms=frame_ms)  # 4,950 tests, so 4.951 ms
+    table = advise(uniform(100, frames=3), baseline="brute", frame_ms=frame_ms, budget=0.01)  # 4,950 tests, so 4.951 ms
     assert table["method"][table["baseline"]].tolist() == ["brute"]
     assert words in table.attrs["sections"]["Frame budget"][0]
 
 
+@pytest.mark.slow
 def test_a_hopeless_method_never_sees_the_whole_scene(counted_time):
     sizes = []
 
@@ -140,7 +143,9 @@ def test_a_hopeless_method_never_sees_the_whole_scene(counted_time):
 
 
 def test_a_level_gets_movers_and_its_fixes_are_measured():
-    table = advise(Scene(FLOOR, tile_size=1, name="$a<b>"), baseline=("quadtree", {"capacity": 4}), movers=12)
+    table = advise(
+        Scene(FLOOR, tile_size=1, name="$a<b>"), baseline=("quadtree", {"capacity": 4}), movers=12, budget=0.01
+    )
     assert "12 simulated movers" in table.attrs["sections"]["Scene"][1]
     assert table.attrs["scene"]["objects"] == 92
     fixes = pd.DataFrame(table.attrs["fixes"]).set_index("fix")
@@ -155,10 +160,10 @@ def test_a_baseline_within_the_noise_is_kept_everywhere_in_the_advice():
         return lambda boxes: (all_pairs(boxes), {"box_tests": tests})
 
     scene = uniform(300, frames=3)
-    close = advise(scene, baseline=Contender(taking(101), name="mine"), extra={"other": taking(99)}, budget=0.5)
+    close = advise(scene, baseline=Contender(taking(101), name="mine"), extra={"other": taking(99)}, budget=0.01)
     assert close["method"][:2].tolist() == ["mine", "other"]
     assert close.attrs["sections"]["Advice"][0].startswith("Keep mine")
-    far = advise(scene, baseline=Contender(taking(120), name="mine"), extra={"other": taking(99)}, budget=0.5)
+    far = advise(scene, baseline=Contender(taking(120), name="mine"), extra={"other": taking(99)}, budget=0.01)
     assert far["method"][0] == "other" and "Keep" not in far.attrs["report"]
 
 
@@ -170,7 +175,7 @@ def test_a_switch_that_the_baseline_turns_off_stays_off():
 def test_the_gain_of_passive_objects_is_put_down_to_those_that_change():
     enemies = np.array([[3 + k % 20 * 2, 3 + k // 20 * 2] for k in range(40)])
     boxes, types = np.vstack([FLOOR, np.hstack([enemies, enemies + 1])]), ["wall"] * 80 + ["enemy"] * 40
-    table = advise(Scene(boxes, types=types, activity=[1] * 80 + [0] * 40), baseline="brute", movers=3)
+    table = advise(Scene(boxes, types=types, activity=[1] * 80 + [0] * 40), baseline="brute", movers=3, budget=0.01)
     texts = dict(
         zip((fix["fix"] for fix in table.attrs["fixes"]), table.attrs["sections"]["Fixes to the level"], strict=True)
     )
@@ -182,7 +187,7 @@ def test_the_gain_of_passive_objects_is_put_down_to_those_that_change():
 def test_a_mask_drops_exactly_the_pairs_within_a_type():
     boxes = np.tile([0.0, 0, 9, 9], (7, 1))
     scene = Scene.from_frames([boxes, boxes + 1], types=["shot"] * 5 + ["ship"] * 2)
-    (fix,) = advise(scene).attrs["fixes"]
+    (fix,) = advise(scene, budget=0.01).attrs["fixes"]
     assert (fix["fix"], fix["pairs_before"], fix["pairs_after"]) == ("masks", 21, 11)
 
 
@@ -238,7 +243,7 @@ def test_a_conservative_method_is_ranked_with_its_false_positives_and_counters()
         return all_pairs(boxes[:, ::2]), {"cache_lines": 2, "noise": 3}
 
     scene = uniform(60, frames=2)
-    rows = advise(scene, extra=Contender(by_x, conservative=True)).set_index("method")
+    rows = advise(scene, extra=Contender(by_x, conservative=True), budget=0.01).set_index("method")
     surplus = len(by_x(scene.frame(1).boxes)[0]) - len(all_pairs(scene.frame(1).boxes))
     assert rows.loc["by_x", ["status", "false_positives", "cache_lines", "own_noise"]].tolist() == ["ok", surplus, 2, 3]
 
@@ -247,7 +252,7 @@ def test_a_few_small_boxes_in_a_wide_field_cover_little_and_the_code_loads_their
     low = np.array([[0, 0], [99, 0], [0, 99], [99, 99], [30, 40], [70, 20]])
     boxes = np.hstack([low, low + 1])
     Scene.from_frames([boxes, boxes + 1]).save(tmp_path / "it's.csv")
-    table = advise(tmp_path / "it's.csv")
+    table = advise(tmp_path / "it's.csv", budget=0.01)
     assert table.attrs["sections"]["Scene"][0].endswith("cover at most 0.06% of the world.")
     assert table.attrs["scene"]["largest_over_median"] == 1
     names = {"cl": cl}

@@ -64,7 +64,7 @@ def test_every_pair_of_a_scene_that_has_changed(method, options, dim):
         assert (why.cause, why.reported) == (cause, cause in ("overlap", "margin"))
         assert why.box_tests or not why.reported
         if cause != "inactive":
-            apart = any(words in str(why) for words in KEPT_APART) and "Still," not in str(why)
+            apart = any(words in str(why) for words in KEPT_APART) and "They were tested because" not in str(why)
             assert apart == (why.box_tests == 0), why
         tests += why.box_tests
     struck_off = method in ("bvh", "bands")  # their static partition still spends tests on objects that left it

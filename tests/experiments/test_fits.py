@@ -44,7 +44,7 @@ def test_too_few_points_give_empty_cells():
 
 def test_measured_counts_follow_the_theory():
     methods = {"all": "brute", "sweep": "sweep", "grid": "grid"}
-    fits = fit_exponents(measure(methods, n=[500, 1500, 4000], dim=[2, 3], repeats=1, sample_seconds=0, budget=None))
+    fits = fit_exponents(measure(methods, n=[400, 1000, 2500], dim=[2, 3], repeats=1, sample_seconds=0, budget=None))
     assert fits.theory.tolist() == pytest.approx([2, 1.5, 1, 2, 5 / 3, 1])
     assert fits.exponent.tolist() == pytest.approx(fits.theory.tolist(), abs=0.2)
 

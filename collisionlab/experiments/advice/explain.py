@@ -17,7 +17,7 @@ from ...broad.dynamic_nodes import leaf_of
 from ...broad.endpoints import TextbookSweep
 from ...broad.sweep import NaiveSweep
 
-LOG_STEPS = 5_000_000  # 120 MB at most
+LOG_STEPS = 5_000_000  # The log then takes at most 120 MB.
 
 
 class _Account(NamedTuple):
@@ -25,7 +25,7 @@ class _Account(NamedTuple):
 
     sentence: str
     regions: Sequence[Floats] = ()
-    if_tested: str = ""  # a method may test what its structure holds apart, where that is cheaper than skipping it
+    if_tested: str = ""  # This says why a pair was tested although the structure holds it apart.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +75,12 @@ def explain(index: Index, i: int, j: int, *, names: tuple[str, str] | None = Non
         sentences.append(f"The search took {log.total:,} steps, too many to look for their box test in the log.")
     else:
         times = {0: "never tested their boxes", 1: "tested their boxes once"}
-        sentences.append(f"Method {index.name} {times.get(tests, f'tested their boxes {tests} times')}.")
+        sentences.append(f"The method {index.name} {times.get(tests, f'tested their boxes {tests} times')}.")
 
     regions: Sequence[Floats] = ()
     if cause != "inactive":
         if cause == "passive" and not isinstance(index, BruteForce | NaiveSweep | TextbookSweep):
-            sentences.append("Only active objects look for partners.")
+            sentences.append("Only active objects search for others, so neither searched.")
         else:
             query, held = (i, j) if seen.activity[i] == ACTIVE else (j, i)
             sentence, regions, if_tested = _account(seen, query, held, name)
@@ -101,7 +101,7 @@ def _filters(seen: Structure, name: dict[int, str]) -> dict[str, str]:
     """The filters that drop the pair, by cause."""
     (i, j), activity, bits, found = name, seen.activity, seen.bits, {}
     if idle := [name[each] for each in name if activity[each] == INACTIVE]:
-        found["inactive"] = f"An inactive object meets nothing, and that goes for {' and '.join(idle)}."
+        found["inactive"] = f"An inactive object is in no pair, and that goes for {' and '.join(idle)}."
     if activity[i] == activity[j] == PASSIVE:
         found["passive"] = "Both are passive, and a pair needs an active object."
     refusals = [
@@ -129,7 +129,7 @@ def _account(seen: Structure, query: int, held: int, name: dict[int, str]) -> _A
         case EndpointLayout():
             axes = (
                 " and ".join("xyz"[axis] for axis in np.flatnonzero(axis_gaps(*seen.widened[list(name)]) <= 0))
-                or "none"
+                or "none of them"
             )
             return _Account(f"A pair must be a candidate in the list of every axis. This one is a candidate on {axes}.")
         case ListLayout():
@@ -138,7 +138,7 @@ def _account(seen: Structure, query: int, held: int, name: dict[int, str]) -> _A
             return _grid(seen, layout, query, held)
         case BandLayout() if not boxes_overlap(seen.widened[query], around := bounds(seen.widened[layout.ids])):
             sentence = f"The box of {name[query]} misses the one around all the bands that hold {name[held]}."
-            return _Account(sentence, [around], "Still, that box does not shrink when objects leave.")
+            return _Account(sentence, [around], "They were tested because that box does not shrink when objects leave.")
         case BandLayout():
             return _bands(layout, seen.widened[list(name)])
         case TreeLayout():
@@ -150,7 +150,7 @@ def _account(seen: Structure, query: int, held: int, name: dict[int, str]) -> _A
 def _sweep(axis: int, boxes: Floats, name: dict[int, str]) -> _Account:
     first, second = sorted(name, key=lambda each: boxes[each, axis])
     low, high = corners(boxes[first])
-    outcome = f"ends before {name[second]} begins" if high[axis] < boxes[second, axis] else f"meets {name[second]}"
+    outcome = f"ends before {name[second]} begins" if high[axis] < boxes[second, axis] else f"reaches {name[second]}"
     stretch = slab(len(low), axis, low[axis], high[axis])
     return _Account(f"The list is sorted on {'xyz'[axis]}, and the scan along {name[first]} {outcome}.", [stretch])
 
@@ -163,34 +163,22 @@ def _path(tree: TreeLayout, i: int) -> list[int]:
     return path
 
 
-def _descent(tree: TreeLayout, box: Floats, held: int) -> tuple[int, bool, str]:
-    """The last node that a query looks at on its way to an object, whether it misses that, and its name."""
-    path = _path(tree, held)
-    missed = [node for node in path if not boxes_overlap(box, tree.bounds[node])]
-    node = missed[0] if missed else path[-1]
-    return node, bool(missed), f"node {node} at depth {path.index(node)}"
-
-
 def _quadtree(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
     home = tree.home
-    if seen.activity[held] == ACTIVE and home[held] < home[query]:  # of two active objects, the earlier node's looks
+    if seen.activity[held] == ACTIVE and home[held] < home[query]:  # The object in the earlier node searches.
         query, held = held, query
-    node, missed, where = _descent(tree, seen.widened[query], held)
-    region = [tree.bounds[node]]
-    if missed:
-        return _Account(
-            f"The search for {name[query]} does not touch {where}, and {name[held]} lies inside it.", region
-        )
-    straddles = " as a straddler" if node in tree.parent else ""
-    if home[query] == node:
-        return _Account(f"Both live in {where}{straddles and ', as straddlers'}.", region)
-    return _Account(f"The search for {name[query]} enters {where}, where {name[held]} lives{straddles}.", region)
+    sentence, regions, _ = _query_account(seen, tree, query, held, name)
+    straddles = f" No child of its node can hold {name[held]}, because it lies across a split line."
+    return _Account(sentence + straddles * (home[held] in tree.parent), regions)
 
 
 def _query_account(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
-    node, missed, where = _descent(tree, seen.widened[query], held)
-    outcome = "misses" if missed else "touches"
-    return _Account(f"The box of {name[query]} {outcome} {where}, which holds {name[held]}.", [tree.boxes[node]])
+    """How far the search for one object gets on its way down to another."""
+    path = _path(tree, held)
+    missed = [node for node in path if not boxes_overlap(seen.widened[query], tree.bounds[node])]
+    node, outcome = (missed[0], "does not touch") if missed else (path[-1], "touches")
+    where = f"node {node} at depth {path.index(node)}"
+    return _Account(f"The box of {name[query]} {outcome} {where}, which holds {name[held]}.", [tree.bounds[node]])
 
 
 def _dynamic_tree(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
@@ -210,21 +198,21 @@ def _bvh(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[in
                 return _Account(sentence, [*tree.boxes[[a, b]]])
         if a == b:
             return _Account(f"They share a leaf, node {a}.", [tree.boxes[a]])
-        query, held = sorted(name, key=tree.ids.tolist().index)  # the earlier leaf's objects meet the later leaf
+        query, held = sorted(name, key=tree.ids.tolist().index)  # The object in the earlier leaf searches.
     return _query_account(seen, tree, query, held, name)
 
 
 def _grid(seen: Structure, grid: GridLayout, query: int, held: int) -> _Account:
     per_unit = grid.per_unit
     if seen.activity[held] == ACTIVE and isinstance(other := seen.layout_of(query), GridLayout):
-        per_unit = min(per_unit, other.per_unit)  # two active objects meet in the coarser of their grids
+        per_unit = min(per_unit, other.per_unit)  # Two active objects are tested in the coarser of their grids.
     first, last = corners(np.floor(seen.widened[sorted((query, held))] * per_unit))
     shared = np.prod(np.maximum(last.min(axis=0) - first.max(axis=0) + 1, 0))
     count = {0: "no cell", 1: "one cell"}.get(shared, f"{shared:,.0f} cells")
     return _Account(
         f"Cells are {1 / per_unit:.4g} wide, and the two share {count}.",
         [*np.hstack([first, last + 1]) / per_unit],
-        "" if shared else "Still, a box over very many cells is tested against all, and far cells can share a number.",
+        "" if shared else "They were tested because one covers very many cells, or two distant cells share a list.",
     )
 
 
@@ -236,10 +224,10 @@ def _bands(bands: BandLayout, two: Floats) -> _Account:
         if first.max() > last.min():
             sentence = f"Bands are {1 / per_unit:.4g} wide on {'xyz'[axis]}, and the two lie in different ones."
             theirs = slab(dim, axis, first / per_unit, (last + 1) / per_unit)
-            return _Account(sentence, [*theirs], "Still, band numbers wrap round, so far bands can share a list.")
+            return _Account(sentence, [*theirs], "They were tested because distant bands can share one list.")
         shared[[axis, dim + axis]] = first.max() / per_unit, (last.min() + 1) / per_unit
     sentence = f"They share a band, which is swept along {'xyz'[bands.axis]}. On that axis"
     if axis_gaps(*two)[bands.axis] <= 0:
         return _Account(f"{sentence} they overlap.", [shared])
-    rounding = "Still, positions in a band are rounded, so close neighbours get a test."
+    rounding = "They were tested because positions in a band are rounded, and they are close."
     return _Account(f"{sentence} one ends before the other begins.", [shared], rounding)

@@ -99,7 +99,7 @@ def excerpt(scene: Scene, around: int, frames: int) -> Scene:
     changes = [scene.change(k) for k in range(start + 1, start + frames + 1)]
     first = scene.frame(start)
     count = len(first.boxes) + sum(len(change.inserted.boxes) for change in changes)
-    labels = {name: getattr(scene, name)[:count] for name in ("types", "layers", "shaped")}
+    labels = {name: getattr(scene, name)[:count] for name in ("names", "types", "layers", "shaped")}
     numbers = scene.frame_numbers[start : start + frames + 1]
     return scene.replace(**first._asdict(), **labels, ids=None, changes=changes, frame_numbers=numbers)
 
