@@ -82,12 +82,12 @@ def plain_ticks(axis: Axis, values: Sequence[float] | Floats = (), *, most: floa
     """Label a logarithmic axis as 300, 1k, 3k: at `values` if there is room, or else at round numbers."""
     low, high = sorted(axis.get_view_interval())
     decades = math.log10(high / low)
-    short = all(len(_short(value)) <= 4 for value in values)
+    short = all(len(short_number(value)) <= 4 for value in values)
     if len(values) > 1 and short and np.diff(np.log10(values)).min() > decades / most:
         axis.set_ticks(values)
     else:
         axis.set_major_locator(LogLocator(subs=(1,) if decades > most / 3.6 else (1, 2, 5), numticks=12))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: short_number(value)))
     axis.set_minor_formatter(NullFormatter())
 
 
@@ -104,7 +104,8 @@ def _scale_axes(ax: Axes, shown: Sequence[Curve]) -> None:
             axis.axes.set(**{f"{name}lim": (0, None)})
 
 
-def _short(value: float) -> str:
+def short_number(value: float) -> str:
+    """Such as 0.01, 300 or 1.5k."""
     unit, suffix = next((pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if value >= pair[0]), (1, ""))
     return np.format_float_positional(value / unit, 3, fractional=False, trim="-") + suffix
 
@@ -136,13 +137,10 @@ def finding(shown: Sequence[Curve], y: str, x: str) -> str:
         peak = max(drawn, key=lambda curve: curve.y.max())
         return f"The {what} is greatest for {peak.label}, in frame {peak.x[peak.y.argmax()]:.0f}"
     if x not in SIZES:
-        best = min(drawn, key=lambda curve: curve.y[np.isfinite(curve.x)].min())
-        lowest = "is fastest" if y == "seconds" else f"is lowest in {what}"
-        where = f"at {x} = {style.number(best.x[best.y[np.isfinite(best.x)].argmin()])}"
-        least = min((curve for curve in shown if len(curve.y)), key=lambda curve: curve.y.min())
-        if least.y.min() < best.y.min():  # a level line
-            return f"{best.label} {lowest} {where}, and {least.label} stays below that"
-        return f"{best.label} {lowest} {where}" if len(drawn) == 1 else f"The least {what} of all: {best.label} {where}"
+        best = min(shown, key=lambda curve: curve.y.min(initial=np.inf))
+        value = best.x[best.y.argmin()]
+        where = f"whatever the {x}" if np.isnan(value) else f"at {x} = {style.number(value)}"
+        return f"{best.label} is lowest in {what}, {where}"
     largest = max(curve.x[-1] for curve in drawn)
     ranked = sorted((curve for curve in drawn if curve.x[-1] == largest), key=lambda curve: curve.y[-1])
     first, last = ranked[0], ranked[-1]
@@ -198,14 +196,14 @@ def scaling(
     def panel(table: pd.DataFrame | None, group: Any, column: str) -> list[Curve]:
         return [] if table is None else curves(table if by is None else table[table[by] == group], column, x)
 
-    places = list(product(groups, ys))
-    panels = [(panel(results, *place), panel(reference, *place)) for place in places]
+    cells = list(product(groups, ys))
+    panels = [(panel(results, *cell), panel(reference, *cell)) for cell in cells]
     everything = [curve for own, under in panels for curve in own + under]
     styles = looks(everything, paper.figure_of(given[0]) if given else None)
-    if ax is not None and len(given) != len(places):
-        raise ValueError(f"ax must be {len(places)} axes, one for each panel, not {len(given)}")
+    if ax is not None and len(given) != len(cells):
+        raise ValueError(f"ax must be {len(cells)} axes, one for each panel, not {len(given)}")
 
-    def draw_panel(ax: Axes, place: tuple[Any, str], own: list[Curve], under: list[Curve]) -> None:
+    def draw_panel(ax: Axes, cell: tuple[Any, str], own: list[Curve], under: list[Curve]) -> None:
         for curve in under:
             ax.plot(curve.x, curve.y, color=styles[curve.label]["color"], linewidth=6, alpha=0.25)
         for curve in own:
@@ -214,36 +212,36 @@ def scaling(
         if x == "frame":
             ax.set_xscale("linear")
             ax.locator_params("x", integer=True)
-        style.chart(ax, axis_label(x), axis_label(place[1]))
+        style.chart(ax, axis_label(x), axis_label(cell[1]))
 
     def caption(group: Any) -> str:
         return group if isinstance(group, str) else f"{by} = {style.number(group)}"
 
     if given:
-        for axes, place, (own, under) in zip(given, places, panels, strict=True):
+        for axes, cell, (own, under) in zip(given, cells, panels, strict=True):
             with paper.in_print(axes):
-                draw_panel(axes, place, own, under)
+                draw_panel(axes, cell, own, under)
                 entries = {c.label: f"{c.label} (stored reference)" for c in under}
                 entries |= {c.label: _entry(c, c.exponent) for c in own}
                 handles = [Line2D([], [], **styles[label]) for label in entries]
-                heading = ": ".join(filter(None, [title, caption(place[0])]))
+                heading = ": ".join(filter(None, [title, caption(cell[0])]))
                 paper.legend(axes, handles, [*map(style.plain, entries.values())], style.plain(heading))
         return paper.figure_of(given[0])
 
-    letters = ascii_uppercase[: len(places)] + "." * (len(places) % 2 if len(places) > 1 else 0)
+    letters = ascii_uppercase[: len(cells)] + "." * (len(cells) % 2 if len(cells) > 1 else 0)
     rows = [letters[k : k + 2] for k in range(0, len(letters), 2)]
     lines = max(sum(1 + text.count("\n") for text in _entries(*both).values()) for both in panels)
-    columns = 2 if len(places) == 1 and lines > _FEW_LINES else 1
+    columns = 2 if len(cells) == 1 and lines > _FEW_LINES else 1
     lines = -(-lines // columns)
-    squeeze = _LINE_HEIGHT * min(max(lines - _FEW_LINES, 0), 3)  # to fit a low window
+    squeeze = _LINE_HEIGHT * min(max(lines - _FEW_LINES, 0), 3)  # This lets it fit a low window.
     height = 90 + len(rows) * (_PANEL_HEIGHT - squeeze + _LINE_HEIGHT * (1 + lines))
     if title is None:
         title = finding(panels[-1][0], ys[-1], x) + ("" if by is None else f" ({groups[-1]})")
     fig, made = style.figure(title, panels=";".join(rows), height=height)
-    for axes, place, (own, under) in zip(made, places, panels, strict=True):
-        draw_panel(axes, place, own, under)
+    for axes, cell, (own, under) in zip(made, cells, panels, strict=True):
+        draw_panel(axes, cell, own, under)
         if by is not None:
-            style.caption(axes, caption(place[0]))
+            style.caption(axes, caption(cell[0]))
     keys: dict[str, style.Key] = {"10th to 90th percentile": style.MUTED}
     if reference is not None:
         shown = any(under for _, under in panels)

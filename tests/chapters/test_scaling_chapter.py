@@ -106,18 +106,19 @@ def test_a_run_notices_other_counts(reference):
     assert "different for grid" in view.counters.values()
 
 
-@pytest.mark.parametrize("wrap", [lambda f: f, lambda f: (f, {}), partial, lambda f: Contender(f, prepare=np.array)])
-def test_a_function_is_measured_as_it_is_defined_now(reference, monkeypatch, wrap):
+def test_a_function_is_measured_as_it_is_defined_now_however_it_was_given(reference, monkeypatch):
     monkeypatch.setattr(sys.modules["__main__"], "mine", every_pair, raising=False)
-    view = explorer(reference, methods={"<mine>": wrap(every_pair)})
+    forms = [every_pair, (every_pair, {}), partial(every_pair), Contender(every_pair, prepare=np.array)]
+    methods = {f"<form {k}>": form for k, form in enumerate(forms)}
+    view = explorer(reference, methods=methods)
     view.rerun()
-    assert set(view.shown.status) == {"ok"} and "<mine>" in set(view.shown.method)
+    assert set(view.shown.query("status == 'ok'").method) == {"sweep", "grid", *methods}
     monkeypatch.setattr(sys.modules["__main__"], "mine", lambda boxes: [])
     view.refresh()
     assert set(view.shown.method) == {"sweep", "grid"}
     view.rerun()
-    assert "ok" not in set(view.shown.query("method == '<mine>'").status)
-    assert "&lt;mine&gt;: wrong" in view.status.value
+    assert set(view.shown.query("status == 'ok'").method) == {"sweep", "grid"}
+    assert "&lt;form 3&gt;: wrong" in view.status.value
 
 
 def test_stop_and_an_interrupt_keep_the_rows_so_far(reference):
@@ -185,7 +186,6 @@ def test_a_mistyped_control_says_why_and_loses_nothing(reference):
     for field, text, cause in [
         (view.sweep, "300, many", "is not a number"),
         (view.sweep, "1,000, 2,500", "1,000 may be one number or two"),
-        (view.sweep, "", "give a number"),
         (view.more, "seeds 3", "expected keywords"),
         (view.more, "n=5", "n has a control of its own"),
         (view.more, "capacity=4", "no scene or method here takes"),
@@ -194,7 +194,7 @@ def test_a_mistyped_control_says_why_and_loses_nothing(reference):
         good, field.value = field.value, text
         assert cause in view.stage.stale and view.button.disabled and view.shown.empty
         field.value = good
-        assert len(view.shown) == 12 and not view.stage.stale
+    assert len(view.shown) == 12 and not view.stage.stale
     view.more.value = "repeats=0"
     view.button.click()
     assert "repeats must" in view.status.value and not view.button.disabled

@@ -39,11 +39,11 @@ def test_a_win_is_larger_than_the_measured_noise_and_wrong_answers_do_not_count(
 
 def test_the_map_of_a_readers_table_counts_wins_and_ties_down_to_no_method(race):
     view = winners.winner_map(race, race)
-    assert sorted(view.counters.values()) == [1, 1, 2] and view.point == {"n": 99, "density": 0.5}
+    assert list(view.counters.values()) == [2, 1, 1, "wrong_when_large"] and view.point == {"n": 99, "density": 0.5}
     view.inputs["cost"].value = "work"
     for tick in view.ticks.values():
         tick.value = False
-    assert sum(view.counters.values()) == 0
+    assert list(view.counters.values()) == [0, "wrong_when_large"]
     with pytest.raises(ValueError, match="two swept columns"):
         winners.winner_map(race[race["n"] == 50])
 

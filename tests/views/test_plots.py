@@ -188,7 +188,7 @@ def test_a_finished_figure_can_be_shrunk_to_a_column_and_put_into_pdf_pages(plot
 
 def test_the_best_value_of_an_option_is_not_called_the_best_of_all():
     table = cl.measure(["quadtree", "grid"], n=200, capacity=[50, 100], loose=[False, True], **ONCE)
-    assert plots.scaling(table, "box_tests", "capacity").get_suptitle().endswith("and grid stays below that")
+    assert plots.scaling(table, "box_tests", "capacity").get_suptitle() == "grid is lowest in box tests, whatever the capacity"
 
 
 def test_each_panel_needs_an_axes(results):

@@ -12,7 +12,6 @@ import pandas as pd
 
 from ...experiments import compare_counts
 from ...experiments.timing.measure import Run
-from ...experiments.timing.results import own_counters
 from ...experiments.timing.standings import FAILED
 from ...experiments.user_code import summary
 from ...views import Pen, style
@@ -21,7 +20,6 @@ from .form import Form, row
 from .notebook import cells_run, variable_of
 from .question import Question
 
-_OPTIONAL_COLUMNS = ["update_seconds", "query_seconds", "false_positives", "peak_bytes"]
 _REDRAW_SECONDS, _PAINT_SECONDS, _LISTEN_SECONDS = 1.0, 0.08, 0.002
 _CODE_STYLE = "user-select: all; font-size: 11px; line-height: 15px; white-space: normal"  # A click selects all of it.
 
@@ -123,11 +121,10 @@ class Explorer(Form):
         self.status.value = f'<div style="line-height: 15px">{code}{lines}</div>'
 
     def _offer_counters(self, rows: pd.DataFrame) -> None:
-        """Let the left chart show any further column that these rows fill."""
-        further = (name for answer in self._answers for name in (*_OPTIONAL_COLUMNS, *own_counters(answer.rows)))
-        new = {name for name in further if name in rows and rows[name].any()} - set(self.left.options)
-        if new:
-            self.left.options, self.left.value = [*self.left.options, *sorted(new)], self.left.value
+        """Let the left chart show any column that the reference lacks, such as a counter of the reader's."""
+        new = rows.select_dtypes("number").columns.difference([*self._reference, *self.left.options, "bench_run"])
+        if len(new):
+            self.left.options, self.left.value = [*self.left.options, *new], self.left.value
 
     def stop(self) -> None:
         """End the run after its present trial. Its rows stay."""

@@ -17,6 +17,7 @@ from ..common.log_charts import numbers
 from .notebook import LiveCode
 from .question import MEASURE_ARGUMENTS, Question, keywords
 
+_LEFT_CHARTS = ["work", "box_tests", "node_visits", "swaps", "pairs", "update_seconds", "query_seconds"]
 _SHARES = "0.1, 0.3, 0.6, 0.9"
 _VALUES = {"dim": "2, 3", "axis": "0, 1", "clustering": _SHARES, "standing": _SHARES, "moving_fraction": _SHARES}
 
@@ -82,7 +83,7 @@ class Form(Picture):
         self.main = self.scene_choice = self.choice("scene", self._scenes, scene)
         self.second_scene = self.choice("second scene", ["none", *self._scenes])
         self.density = field("density", str(density), 130)
-        self.left = self.choice("left chart", ["work", "box_tests", "node_visits", "swaps", "pairs"])
+        self.left = self.choice("left chart", _LEFT_CHARTS)
         self.swept = self.choice("x axis", values_of)
         self.sweep = field("values of x", values_of["n"], 240, grow=1)
         self.size = field("n", "3000", 90)

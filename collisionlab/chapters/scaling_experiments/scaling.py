@@ -79,9 +79,7 @@ def doubling_view(method: str = "sweep", density: float = 0.2) -> View:
         p.count({"boxes": sizes[-1], "pairs": now.pairs, "box tests": now.box_tests})
         if doublings and all(tests[-2:]):
             growth = tests[-1] / tests[-2]
-            p.count(
-                {"growth of the tests at the last doubling": f"× {growth:.2f}", "exponent": f"{math.log2(growth):.2f}"}
-            )
+            p.count({"growth at the last doubling": f"× {growth:.2f}", "exponent": f"{math.log2(growth):.2f}"})
         p.csv({"method": method, "n": sizes, "box_tests": tests, "pairs": pairs})
 
     return view

@@ -9,7 +9,6 @@ import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike
 
 from ...arguments import between
 from ...experiments import condense
@@ -18,7 +17,7 @@ from ...views import Choice, Pen, Slider, View, draw, picture, plots, style
 from ..common.log_charts import log_chart, marked_curve, pale_curve
 from ..reference.origin import origin_of
 from .level import level_view
-from .study import CROWD
+from .study import CROWD, RIVALS
 
 __all__ = [
     "choices_plot",
@@ -33,13 +32,9 @@ __all__ = [
 ]
 
 REPORTED = 80_000 / 2_500
-_LOOKS = style.method_styles(["brute", "sweep", "quadtree", "tile-aligned splits", "bands"])
-_RIVALS = {
-    "naive sweep": {"color": style.SPARE[-1], "marker": "X"},  # a darker kin of the sweep's colour
-    "good sweep": _LOOKS["sweep"],
-    **{name: _LOOKS[name] for name in ("quadtree", "tile-aligned splits")},
-    "default method": _LOOKS["bands"],
-}
+# The rivals that are plain methods of the package take those methods' colours.
+_COLOR_NAMES = ["naive sweep", "sweep", "quadtree", "tile-aligned splits", "bands"]
+_RIVALS = dict(zip(RIVALS, style.method_styles(_COLOR_NAMES).values(), strict=True))
 _TIE, _AS_REPORTED = "about level", "the reported quadtree"
 _MOVER_CHARTS = {"microseconds": "time per frame (µs)", "box_tests": "box tests per frame"}
 _CASTS = {"player": "One player", "scattered": f"{CROWD} scattered movers", "flock": f"A flock of {CROWD}"}
@@ -93,13 +88,12 @@ def steps_table(results: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{"verified by": rows["verified"]}).rename_axis(index=None, columns=_source(results))
 
 
-def _bars(ax: Axes, values: ArrayLike, colors: list[str], texts: list[str], start: float, other: ArrayLike) -> None:
+def _bars(ax: Axes, values: Any, colors: list[str], texts: list[str], start: float, other: Any) -> None:
     """Labelled bars from `start` on a log scale, and crosses at `other`."""
-    values, other, rows = np.asarray(values), np.asarray(other), np.arange(len(texts))
+    rows = np.arange(len(texts))
     ax.barh(rows, values - start, 0.62, left=start, color=colors)
     ax.plot(other, rows[: len(other)], "x", color=style.INK, markersize=9, markeredgewidth=2)
-    ax.yaxis.grid(False)
-    ends = np.maximum(np.maximum(values, other) if len(other) else values, start)
+    ends = np.max([values, other if len(other) else values], axis=0).clip(start)
     draw.labels(ax, np.column_stack([ends, rows]), texts, size=style.SMALL_SIZE, align="left", shift=(8, 0))
     low, high = np.concatenate([values, other, [start]]).min(), ends.max()
     ax.set(xscale="log", xlim=(low, high * max(high / low, 10) ** 0.4), ylim=(len(rows) - 0.5, -0.5), yticks=[])
@@ -113,23 +107,20 @@ def steps_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> styl
     rows = _rows(results, "steps", "player")
     other = rows[:0] if compared is None else _rows(compared, "steps", "player")
     gain = rows["seconds"].iloc[0] / rows["seconds"]
-    title = "Against the naive sweep, the quadtree is {}, and a plain loop {}".format(
-        *(_verdict(rows, name, "naive sweep") for name in ("quadtree", "plain loop"))
-    )
+    tree, loop = (_verdict(rows, name, "naive sweep") for name in ("quadtree", "plain loop"))
+    title = f"Against the naive sweep, the quadtree is {tree}, and a plain loop {loop}"
     fig, (tests, time) = style.figure(title, panels="AB", height=480)
-    families = {"sweep": "sweep", "loop": "brute", "quadtree": "quadtree", "bands": "bands"}
-    keys = {name: _LOOKS[method]["color"] for name, method in families.items()}
-    colors = [keys.get(name, style.INK) for name in rows["algorithm"]]
+    keys = {name: look["color"] for name, look in style.method_styles(rows["algorithm"]).items()}
+    colors = [keys[name] for name in rows["algorithm"]]
     texts = [f"{value:,.0f}" for value in rows["box_tests"]]
     _bars(tests, rows["box_tests"].clip(lower=0.5), colors, texts, 0.5, other["box_tests"].clip(lower=0.5))
     reported = 1e6 * rows["seconds"].iloc[0] / REPORTED
     start = min(1, reported / 2, 1e6 * rows["seconds"].min() / 2)
     _bars(time, 1e6 * rows["seconds"], colors, [_times(value) for value in gain], start, 1e6 * other["seconds"])
     time.axvspan(start, reported, color=style.SECOND, alpha=0.25, linewidth=0, zorder=0)
-    tests.set_title(style.plain(_source(results)), loc="left", size=style.TEXT_SIZE, color=style.MUTED)
+    style.caption(tests, _source(results), style.MUTED)
     tests.set_yticks(range(len(rows)), [f"{k}. {name}" for k, name in enumerate(rows.index, start=1)])
-    tests.set_xticks([1, 1e3, 1e6])
-    tests.set_xlabel("box tests per frame")
+    tests.set(xticks=[1, 1e3, 1e6], xlabel="box tests per frame")
     time.set_xlabel("time per frame (µs), and speed-up")
     style.legend(fig, keys | {"faster than the reported 32×": style.SECOND} | _cross_key(compared))
     return fig

@@ -26,11 +26,13 @@ def cell_rows(results: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     rows = condense(results)
     parameters = re.findall(r"(\w+)=", " ".join({*rows["scene_options"], *rows["options"]}))
     columns = []
-    for name in ["n", *rows.columns.intersection(parameters), "scene", "phase"]:
+    names = ["n", *rows.columns.intersection(parameters), "scene", "phase"]
+    for name in sorted(names, key=lambda name: name == "frames"):
         defaults = {scene: _default_of(scene, name) for scene in set(rows["scene"])}
         values = rows[name].mask(rows[name].isna(), rows["scene"].map(defaults))
         levels = values.dropna().unique().tolist()
-        if len(levels) > 1 and name != "frames":  # The number of frames only says how long a scene was watched.
+        # The number of frames says only how long a scene was watched, so it is an axis only for lack of another.
+        if len(levels) > 1 and (name != "frames" or len(columns) < 2):
             rows[name] = [levels if pd.isna(value) else value for value in values]
             rows = without_option(rows.explode(name, ignore_index=True).infer_objects(), name)
             columns.append(name)

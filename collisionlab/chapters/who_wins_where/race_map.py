@@ -1,5 +1,6 @@
 """The map of winners, on which the reader can race any point."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from ...arguments import between, whole_number
 from ...experiments import condense, standings
 from ...experiments.timing.measure import measure
+from ...experiments.timing.standings import FAILED
 from ...views import Choice, Pen, Picture, handles, plots, style
 from ...views.marks import Mark
 from ...views.panel import Panel
@@ -27,6 +29,7 @@ _RANGES = {
     "clustering": (0, 0.999999),
     "speed": (0, 1_000_000),
 }
+_STUDY = "scene == 'blend' and phase == 'frame' and dim == 2"
 _CELL = 0.48 * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)])
 _CELL_TEXT_SIZE = style.SMALL_SIZE - 2
 
@@ -54,6 +57,15 @@ def _ranks(results: pd.DataFrame, cost: str, methods: list[str], simd: bool, is_
     rows = with_simd(results, simd)
     rows = cell_rows(rows)[0] if is_map else rows
     return standings(rows[rows["method"].isin(methods)], cost)
+
+
+def _failed_methods(*tables: pd.DataFrame) -> str:
+    return ", ".join({name for table in tables for name in table["method"][table["status"].isin(FAILED)]})
+
+
+def _costs(ranks: pd.DataFrame, cost: str) -> dict[str, float]:
+    """The milliseconds or the count of each method."""
+    return dict(zip(ranks["method"], ranks[cost] * (1000 if cost == "seconds" else 1), strict=True))
 
 
 def _verdict(ranks: pd.DataFrame, cost: str) -> str:
@@ -98,7 +110,7 @@ class WinnerMap(Picture):
         self.races, self._results, self._reference, self._x = results[:0], results, reference, columns[0]
         self._levels = {name: sorted(rows[name].unique().tolist()) for name in columns}
         self._looks = style.method_styles(rows["method"])
-        self._can_race = set(columns) == set(_RANGES) and set(rows["scene"]) == {"blend"}
+        self._can_race = set(columns) == set(_RANGES) and rows.eval(_STUDY).all()
         self.main = self.inputs["y"]
         self.ticks = {name: self.toggle(name, True) for name in self._looks}
         self.fields = {name: self._add_field(name, levels) for name, levels in self._levels.items()}
@@ -182,15 +194,16 @@ class WinnerMap(Picture):
         nearest = {name: self._levels[name][round(self._position(name, value))] for name, value in typed.items()}
         differing = {name: value for name, value in nearest.items() if value != typed[name]}
         cells = p.keep(lambda ranks, fixed, axes: leaders(_at(ranks, fixed), axes), ranks, nearest, axes)
-        self._draw_cells(p, cells, pale=bool(differing))
-        p.caption(
-            f"{origin}, but at {_described(differing)}" if differing else f"{origin}: winner, and lead or tie (≈)"
-        )
-        wins = cells["winner"][~cells["tie"]].value_counts()
-        p.count({f"cells won by {name}": count for name, count in wins.head(3).items()})
-        p.count({"cells with a tie": int(cells["tie"].sum())})
+        with p.background():
+            self._draw_cells(p, cells, pale=bool(differing))
+        p.caption(f"{origin}, but at {_described(differing)}" if differing else f"{origin}: winner and lead (≈ tie)")
+        wins = Counter(cells["winner"][~cells["tie"]])
+        p.count({f"cells won by {name}": count for name, count in wins.most_common(3)})
+        p.count({"cells with a tie": len(cells) - wins.total()})
+        if failed := p.keep(_failed_methods, self._results, self.races):
+            p.count({"left out where they failed": failed})
 
-        here = _at(ranks, point)
+        here = p.keep(_at, ranks, point)
         if len(self.races):
             raced = p.keep(_ranks, self.races, cost, methods, simd)
             for _, winner in _at(raced, typed | {"rank": 1}).iterrows():
@@ -201,11 +214,11 @@ class WinnerMap(Picture):
                 here, origin = yours, YOURS
         ring = [self._position(name, point[name]) for name in axes]
         p.dots(ring, style.CURRENT, size=15, marker="$◯$")
-        other = here[:0]
+        other = {}
         if self._reference is not None:
-            other = _at(p.keep(_ranks, self._reference, cost, methods, simd, is_map=True), point)
+            other = _costs(_at(p.keep(_ranks, self._reference, cost, methods, simd, is_map=True), point), cost)
         p.panels[1].caption(f"at the ring: {origin if len(here) else 'not measured yet'}")
-        self._draw_standings(p.panels[1], here, other, cost)
+        self._draw_bars(p.panels[1], _costs(here, cost), other, " ms" * (cost == "seconds"))
         p.say(f"{_verdict(here, cost)} at {_described(point)}" if methods else "Tick a method to enter it")
         p.csv(lambda: pd.concat([run.assign(origin=origin_of(run)) for run in (self._results, self.races)]))
         return np.array(ring)
@@ -221,35 +234,30 @@ class WinnerMap(Picture):
         self.ax.tick_params(length=0, pad=2)
 
     def _draw_cells(self, p: Pen, cells: pd.DataFrame, *, pale: bool) -> None:
-        look: dict[str, Any] = {"role": style.PASSIVE if pale else style.INK, "size": _CELL_TEXT_SIZE}
+        color = style.PASSIVE if pale else style.INK
         for values, winner, runner_up, margin, tie in cells.itertuples():
             middle = list(map(self._position, cells.index.names, values))
-            corners, depth = middle + _CELL, 0.08 if pale else np.interp(np.nan_to_num(margin), (1, 4), (0.25, 0.6))
+            corners, depth = middle + _CELL, 0.08 if pale else min(0.6, 0.15 + 0.11 * margin)
             for outline, method in [(corners[:3], winner), (corners[2:], runner_up)] if tie else [(corners, winner)]:
                 p.polygon(outline, self._looks[method]["color"], fill=depth, width=0)
             lead = f"≈ {runner_up:.12}" if tie else f"{margin:.1f}×" if runner_up else "no rival"
-            p.labels(middle, winner[:12], shift=(0, 15), **look)
-            p.labels(middle, lead, shift=(0, -15), **look | {"size": _CELL_TEXT_SIZE - tie})
+            p.labels(middle, winner[:12], color, size=_CELL_TEXT_SIZE, shift=(0, 15))
+            p.labels(middle, lead, color, size=_CELL_TEXT_SIZE - 1, shift=(0, -15))
 
-    def _draw_standings(self, p: Pen, ranks: pd.DataFrame, reference: pd.DataFrame, cost: str) -> None:
-        """A bar for each method on a logarithmic scale, with a line at each power of ten."""
-        if ranks.empty:
-            return
-        factor, unit = (1000, " ms") if cost == "seconds" else (1, "")
-        costs, others = (factor * table.set_index("method")[cost] for table in (ranks, reference))
-        # A count of zero has no logarithm, and gets no bar.
-        lengths, crosses = (np.log10(each.mask(each == 0, 0.1)) for each in (costs, others.reindex(costs.index)))
-        low, high = np.floor(np.nanmin([lengths, crosses]) - 0.1), np.ceil(np.nanmax([lengths, crosses]))
-        rows, decades = np.arange(len(costs)), np.arange(low, high + 1)
-        p.limits((low - 0.12 * (high - low), high + 0.12 * (high - low)), (max(len(rows), 5) + 0.2, -0.6))
-        p.segments([(x, -0.6, x, len(rows) - 0.5) for x in decades], style.GRID, width=1)
-        scale = [f"{10**x:g}{unit}" for x in decades]
-        p.labels([(x, len(rows) - 0.25) for x in decades], scale, style.MUTED, size=_CELL_TEXT_SIZE)
-        for row, (name, value) in enumerate(costs.items()):
-            p.boxes((low, row + 0.08, lengths[name], row + 0.32), self._looks[str(name)]["color"], fill=0.9, width=0)
-            p.labels((low, row - 0.2), f"{name}: {style.number(value)}{unit}", size=style.SMALL_SIZE, align="left")
-        if len(others):
-            p.dots(np.column_stack([crosses, rows + 0.2]), style.INK, origin_of(self._reference), marker="x")
+    def _draw_bars(self, p: Pen, costs: dict[str, float], reference: dict[str, float], unit: str) -> None:
+        """A bar for each method on a logarithmic scale, with a line at each power of ten. A zero gets no bar."""
+        exponents = np.log10([cost for cost in (*costs.values(), *reference.values()) if cost] or [1])
+        low, high, bottom = np.floor(exponents.min() - 0.1), np.ceil(exponents.max()), len(costs) - 0.5
+        p.limits((low - 0.12 * (high - low), high + 0.12 * (high - low)), (max(bottom, 5) + 0.7, -0.6))
+        for x in np.arange(low, high + 1) if costs else ():
+            p.segments((x, -0.6, x, bottom), style.GRID, width=1)
+            p.labels((x, bottom + 0.25), plots.short_number(10**x) + unit, style.MUTED, size=_CELL_TEXT_SIZE)
+        for row, (name, cost) in enumerate(costs.items()):
+            end = np.log10(cost) if cost else low
+            p.boxes((low, row + 0.08, end, row + 0.32), self._looks[name]["color"], fill=0.9, width=0)
+            p.labels((low, row - 0.2), f"{name}: {style.number(cost)}{unit}", size=style.SMALL_SIZE, align="left")
+            if reference.get(name):
+                p.dots((np.log10(reference[name]), row + 0.2), style.INK, "reference", marker="x")
 
 
 def winner_map(results: pd.DataFrame, reference: pd.DataFrame | None = None) -> WinnerMap:

@@ -182,20 +182,16 @@ def memory_plot(results: pd.DataFrame, reference: pd.DataFrame | None = None) ->
         return peaks.drop(index="brute") - peaks.loc["brute"]
 
     own = per_box(results)
-    low, high = own.min(axis=None), own.max(axis=None)
-    title = f"At n = {n:,}, a structure adds {low:.0f} to {high:.0f} bytes per box; the box itself takes 32"
-    title += f"\n({origin_of(results)})"
-    fig, axes = style.figure(title, "extra bytes per box", panels="ABCDEFGH"[: own.shape[1]], height=420)
-    colors = [look["color"] for look in style.method_styles(own.index).values()]
-    for ax, scene in zip(axes, own.columns, strict=True):
-        if reference is not None:
-            ax.barh(own.index, per_box(reference).reindex_like(own)[scene], 0.9, color=colors, alpha=0.25)
-        ax.bar_label(ax.barh(own.index, own[scene], 0.6, color=colors), fmt="%.0f", padding=3, size=style.SMALL_SIZE)
-        ax.set(xlim=(0, 1.25 * own.max(axis=None)), ylim=(len(own) - 0.5, -0.5))
-        ax.tick_params(labelleft=ax is axes[0])
-        style.caption(ax, scene)
+    span = f"{own.min(axis=None):.0f} to {own.max(axis=None):.0f}"
+    title = f"At n = {n:,}, a structure adds {span} bytes per box; the box itself takes 32\n({origin_of(results)})"
+    fig, (ax,) = style.figure(title, "extra bytes per box", height=420)
+    for scene, look in style.method_styles(own.columns).items():
+        ax.plot(own[scene], own.index, linestyle="none", markersize=10, label=scene, **look)
     if reference is not None:
-        style.legend(fig, {f"pale bar: {origin_of(reference)}": style.PASSIVE})
+        stored = per_box(reference).stack()
+        ax.plot(stored, stored.index.get_level_values("method"), "x", color=style.INK, label=origin_of(reference))
+    ax.set(xlim=0, ylim=(len(own) - 0.5, -0.5))
+    style.legend(fig)
     return fig
 
 
