@@ -1,6 +1,7 @@
 """Plots for print: sized for the reader's own axes, and saved without the Type 3 fonts that publishers refuse."""
 
-from collections.abc import Callable, Iterator, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -11,14 +12,13 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 
 from . import style
 
-_SMALLEST, _POINTS_AN_INCH = 7.0, 2.6  # the size of type: its least, and how it grows with the width of the axes
+_SMALLEST, _POINTS_PER_INCH = 7.0, 2.6  # the size of type: its least, and how it grows with the width of the axes
 _LEAST_SCALE = 0.5  # of a whole figure's type, which is then 6 points
 
 
@@ -38,68 +38,59 @@ def _save(fig: Any, fname: Any, **options: Any) -> None:
             text.set_path_effects([effect for effect in text.get_path_effects() if effect is not outline])
 
 
-def follow_size(fig: Any, add_legends: Callable[[float], None] = lambda scale: None) -> None:
+def figure_of(ax: Axes) -> Figure:
+    """The figure of an axes, which from now on saves TrueType fonts. Matplotlib's global settings stay as they are."""
+    fig: Any = ax.figure.figure  # A subfigure's is the whole one.
+    fig.savefig = partial(_save, fig)
+    return fig  # type: ignore[no-any-return]
+
+
+def _scale(artists: Iterable[Artist], ratio: float) -> None:
+    for artist in artists:
+        if isinstance(artist, Line2D):
+            artist.set(markersize=ratio * artist.get_markersize(), linewidth=ratio * artist.get_linewidth())
+        elif isinstance(artist, Text):
+            artist.set_fontsize(ratio * float(artist.get_fontsize()))
+
+
+def follow_size(fig: Any, add_legends: Callable[[], None] = lambda: None) -> None:
     """Let type and lines shrink with `set_size_inches`. A legend cannot, so `add_legends` makes them anew."""
     designed, scale = fig.get_size_inches(), 1.0
 
     def set_size_inches(*args: Any, **kwargs: Any) -> None:
         nonlocal scale
         type(fig).set_size_inches(fig, *args, **kwargs)
-        before, scale = scale, float(np.clip((fig.get_size_inches() / designed).min(), _LEAST_SCALE, 1))
-        if scale == before:
-            return
-        ratio = scale / before
-        for text in fig.findobj(Text):
-            text.set_fontsize(ratio * text.get_fontsize())
-        for ax in fig.axes:
-            for line in ax.lines:
-                line.set(markersize=ratio * line.get_markersize(), linewidth=ratio * line.get_linewidth())
-            ax.tick_params(which="both", labelsize=scale * style.SMALL_SIZE, pad=3.5 * scale**2)
-            ax.xaxis.labelpad = ax.yaxis.labelpad = 4 * scale**2
-        if isinstance(engine := fig.get_layout_engine(), ConstrainedLayoutEngine):
-            engine.set(h_pad=0.08 * scale**2)
-        add_legends(scale)
+        before, scale = scale, np.clip((fig.get_size_inches() / designed).min(), _LEAST_SCALE, 1)
+        if scale != before:
+            _scale(fig.findobj(), scale / before)
+            for ax in fig.axes:
+                ax.tick_params(which="both", labelsize=scale * style.SMALL_SIZE, pad=2 * scale)
+            add_legends()
 
     fig.set_size_inches = set_size_inches
 
 
-def figure_of(ax: Axes) -> Figure:
-    """The figure of an axes, which from now on saves TrueType fonts. Matplotlib's global settings stay as they are."""
-    fig: Any = ax.figure.figure  # a subfigure's is the whole one
-    fig.savefig = partial(_save, fig)
-    return fig  # type: ignore[no-any-return]
-
-
-def _type_size(ax: Axes) -> float:
-    return min(max(_POINTS_AN_INCH * ax.bbox.width / ax.figure.dpi, _SMALLEST), style.SMALL_SIZE)
-
-
 @contextmanager
 def in_print(ax: Axes) -> Iterator[None]:
-    """Scale what is drawn inside the block, in the course's large style, to an axes of any size."""
-    size, before = _type_size(ax), {*ax.lines, *ax.texts}
+    """Scale what is drawn inside the block, in the course's large style, to the reader's own axes."""
+    size = np.clip(_POINTS_PER_INCH * ax.bbox.width / ax.figure.dpi, _SMALLEST, style.SMALL_SIZE)
+    before = {*ax.lines, *ax.texts}
     yield
-    for artist in {*ax.lines, *ax.texts, ax.xaxis.label, ax.yaxis.label, ax.title} - before:
-        if isinstance(artist, Line2D):
-            shrink = (size / style.SMALL_SIZE) ** 1.3
-            artist.set(markersize=shrink * artist.get_markersize(), linewidth=shrink * artist.get_linewidth())
-        elif isinstance(artist, Text):
-            artist.set_fontsize(size)
+    _scale({*ax.lines, *ax.texts, ax.xaxis.label, ax.yaxis.label} - before, size / style.SMALL_SIZE)
     ax.tick_params(which="both", labelsize=size)
     fig = figure_of(ax)
-    if not fig.get_layout_engine() and ax.get_subplotspec():  # the default margins of a small figure cut off labels
-        box = ax.get_tightbbox()
-        if box and not (fig.bbox.contains(*box.min) and fig.bbox.contains(*box.max)):
-            fig.set_layout_engine("tight", pad=0.4)
+    # The default margins of a small figure would cut off the labels and the legend.
+    if not fig.get_layout_engine() and ax.get_subplotspec():
+        fig.set_layout_engine("tight", pad=0.4)
 
 
-def legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], title: str) -> None:
-    """A legend above the axes, where it hides no curve, in as many columns as fit."""
-    size = _type_size(ax)
-    look: dict[str, Any] = {"fontsize": size, "title_fontsize": size, "markerscale": size / style.SMALL_SIZE}
+def legend(ax: Axes, entries: Sequence[tuple[str, dict[str, Any]]], title: str) -> None:
+    """A legend of (text, line style) above the axes, where it hides no curve, in as many columns as fit."""
+    size = float(ax.xaxis.label.get_fontsize()) * style.SMALL_SIZE / style.TEXT_SIZE
+    letters = int(150 * ax.bbox.width / ax.figure.dpi / size)  # About so many fit in a line.
+    lines = [Line2D([], [], markersize=0.6 * size, linewidth=size / 8, **look) for _, look in entries]
+    texts = [style.plain(textwrap.fill(text, letters)) for text, _ in entries]
+    look: dict[str, Any] = {"fontsize": size, "title_fontsize": size, "handlelength": 1.5, "handletextpad": 0.4}
     look |= {"frameon": False, "borderpad": 0, "borderaxespad": 0.3, "labelspacing": 0.2, "columnspacing": 1}
-    look |= {"loc": "lower left", "bbox_to_anchor": (0, 1), "alignment": "left", "handletextpad": 0.4}
-    for columns in (3, 2, 1):
-        made = ax.legend(handles, labels, ncols=columns, title=title or None, handlelength=1.5, **look)
-        if made.get_window_extent().width <= 1.05 * ax.bbox.width:
-            return
+    columns = max(letters // (max(map(len, texts), default=0) + 3), 1)
+    ax.legend(lines, texts, ncols=columns, title=style.plain(title), loc=(0, 1.02), alignment="left", **look)

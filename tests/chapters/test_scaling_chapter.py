@@ -77,7 +77,7 @@ def saved(view, format):
 
 def test_controls_measure_nothing_and_the_button_runs_the_chosen_setting(reference):
     view = explorer(reference)
-    view.scene_choice.value, view.density.value, view.sweep.value = "slivers", "0.8", "50 100"
+    view.scene_choice.value, view.density.value, view.sizes.value = "slivers", "0.8", "50 100"
     stored = reference.query("scene == 'slivers' and density == 0.8 and n <= 100")
     assert view.results.empty and view.table.equals(stored)
     view.button.click()
@@ -148,9 +148,9 @@ def test_stop_and_an_interrupt_keep_the_rows_so_far(reference):
     [
         ({"scene_choice": "road", "second_scene": "uniform"}, "scene", ["road", "uniform"]),
         ({"scene_choice": "fixed"}, "n", [40]),
-        ({"more": f"dim=3, {QUICK}", "sweep": "1e2, 0.2k"}, "dim", [3]),
-        ({"swept": "capacity", "sweep": "2,8", "size": "80"}, "capacity", [2, 8]),
-        ({"scene_choice": "road", "swept": "width", "size": "80"}, "width", [2.5, 5, 10, 20, 40]),
+        ({"more": f"dim=3, {QUICK}", "sizes": "1e2, 0.2k"}, "dim", [3]),
+        ({"sizes": "80", "more": f"capacity=[2, 8], {QUICK}"}, "capacity", [2, 8]),
+        ({"sizes": "80", "density": "10%, 0.5"}, "density", [0.1, 0.5]),
         ({"more": f"frames=3, phase='frame', {QUICK}"}, "frame", [1, 2]),
     ],
 )
@@ -162,6 +162,7 @@ def test_the_call_gives_the_rows_on_the_screen(reference, setting, column, value
     view.rerun()
     assert sorted(view.shown[column].dropna().unique()) == values
     assert set(view.shown.method) == {"sweep", "grid", "quadtree", "mine $"}
+    assert view.ax.get_xlabel().startswith(column if column in ("capacity", "density") else "n")
     assert compare_counts(view.shown, eval(view.call, {"cl": cl, "explorer": view}))
 
 
@@ -184,8 +185,8 @@ def test_a_mistyped_control_says_why_and_loses_nothing(reference):
     view = explorer(reference)
     view.rerun()
     for field, text, cause in [
-        (view.sweep, "300, many", "is not a number"),
-        (view.sweep, "1,000, 2,500", "1,000 may be one number or two"),
+        (view.sizes, "300, many", "is not a number"),
+        (view.sizes, "1,000, 2,500", "1,000 may be one number or two"),
         (view.more, "seeds 3", "expected keywords"),
         (view.more, "n=5", "n has a control of its own"),
         (view.more, "capacity=4", "no scene or method here takes"),

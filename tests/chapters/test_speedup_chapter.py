@@ -49,7 +49,8 @@ def test_amdahls_law_opens_on_the_measured_gain_and_turns_the_reported_32x_into_
     set_time(results, ["quadtree"], 10e-6)
     view = speedup.game_view(results, other_work=94)
     assert "9.6×" in view.text and "1.9×" in view.text
-    assert view.table().iloc[-1].tolist() == pytest.approx([32, 2], abs=0.01)
+    view.inputs["step"].value = view.inputs["step"].options[-1]
+    assert "32×" in view.title and "2.0×" in view.title
 
 
 def test_the_gain_is_split_by_factor_and_by_time(results):

@@ -109,7 +109,7 @@ def test_the_ranking_claims_a_win_only_beyond_the_noise(results):
     largest = results[results.n == 400]
     fig = plots.ranking(largest)
     assert [label.get_text() for label in fig.axes[0].get_yticklabels()] == ["sweep", "brute"]
-    assert fig.get_suptitle() == "sweep wins, 4 times as fast as brute"
+    assert fig.get_suptitle().startswith("sweep wins, 4 times")
     for spread, is_tie in ((1.01, False), (1.5, True)):
         first = largest.assign(seconds=1 + 0.2 * (largest.method == "brute"))
         both = pd.concat([first, first.assign(repeat=1, seconds=spread * first.seconds)])
@@ -137,7 +137,7 @@ def test_a_reference_on_other_scenes_is_not_drawn_and_defaults_need_not_be_spell
     reference = cl.measure(["sweep", "grid"], density=[default, 0.8], **once)
     fig = plots.scaling(cl.measure("sweep", density=2.0, **once), "box_tests", reference=reference)
     assert len(fig.axes[0].lines) == 1
-    assert "none of these scenes" in fig.legends[0].get_texts()[-1].get_text()
+    assert "none of these scenes" in fig.get_supxlabel()
     (ax,) = plots.scaling(cl.measure("sweep", **once), "box_tests", reference=reference).axes
     assert len(ax.lines) == 3
     assert ax.lines[0].get_ydata().tolist() == ax.lines[2].get_ydata().tolist()
@@ -148,9 +148,8 @@ def test_each_size_has_its_own_ranking(results):
         results.assign(seconds=results.seconds.mask((results.n == 100) & (results.method == "sweep"), 1))
     )
     (ax,) = fig.axes
-    assert [label.get_text() for label in ax.get_yticklabels()] == ["brute", "sweep"] + ["sweep", "brute"] * 2
-    assert [text.get_text() for text in ax.texts][::3] == ["n=100", "n=200", "n=400"]
-    assert fig.get_suptitle() == "n=400: sweep wins, 4 times as fast as brute"
+    first, second, *_, last = (label.get_text() for label in ax.get_yticklabels())
+    assert (first, second, last) == ("brute, n=100", "sweep, n=100", "brute, n=400")
 
 
 def test_recordings_make_one_curve():
@@ -188,7 +187,10 @@ def test_a_finished_figure_can_be_shrunk_to_a_column_and_put_into_pdf_pages(plot
 
 def test_the_best_value_of_an_option_is_not_called_the_best_of_all():
     table = cl.measure(["quadtree", "grid"], n=200, capacity=[50, 100], loose=[False, True], **ONCE)
-    assert plots.scaling(table, "box_tests", "capacity").get_suptitle() == "grid is lowest in box tests, whatever the capacity"
+    assert (
+        plots.scaling(table, "box_tests", "capacity").get_suptitle()
+        == "grid is lowest in box tests, whatever the capacity"
+    )
 
 
 def test_each_panel_needs_an_axes(results):

@@ -36,7 +36,7 @@ def _set_axes(ax: Panel, xlabel: str, ylabel: str, xs: list[float], ylim: Any, n
     plots.plain_ticks(ax.yaxis)
     if xs[0] > 0:
         ax.set_xlim(xs[0] / 1.4, xs[-1] * 1.4)
-        plots.plain_ticks(ax.xaxis, xs, most=20 * ax.get_position().width + 1.2)
+        plots.plain_ticks(ax.xaxis, xs)
     else:
         room = (xs[-1] - xs[0]) / 20 or 1
         ax.set_xlim(xs[0] - room, xs[-1] + room)

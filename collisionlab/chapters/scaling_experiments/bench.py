@@ -93,12 +93,13 @@ class Explorer(Form):
     def _paint(self, p: Pen) -> None:
         """Two charts with a curve for each method, a table of what they show, and a sample of the scene."""
         own = stored = self._reference[:0]
-        call = problem = ""
+        x, call, problem = "n", "", ""
         try:
             question = self._question()
+            x = question.x
             stored = question.stored(self._reference, [label for label, tick in self.ticks.items() if tick.value])
             sample = question.sample()
-            if self.swept.value != "dim":
+            if "dim" not in question.keywords:
                 stored = stored[stored["dim"] == sample.dim]
             own, call = self._measured(question), self.call
             draw_sample(p.panels[3], sample)
@@ -106,7 +107,7 @@ class Explorer(Form):
             problem = summary(error)
         self.shown, self.table, self.legend = own, own if len(own) else stored, {}
         self._offer_counters(own)
-        draw_charts(p, own, stored, self.swept.value, (self.left.value, "seconds"))
+        draw_charts(p, own, stored, x, (self.left.value, "seconds"))
         p.count({"curves shown": "measured on this machine" if len(own) else "stored reference"})
         if len(own) and len(stored) and (comparison := compare_counts(own, stored)).compared:
             differing = ", ".join(comparison.differences["method"].unique())

@@ -1,15 +1,12 @@
 """The bench's picture: two charts, a table of what their curves show, and a sample of the scene."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ...scenes import Scene
 from ...views import Pen, draw, plots, space, style
 from ...views.curves import Curve, curves
-from ..common.log_charts import log_chart, marked_curve, pale_curve
 
 _MOST_DRAWN = 3_000  # boxes of a fixed scene
 
@@ -23,24 +20,6 @@ def draw_sample(p: Pen, scene: Scene) -> None:
     else:
         draw.look_at(p.ax, boxes, y_down=scene.tile_size is not None)
         p.boxes(boxes, style.ACTIVE, width=0.6)
-
-
-def _draw_chart(p: Pen, top: list[Curve], under: list[Curve], looks: dict[str, Any], x: str, y: str) -> None:
-    xs, ys = (np.concatenate([[], *(getattr(curve, name) for curve in top + under)]) for name in "xy")
-    log_chart(p, plots.axis_label(x), plots.axis_label(y), xs[xs >= 0] if (xs >= 0).any() else [1], ys)
-    for curve in under:
-        pale_curve(p, curve.x, curve.y, "stored reference", looks[curve.label]["color"])
-    for curve in top:
-        color, marker, line = (looks[curve.label].get(name, "-") for name in ("color", "marker", "linestyle"))
-        points = np.column_stack([curve.x, curve.y])
-        if np.isnan(curve.x).any():  # A method that does not take x is a level line.
-            marked_curve(p, p.ax.get_xlim(), curve.y[[-1, -1]], curve.label, color, marker)
-            continue
-        marked_curve(p, curve.x, curve.y, curve.label, color, marker, dashed=line != "-")
-        p.segments(np.column_stack([curve.x, curve.low, curve.x, curve.high])[curve.low > 0], color, width=1)
-        p.dots(points[~curve.fitted & (curve.y > 0)], "white", size=4, marker=marker)
-        if curve.over_budget.any():
-            p.dots(points[curve.over_budget], style.INK, "over budget", size=15, marker="$◯$")
 
 
 def _finding(curve: Curve, x: str) -> str:
@@ -59,9 +38,14 @@ def draw_charts(p: Pen, own: pd.DataFrame, stored: pd.DataFrame, x: str, ys: Seq
     top, under = ([curves(rows.reindex(columns=rows.columns.union([x, y])), y, x) for y in ys] for rows in layers)
     looks = plots.looks(under[-1] + top[-1], p.ax.figure)
     for k, chart in enumerate(charts):
-        _draw_chart(chart, top[k], under[k], looks, x, ys[k])
-    if not all(curve.fitted.all() for curve in top[-1]):
-        p.dots([], style.MUTED, plots.NOT_FITTED, marker="$◯$")
+        chart.ax.relim()
+        chart.ax.dress_as_chart("", "", xscale="linear", yscale="linear", autoscale_on=True)
+        plots.draw_panel(chart.ax, top[k], under[k], looks, x, ys[k])
+        chart.ax.yaxis.labelpad = 0
+        chart.caption("" if all(curve.fitted.all() for curve in top[k]) else "hollow: not fitted")
+    for curve in top[-1]:
+        p.dots([], looks[curve.label]["color"], curve.label, marker=looks[curve.label]["marker"])
+    p.view.hint = plots.notes(top[-1], under[-1])
     table.caption("exponent ± 95% interval" if x == "n" else f"best value of {x}")
     lines = [[left.label[:13], _finding(left, x), _finding(right, x)] for left, right in zip(*top, strict=True)]
     table.rows(lines, ["method", ys[0][:12], "time"])

@@ -1,6 +1,5 @@
 """The controls of the bench, which together ask one question."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -15,40 +14,19 @@ from ...scenes import GENERATORS
 from ...views import Picture
 from ..common.log_charts import numbers
 from .notebook import LiveCode
-from .question import MEASURE_ARGUMENTS, Question, keywords
+from .question import Question, keywords
 
 _LEFT_CHARTS = ["work", "box_tests", "node_visits", "swaps", "pairs", "update_seconds", "query_seconds"]
-_SHARES = "0.1, 0.3, 0.6, 0.9"
-_VALUES = {"dim": "2, 3", "axis": "0, 1", "clustering": _SHARES, "standing": _SHARES, "moving_fraction": _SHARES}
 
 
 def row(*controls: Any) -> Any:
     return widgets.HBox(controls, layout={"flex_flow": "row wrap", "width": "100%"})
 
 
-def _defaults(spec: Any) -> dict[str, Any]:
-    """The parameters that a method or a scene leaves open, with their defaults."""
-    if isinstance(spec, Contender):
-        spec = spec.method, spec.options
+def _takes_density(spec: Any) -> bool:
     origin, fixed = spec if has_settings(spec) else (spec, {})
-    found = {}
-    if isinstance(origin, str):
-        found = dict(METHODS[origin].option_defaults()) if origin in METHODS else {}
-        origin = GENERATORS.get(origin)
-    if callable(origin):
-        found = {name: inspect.signature(origin).parameters[name].default for name in keywords_of(origin)[0]}
-    return {name: value for name, value in found.items() if name not in {*fixed, *MEASURE_ARGUMENTS, "seed"}}
-
-
-def _suggested_values(specs: list[Any]) -> dict[str, str]:
-    """For each parameter that takes a number, a few values around its default."""
-    found: dict[str, str] = {}
-    for name, default in (item for spec in specs for item in _defaults(spec).items()):
-        default = 4 if default in (None, inspect.Parameter.empty) else default
-        if type(default) in (int, float):
-            values = {type(default)((default or 4) * factor) for factor in (0.25, 0.5, 1, 2, 4)} - {0}
-            found.setdefault(name, _VALUES.get(name) or ", ".join(f"{value:g}" for value in sorted(values)))
-    return dict(sorted(found.items()))
+    origin = GENERATORS.get(origin) if isinstance(origin, str) else origin
+    return callable(origin) and "density" in keywords_of(origin)[0] and "density" not in fixed
 
 
 def _by_name(kind: str, specs: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
@@ -70,11 +48,10 @@ class Form(Picture):
         if scene not in self._scenes:
             raise ValueError(f"unknown scene {scene!r}; choose from {', '.join(self._scenes)}, or add it with scenes=")
         self._code = LiveCode()
-        values_of = {"n": ", ".join(map(str, sorted(set(reference["n"])) or [300, 1_000, 3_000]))}
-        values_of |= _suggested_values([*self.methods.values(), *self.scenes.values()])
+        sizes = sorted(set(reference["n"])) or [300, 1_000, 3_000]
 
-        def field(label: str, text: str, width: int, grow: int = 0) -> Any:
-            layout = {"width": f"{width}px", "flex": f"{grow} 1 auto"}
+        def field(label: str, text: str, width: int) -> Any:
+            layout = {"width": f"{width}px", "flex": "1 1 auto"}
             return self.add(widgets.Text(text, description=label, continuous_update=False, layout=layout))
 
         ticked = {*reference["method"], *own}
@@ -82,22 +59,15 @@ class Form(Picture):
         self.ticks = {label: self.toggle(label, label in ticked) for label in labels}
         self.main = self.scene_choice = self.choice("scene", self._scenes, scene)
         self.second_scene = self.choice("second scene", ["none", *self._scenes])
-        self.density = field("density", str(density), 130)
         self.left = self.choice("left chart", _LEFT_CHARTS)
-        self.swept = self.choice("x axis", values_of)
-        self.sweep = field("values of x", values_of["n"], 240, grow=1)
-        self.size = field("n", "3000", 90)
-        self.more = field("more arguments", "seeds=3, repeats=1, budget=0.1", 330, grow=1)
+        self.sizes = field("n", ", ".join(map(str, sizes)), 280)
+        self.density = field("density", str(density), 160)
+        self.more = field("more arguments", "seeds=3, repeats=1, budget=0.1", 360)
         self.bar.children = (
             row(*self.ticks.values()),
-            row(self.scene_choice, self.second_scene, self.density, self.left),
-            row(self.swept, self.sweep, self.size, self.more),
+            row(self.scene_choice, self.second_scene, self.left),
+            row(self.sizes, self.density, self.more),
         )
-
-        def suggest_values(change: Any) -> None:
-            values_of[change.old], self.sweep.value = self.sweep.value, values_of[change.new]
-
-        self.swept.observe(suggest_values, "value")
 
     @property
     def methods(self) -> dict[str, Contender]:
@@ -109,16 +79,12 @@ class Form(Picture):
         return {label: self._code.current(spec) for label, spec in self._scenes.items()}
 
     def _question(self) -> Question:
-        """What the controls ask. Those that play no part in it are hidden."""
-        swept, chosen = self.swept.value, (self.scene_choice.value, self.second_scene.value)
+        chosen = self.scene_choice.value, self.second_scene.value
         scenes = {label: spec for label, spec in self.scenes.items() if label in chosen}
-        takes_density = any("density" in _defaults(spec) for spec in scenes.values())
-        given = {}
-        for name, field, applies in (("n", self.size, True), ("density", self.density, takes_density)):
-            field.layout.display = None if applies and name != swept else "none"
-            if field.layout.display is None:
-                given[name] = numbers(name, field.value)
-        given[swept] = numbers("values of x", self.sweep.value)
+        given = {"n": numbers("n", self.sizes.value)}
+        self.density.disabled = not any(map(_takes_density, scenes.values()))
+        if not self.density.disabled:
+            given["density"] = numbers("density", self.density.value)
         more = keywords(self.more.value)
         if twice := more.keys() & {*given, "methods", "scenes"}:
             raise ValueError(f"more arguments: {min(twice)} has a control of its own")

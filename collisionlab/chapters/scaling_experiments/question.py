@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...experiments.contenders import Contender
@@ -15,7 +16,7 @@ from ...scenes import Scene
 from ...views.memory import same
 from .notebook import variable_of
 
-MEASURE_ARGUMENTS = set(inspect.signature(measure).parameters)
+_MEASURE_ARGUMENTS = set(inspect.signature(measure).parameters)
 _SAMPLE_SIZE = 300
 
 
@@ -39,7 +40,14 @@ class Question:
     @property
     def _parameters(self) -> dict[str, list[Any]]:
         """The keywords that go on to the methods and scenes."""
-        return {name: axis(name, values) for name, values in self.keywords.items() if name not in MEASURE_ARGUMENTS}
+        return {name: axis(name, values) for name, values in self.keywords.items() if name not in _MEASURE_ARGUMENTS}
+
+    @property
+    def x(self) -> str:
+        """What the charts are drawn over: n, or else the first parameter that has several numbers."""
+        axes = {"n": self.keywords["n"], **self._parameters}
+        swept = (name for name, values in axes.items() if len(values) > 1 and np.array(values).dtype.kind in "if")
+        return next(swept, "n")
 
     def sample(self) -> Scene:
         """The first scene, with few boxes if it is generated. It raises what `measure` would for a bad argument."""

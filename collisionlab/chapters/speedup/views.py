@@ -108,7 +108,7 @@ def steps_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> styl
     other = rows[:0] if compared is None else _rows(compared, "steps", "player")
     gain = rows["seconds"].iloc[0] / rows["seconds"]
     tree, loop = (_verdict(rows, name, "naive sweep") for name in ("quadtree", "plain loop"))
-    title = f"Against the naive sweep, the quadtree is {tree}, and a plain loop {loop}"
+    title = f"Against the naive sweep: quadtree {tree}, plain loop {loop}"
     fig, (tests, time) = style.figure(title, panels="AB", height=480)
     keys = {name: look["color"] for name, look in style.method_styles(rows["algorithm"]).items()}
     colors = [keys[name] for name in rows["algorithm"]]
@@ -117,12 +117,12 @@ def steps_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> styl
     reported = 1e6 * rows["seconds"].iloc[0] / REPORTED
     start = min(1, reported / 2, 1e6 * rows["seconds"].min() / 2)
     _bars(time, 1e6 * rows["seconds"], colors, [_times(value) for value in gain], start, 1e6 * other["seconds"])
-    time.axvspan(start, reported, color=style.SECOND, alpha=0.25, linewidth=0, zorder=0)
+    time.axvspan(start, reported, color=style.PASSIVE, alpha=0.25, linewidth=0, zorder=0)
     style.caption(tests, _source(results), style.MUTED)
     tests.set_yticks(range(len(rows)), [f"{k}. {name}" for k, name in enumerate(rows.index, start=1)])
     tests.set(xticks=[1, 1e3, 1e6], xlabel="box tests per frame")
     time.set_xlabel("time per frame (µs), and speed-up")
-    style.legend(fig, keys | {"faster than the reported 32×": style.SECOND} | _cross_key(compared))
+    style.legend(fig, keys | {"faster than the reported 32×": style.PASSIVE} | _cross_key(compared))
     return fig
 
 
@@ -185,7 +185,7 @@ def game_view(results: pd.DataFrame, other_work: int = 94) -> View:
         frames, chart = p.panels
         gain, most = gains[step], p.inputs["other"].max
 
-        def game_gain(other: Any, gain: float = gain) -> Any:
+        def game_gain(other: Any) -> Any:
             return (other + 100) / (other + 100 / gain)
 
         limits = {"xlim": (-0.6, 1.6), "ylim": (0, most + 40 + 100 / min(gain, 1))}
@@ -203,8 +203,6 @@ def game_view(results: pd.DataFrame, other_work: int = 94) -> View:
         p.count({"collisions' share of a frame before": f"{100 / (100 + other):.0%}"})
         p.count({"their share after": f"{100 / (100 + other * gain):.1%}"})
         p.count({"the game if collisions were free": _against(1 + 100 / other) if other else "no limit"})
-        whole = {name: game_gain(other, each) for name, each in gains.items()}
-        p.csv({"speed-up of collisions": gains, "speed-up of the game": whole})
 
     return view
 

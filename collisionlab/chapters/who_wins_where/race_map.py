@@ -110,7 +110,7 @@ class WinnerMap(Picture):
         self.races, self._results, self._reference, self._x = results[:0], results, reference, columns[0]
         self._levels = {name: sorted(rows[name].unique().tolist()) for name in columns}
         self._looks = style.method_styles(rows["method"])
-        self._can_race = set(columns) == set(_RANGES) and rows.eval(_STUDY).all()
+        self._can_race = set(columns) == set(_RANGES) and all(rows.eval(_STUDY))
         self.main = self.inputs["y"]
         self.ticks = {name: self.toggle(name, True) for name in self._looks}
         self.fields = {name: self._add_field(name, levels) for name, levels in self._levels.items()}
