@@ -38,7 +38,9 @@ def read_stl(path: Path) -> Floats:
     if 0 <= len(data) - needed < _FACET.itemsize or (needed < len(data) and not data[needed:].strip(_PADDING)):
         return np.frombuffer(data, _FACET, count, 84)["corners"].astype(np.float64)
     # A binary file may begin with "solid" too.
-    text = mesh_text(data).lower()
+    size, text = len(data), mesh_text(data)
+    del data  # A large file should not be held three times.
+    text = text.lower()
     if re.match(r"\s*solid[^\0]*?\s(facet\s|end\s*solid)", text[:4096]):
         return _read_text_form(text)
-    raise ValueError(f"is no STL text, and has {len(data):,} bytes where {count:,} binary triangles need {needed:,}")
+    raise ValueError(f"is no STL text, and has {size:,} bytes where {count:,} binary triangles need {needed:,}")
