@@ -152,11 +152,7 @@ class Exercise:
     def _try(self, finding: Finding, watch: Watch, given: Arguments) -> Finding:
         """Run the watched function on `given`, which is a copy of the case's arguments."""
         arguments = finding.arguments
-        try:
-            watch.run(*given)
-        except KeyboardInterrupt as interrupt:
-            interrupt.add_note(f"It was running on {_short(arguments)}")
-            raise
+        watch.run(*given)
         finding = replace(finding, printed=watch.printed)
         if watch.was_stopped:
             detail = f"It was stopped after running {watch.limit:,} lines. Look for a loop that never ends."
@@ -229,7 +225,7 @@ class Exercise:
                 self.picture(ax, answer, *finding.arguments)
                 style.caption(ax, caption if problem == "wrong" else "")
             if watch:
-                sample = Random(0).sample(list(map(sorted, watch.pairs)), min(len(watch.pairs), _MAX_LINKS))
+                sample = list(map(sorted, watch.pairs))[:_MAX_LINKS]
                 draw.links(view.ax, watch.boxes, sample, style.TESTED, width=0.4)
 
         return view.start(paint)

@@ -194,7 +194,7 @@ def trace_view(function: Callable[..., Any], boxes: Scene | ArrayLike, step: int
         trace = p.keep(run_traced, function, boxes, as_array)
         done = so_far(trace.steps)
         compared = _count(p, boxes, done, trace.steps)
-        scene.look_at(boxes, 0.1, steady=True)
+        scene.look_at(boxes, 0.4 if len(boxes) < 4 else 0.1, steady=True)
         scene.objects(boxes)
         scene.links(boxes, compared, "tested", "pair compared", width=1.2 if len(compared) < 200 else 0.3)
         shown = so_far.current[0] if so_far.current else None

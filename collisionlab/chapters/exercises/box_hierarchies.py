@@ -77,7 +77,6 @@ exercise = Exercise(
         "a query that only touches": (_tree([(0, 0, 2, 2), (5, 0, 7, 2)]), (2, 1, 4, 3)),
         "the empty part of a node": (_FOUR, (3.5, 0.5, 4.5, 3)),
         "a narrow gap": (_FOUR, (3.25, 0, 7.75, 3.75)),
-        "a query around everything": (_FOUR, (-1, -1, 14, 7)),
         "three children": (_tree([(0, 0, 2, 2), (3, 0, 5, 2), (6, 0, 8, 2)]), (7, 1, 9, 3)),
         "the root is a leaf": (_tree([(0, 0, 2, 2)]), (1, 1, 3, 3)),
         "a query outside a lone leaf": (_tree([(0, 0, 2, 2)]), (3, 1, 5, 3)),

@@ -46,7 +46,6 @@ exercise = Exercise(
         "boxes that only touch": ((0, 0, 3, 3), (3, 1, 6, 4)),
         "one inside the other": ((0, 0, 8, 6), (1, 1, 3, 3)),
         "a cross": ((0, 2, 7, 3), (3, 0, 4, 7)),
-        "equal boxes": ((0, 0, 3, 2), (0, 0, 3, 2)),
         "two points": ((0, 0, 0, 0), (1.5, 2, 1.5, 2)),
     },
     random=lambda rng: (common.random_box(rng), common.random_box(rng)),

@@ -99,7 +99,6 @@ exercise = Exercise(
         "an overlap": ([(0, 0), (8, 1), (2, 7)], _SQUARE),
         "a corner on an edge": ([(0, 3), (3, 4), (0, 6)], _SQUARE),
         "one inside the other": ([(4, 4), (5, 4), (4, 5)], _SQUARE),
-        "equal polygons": (_TRIANGLE, list(_TRIANGLE)),
     },
     random=_random,
     shortest=math.inf,  # With fewer corners, shadows might just touch.

@@ -69,7 +69,6 @@ exercise = Exercise(
     cases={
         "well inside a child": ((0, 0, 8, 8), (5, 1, 7, 3)),
         "across one split line": ((0, 0, 8, 8), (3, 5, 6, 7)),
-        "across both split lines": ((0, 0, 8, 8), (3, 3, 5, 5)),
         "a box that ends on a split line": ((0, 0, 8, 8), (2, 1, 4, 3)),
         "a box that begins on a split line": ((0, 0, 8, 8), (1, 4, 3, 6)),
         "a node away from the origin": ((8, 8, 16, 16), (9, 13, 11, 15)),

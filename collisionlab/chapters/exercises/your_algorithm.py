@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ...experiments import check
-from ...views import trace_view
 from ...views.exercise import Exercise, Verdict
+from ...views.trace import MAX_BOXES, trace_view
 from ..your_algorithm.checking import report_view
 from . import common
 
@@ -43,7 +43,7 @@ class _Checked(Exercise):
         report = check(function)
         if isinstance(report.error, NotImplementedError) and report.scenes_run == 1:
             return super().check(function)
-        trace = None if report else partial(trace_view, function, report.boxes)
+        trace = None if report or len(report.boxes) > MAX_BOXES else partial(trace_view, function, report.boxes)
         return Verdict(report.passed, report_view(report, function), {}, trace)
 
 
