@@ -1,8 +1,8 @@
 """The drawing vocabulary: boxes, labels, links and shapes, on a view's panel or on any matplotlib axes.
 
 Each call makes one mark, however many things it shows. Later calls paint over earlier ones, and labels lie on top.
-Areas take `fill`, `width` and `dashed`, and lines the last two. `keys` gives each thing a whole number, or a row of them:
-hovering over one lights up all with its keys in its `group`.
+Areas take `fill`, `width` and `dashed`, and lines the last two. `keys` gives each thing a whole number, or a row of
+them: hovering over one thing lights up all that share its keys and its `group`.
 """
 
 from collections.abc import Iterable

@@ -31,7 +31,10 @@ async function render({ model: script, el }) {
   /** Send a message, and wait until the kernel has dealt with it. @param {object} message @param {ArrayBuffer[]} data */
   async function ask(message, ...data) {
     const turn = Math.random();
-    const timer = setTimeout(() => status.append(" Waiting for the kernel. If it was restarted, choose Run ▸ Run All Cells."), LONG_WAIT);
+    const timer = setTimeout(
+      () => status.append(" Waiting for the kernel. If it was restarted, choose Run ▸ Run All Cells."),
+      LONG_WAIT,
+    );
     const answer = new Promise((resolve) => listeners.set(turn, resolve));
     model.send({ ...message, turn }, undefined, data);
     const error = await answer;
