@@ -1,4 +1,4 @@
-"""Who might touch: one method to a file or two, behind one interface."""
+"""The broad phase, which finds the boxes that touch. Each method has a file or two, and `core/` has what they share."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arguments import place
+from ..arguments import errors_at
 from ..boxes import Ints, as_boxes
 from ..kernels import kernel
 from .aabb import dimension
@@ -112,9 +112,9 @@ def find_pairs_between(
 
     skip_sharing: two arrays, one for each set, whose widths may differ. The rest is as in `find_pairs`.
     """
-    with place("a"):
+    with errors_at("a"):
         a = as_boxes(a)
-    with place("b"):
+    with errors_at("b"):
         b = as_boxes(b)
     if len(a) and len(b) and a.shape[1] != b.shape[1]:
         raise ValueError(f"the boxes of a are {dimension(a)}D, and those of b are {dimension(b)}D")

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..boxes import Floats, Ints
-from ..kernels import inline, kernel
+from ..boxes import Floats
+from ..kernels import inline
 from ..kernels.stack import unsigned
 
 
@@ -20,7 +20,7 @@ class AABB(NamedTuple):
     zmax: float
 
 
-EMPTY = AABB(np.inf, np.inf, np.inf, -np.inf, -np.inf, -np.inf)  # its union with a box is that box
+EMPTY = AABB(np.inf, np.inf, np.inf, -np.inf, -np.inf, -np.inf)  # Its union with a box is that box.
 
 
 @inline
@@ -112,9 +112,3 @@ def low(boxes: Floats, row: int, axis: int) -> float:
 @inline
 def high(boxes: Floats, row: int, axis: int) -> float:
     return boxes[unsigned(row), unsigned(dimension(boxes) + axis)]
-
-
-@kernel
-def gather(boxes: Floats, ids: Ints, target: Floats) -> None:
-    for row in range(len(ids)):
-        set_aabb(target, row, aabb(boxes, ids[row]))

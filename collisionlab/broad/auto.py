@@ -21,11 +21,11 @@ from .core.structure import Layout, ListLayout
 from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, Task, new_workspace
 from .sweep_list import SortedList, best_axis, pairs_within, sorted_list
 
-FEW_BOXES = 1024  # so few cost the bands no more than a tree, however they lie
+FEW_BOXES = 1024  # So few boxes cost the bands no more than a tree, however they lie.
 TRIED_QUERIES, QUERIES_BETWEEN_TRIALS = 32, 32_768
 # Where a tree becomes the quicker, for each box. The bands do eight tests at once, but find a pair in several bands.
 BAND_TESTS, TESTS_PER_PAIR, BAND_PAIRS, SWEEP_TESTS = 60, 8, 25, 30
-TESTS_PER_QUERY, TESTS_PER_BUILT_BOX = 30, 15
+TESTS_PER_QUERY, TESTS_PER_BUILT_BOX = 70, 15
 
 
 def _trial(tasks: list[Task], filters: Filters) -> tuple[int, int]:
@@ -36,7 +36,7 @@ def _trial(tasks: list[Task], filters: Filters) -> tuple[int, int]:
     return work.counters.item(BOX_TESTS) + 4 * work.counters.item(NODE_VISITS), work.counters.item(PAIRS)
 
 
-def _model(ids: Ints) -> tuple[Ints, float]:
+def _trial_sample(ids: Ints) -> tuple[Ints, float]:
     """A sample, and the factor from its counts to the scene's counts for each box.
 
     A share s of the boxes has about s * s of the tests, so this sample sees hundreds where the choice is close.
@@ -51,10 +51,10 @@ def _bands_if_suited(boxes: Floats, ids: Ints, workers: int) -> BandPartition | 
         coarsening += 1
         plan = plan_bands(boxes, ids, coarsening)
         if len(ids) > FEW_BOXES:
-            some, factor = _model(ids)
-            if not (model := fill_bands(plan, boxes, some)):
+            some, factor = _trial_sample(ids)
+            if not (sampled := fill_bands(plan, boxes, some)):
                 continue
-            tests, pairs = _trial(model.join(boxes), UNFILTERED)
+            tests, pairs = _trial(sampled.join(boxes), UNFILTERED)
             if factor * (tests - TESTS_PER_PAIR * pairs) > BAND_TESTS or factor * pairs > BAND_PAIRS:
                 return None
         if bands := fill_bands(plan, boxes, ids, workers):
@@ -80,7 +80,7 @@ class SweepPartition(Partition):
 
 
 def _sweep_if_suited(boxes: Floats, ids: Ints, filters: Filters) -> Partition | None:
-    some, factor = _model(ids)
+    some, factor = _trial_sample(ids)
     axis = best_axis(boxes, some)
     tests, _ = _trial(pairs_within(sorted_list(boxes, some, axis)), UNFILTERED)
     return SweepPartition(sorted_list(boxes, ids, axis), filters) if factor * tests < SWEEP_TESTS else None
@@ -104,7 +104,7 @@ class Auto(PartitionedIndex):
     name = "bands"
 
     def _configure(self) -> None:
-        self._kept_in_trees: set[int] = set()  # activities whose bands did not suit the queries
+        self._kept_in_trees: set[int] = set()  # These are the activities whose bands did not suit the queries.
         self._asked, self._next_trial = 0, TRIED_QUERIES
 
     def _new_partition(self, boxes: Floats, ids: Ints) -> Partition:

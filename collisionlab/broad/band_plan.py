@@ -12,11 +12,11 @@ from ..boxes import Floats, Ints
 from ..kernels import direct_kernel, inline
 from .aabb import dimension, high, low
 from .core.common import cell_of
-from .core.sampling import OUTLIER, middle, sample_row, typical
+from .core.sampling import OUTLIER, rough_median, sample_row, typical
 from .sorting import digit_bits
 
-SIDES_PER_BAND = 4.0  # lower bands copy a box more often, taller ones test more strangers
-MOST_FOR_GIANTS = 6.0  # times that height
+SIDES_PER_BAND = 4.0  # Lower bands copy a box more often, and taller ones test more boxes that are apart.
+MOST_FOR_GIANTS = 6.0  # A few giant boxes may make the bands up to this many times taller.
 KEY_BITS = 62
 
 
@@ -111,7 +111,7 @@ def _survey(boxes: Floats, ids: Ints, axis: int, scratch: Floats) -> tuple[float
         i = ids[sample_row(draw, len(ids))]
         lows[draw] = low(boxes, i, axis)
         values[draw] = high(boxes, i, axis) - lows[draw]
-    side, centre = typical(values), middle(lows)
+    side, centre = typical(values), rough_median(lows)
     least, total = np.inf, 0.0
     for draw in range(len(lows)):
         least = min(least, values[draw])
@@ -143,12 +143,14 @@ def _plan(boxes: Floats, ids: Ints, coarsening: int, scratch: Floats) -> tuple[A
     x, start, finest, most_room = 0, 0.0, 0.0, -1.0
     for axis in range(dim):
         begin, extents[axis], sides[axis], least = _survey(boxes, ids, axis, scratch)
-        room = extents[axis] / (sides[axis] + extents[axis] / len(ids)) if extents[axis] else 0.0  # boxes end to end
-        if room > 1.25 * most_room:  # a near tie goes to the earlier axis, so that it does not flicker
+        # This is how many boxes fit end to end on the axis.
+        room = extents[axis] / (sides[axis] + extents[axis] / len(ids)) if extents[axis] else 0.0
+        if room > 1.25 * most_room:  # A near tie goes to the earlier axis, so that it does not flicker.
             x, start, finest, most_room = axis, begin, least, room
     y, z = (x + 1) % dim, (x + 2) % dim
     extent = max(extents[x], 1e-280)
-    most_bits = row_bits // dim + (2 if dim == 2 else 1)  # several times what an even scene fills
+    # That allows several times the bands that an even scene fills.
+    most_bits = row_bits // dim + (2 if dim == 2 else 1)
     y_per_unit, y_bits = _cut(extents[y], sides[y], most_bits, coarsening) if dim > 1 else (0.0, 0)
     z_per_unit, z_bits = _cut(extents[z], sides[z], most_bits, coarsening) if dim > 2 else (0.0, 0)
     # Positions need only be a little finer than a small box, and each digit less saves the sort a pass.

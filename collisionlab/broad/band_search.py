@@ -25,36 +25,36 @@ from .core.common import NONE
 from .core.filters import allowed
 from .core.steps import Step
 from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, Workspace, keep_if, too_many
-from .simd import LANES, prefetch
+from .simd import prefetch
 
-BATCH = 256  # stretches looked up together, so that their waits for memory overlap
-FEW = 8  # this many entries are quicker tested than skipped
+BATCH = 256  # So many stretches are looked up together, so that their waits for memory overlap.
+FEW = 8  # Testing so few entries is quicker than skipping them.
 BEGINS, ENDS = 0, 1
 
 
 class Lookup(NamedTuple):
     """What a search of the sorted entries needs besides their keys."""
 
-    boxes: Floats  # one row an entry
-    longer: Ints  # the nearest earlier entry of the band that ends later, or NONE
-    first: Ints  # for each bucket (key >> shift), the first entry to begin and the first to end, in or after it
+    boxes: Floats  # The box of each entry.
+    longer: Ints  # The nearest earlier entry of the band that ends later, or NONE.
+    first: Ints  # For each bucket (key >> shift), the first entries that begin, and that end, in it or after it.
     shift: int
-    extent: AABB  # around all entries. Band numbers wrap round, so a query beyond it would still meet some
+    extent: AABB  # The box around all entries. Band numbers wrap round, so a query beyond it would still find some.
 
 
 class Stretches(NamedTuple):
     """One row for each band that a query touches."""
 
     query: Ints
-    begin: Ints  # the keys between which the query lies
+    begin: Ints  # The keys between which the query lies.
     end: Ints
-    first: Ints  # the entries that can overlap it
+    first: Ints  # The entries that can overlap it.
     last: Ints
 
 
 @direct_kernel
 def _fill_lookup(plan: Plan, keys: Ints, ids: Ints, boxes: Floats, lookup: Lookup) -> tuple[float, ...]:
-    for entry in range(len(keys)):  # an entry that was struck off may have any box
+    for entry in range(len(keys)):  # The entry of a removed object may get any box.
         set_aabb(lookup.boxes, entry, aabb(boxes, max(ids[row_of(plan, keys[entry])], 0)))
     begun = ended = 0
     extent = EMPTY
@@ -99,11 +99,11 @@ def _entries_between(begin: int, end: int, keys: Ints, lookup: Lookup) -> tuple[
 
 
 @inline
-def _note_stretches(
+def _list_stretches(
     done: int, skip: int, rows: Ints, queries: Floats, plan: Plan, extent: AABB, stretches: Stretches, work: Workspace
 ) -> tuple[int, int, int]:
-    """Note a batch of stretches, from query `done` on, less `skip` of its bands. Returns those two and the count."""
-    noted = 0
+    """List a batch of stretches, from query `done` on, less `skip` of its bands. Returns those two and the count."""
+    listed = 0
     while done < len(rows):
         i = rows[unsigned(done)]
         if not overlaps(aabb(queries, i), extent):
@@ -114,15 +114,15 @@ def _note_stretches(
         begin, end = position_key(plan, low(queries, i, plan.x)), last_key(plan, 0, high(queries, i, plan.x))
         z_step, y_step = divmod(skip, y_count) if skip else (0, 0)
         while z_step < z_count:
-            if noted == BATCH:
-                return done, z_step * y_count + y_step, noted
-            band, row = band_key(plan, y + y_step, z + z_step), unsigned(noted)
+            if listed == BATCH:
+                return done, z_step * y_count + y_step, listed
+            band, row = band_key(plan, y + y_step, z + z_step), unsigned(listed)
             record(work.log, Step.VISIT, (i, band >> band_shift(plan)))
             stretches.query[row], stretches.begin[row], stretches.end[row] = i, band | begin, band | end
-            noted += 1
+            listed += 1
             y_step, z_step = (y_step + 1, z_step) if y_step + 1 < y_count else (0, z_step + 1)
         done, skip = done + 1, 0
-    return done, 0, noted
+    return done, 0, listed
 
 
 @inline
@@ -131,11 +131,11 @@ def _drop_empty(count: int, stretches: Stretches, keys: Ints, lookup: Lookup) ->
     kept = 0
     for row in range(count):
         first, last = _entries_between(stretches.begin[row], stretches.end[row], keys, lookup)
-        to = unsigned(kept)  # written always, and kept only if it holds an entry
+        to = unsigned(kept)  # The row is always written, and kept only if it holds an entry.
         stretches.query[to], stretches.begin[to] = stretches.query[row], stretches.begin[row]
         stretches.first[to], stretches.last[to] = first, last
-        prefetch(lookup.boxes, (last - 1) * lookup.boxes.shape[1])
-        prefetch(keys, last - LANES + 1)
+        prefetch(lookup.boxes, last * lookup.boxes.shape[1])
+        prefetch(keys, last)
         kept += first <= last
     return kept
 
@@ -151,7 +151,7 @@ def _report_hits(
     lookup: Lookup,
     work: Workspace,
 ) -> None:
-    """Keep the pairs that meet in the band of their stretch."""
+    """Keep the pairs whose overlap begins in the band of their stretch."""
     found = work.counters[PAIRS]
     for hit in hits:
         row, entry = unpack(hit)
@@ -170,9 +170,9 @@ def search_bands(
     stretches = Stretches(room, room[BATCH:], room[2 * BATCH :], room[3 * BATCH :], room[4 * BATCH :])
     done = skip = tests = 0
     while done < len(rows) and not too_many(work):
-        done, skip, noted = _note_stretches(done, skip, rows, queries, plan, lookup.extent, stretches, work)
-        work.counters[NODE_VISITS] += noted
-        row, count = 0, _drop_empty(noted, stretches, keys, lookup)
+        done, skip, listed = _list_stretches(done, skip, rows, queries, plan, lookup.extent, stretches, work)
+        work.counters[NODE_VISITS] += listed
+        row, count = 0, _drop_empty(listed, stretches, keys, lookup)
         while row < count:
             top = 0
             while row < count and top < len(hits):
@@ -187,7 +187,7 @@ def search_bands(
                     tests += 1
                     top = push_if(hits, top, pack(row, entry), overlaps_row(box, lookup.boxes, entry))
                     entry -= 1
-                stretches.last[unsigned(row)] = entry  # where to go on, if the hits filled their list
+                stretches.last[unsigned(row)] = entry  # The walk goes on here if the hits have filled their list.
                 row += entry < first
             _report_hits(hits[:top], stretches, queries, plan, keys, ids, lookup, work)
     work.counters[BOX_TESTS] += tests

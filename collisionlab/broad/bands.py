@@ -14,8 +14,8 @@ import numpy as np
 from ..arguments import switch
 from ..boxes import Floats, Ints
 from ..kernels import direct_kernel, inline
-from ..kernels.stack import pack, push_if, unpack, unsigned
-from .aabb import aabb, dimension, low, overlaps_row, set_aabb
+from ..kernels.stack import pack, unpack, unsigned
+from .aabb import AABB, aabb, dimension, low, overlaps_row, set_aabb
 from .band_plan import (
     Plan,
     band_key,
@@ -39,19 +39,17 @@ from .core.workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, keep_if, t
 from .simd import LANES, Simd, at_most, call_with_simd, empty_columns, lane_count, overlap_lanes, push_lanes
 from .sorting import KEYS_PER_WORKER, sorted_keys
 
-BATCH = 256  # entries handled together, so that they stay in the nearest cache. The stack holds eight hits for each
-_END = np.iinfo(np.int64).max  # a key after all others, which ends a scan
+BATCH = 256  # So many entries are handled together, so that they stay in the processor's nearest cache.
+_END = np.iinfo(np.int64).max  # This key comes after all others, so it ends a scan.
 
 
 class Batch(NamedTuple):
     """A copy of some entries, and of all that their scans reach."""
 
-    boxes: Floats  # column by column, for SIMD
+    boxes: Floats  # They are stored column by column, for SIMD.
     ids: Ints
     keys: Ints
-    ends: Ints  # the last key of each entry's scan
-    marks: Ints  # bit k says that an entry overlaps the one k + 1 rows on
-    waiting: Ints  # a list of entries
+    ends: Ints  # The last key of each entry's scan.
 
 
 @direct_kernel
@@ -105,7 +103,7 @@ def _fill(batch: Batch, size: int, plan: Plan, keys: Ints, ids: Ints, boxes: Flo
         batch.ids[b] = ids[row_of(plan, keys[b])]
         set_aabb(batch.boxes, b, aabb(boxes, batch.ids[b]))
         b += 1
-    for spare in range(2 * LANES):
+    for spare in range(LANES):
         batch.keys[b + spare] = _END
 
 
@@ -125,111 +123,57 @@ def _report_hits(hits: Ints, plan: Plan, batch: Batch, work: Workspace) -> int:
 
 
 @inline
-def _test_eight(batch: Batch, a: int, b: int, simd: Simd, work: Workspace) -> tuple[int, int]:
-    """Test entry a against up to eight from b on, as far as its scan goes. Returns their number, and a bit a hit."""
-    box, end = aabb(batch.boxes, a), batch.ends[unsigned(a)]
+def _test_eight(batch: Batch, box: AABB, end: int, b: int, simd: Simd) -> tuple[int, int]:
+    """Test a box against up to eight entries from b on, up to the key `end`. Returns their number, and a bit a hit."""
     if simd is None:
         tests = hits = 0
         while tests < LANES and batch.keys[unsigned(b + tests)] <= end:
             hits |= int(overlaps_row(box, batch.boxes, b + tests)) << tests
             tests += 1
-    else:
-        within = at_most(batch.keys, b, end)
-        tests, hits = lane_count(within), within & overlap_lanes(box, batch.boxes, b)
-    record_tests(work.log, batch.ids[a], batch.ids, b, b + tests)
-    return tests, hits
+        return tests, hits
+    within = at_most(batch.keys, b, end)
+    return lane_count(within), within & overlap_lanes(box, batch.boxes, b)
 
 
 @inline
-def _mark_next_eight(batch: Batch, size: int, simd: Simd, work: Workspace) -> None:
-    """Test each entry against the eight after it, where most scans end. The compiler makes SIMD of these loops."""
-    keys, ends, marks, tests = batch.keys, batch.ends, batch.marks, 0
-    if simd is None:
-        for a in range(size):
-            tested, marks[a] = _test_eight(batch, a, a + 1, simd, work)
-            tests += tested
-        work.counters[BOX_TESTS] += tests
-        return
-    for a in range(size):
-        within = 0
-        for lane in range(LANES):
-            within += keys[unsigned(a + 1 + lane)] <= ends[a]
-        record_tests(work.log, batch.ids[a], batch.ids, a + 1, a + 1 + within)
-        marks[a] = (1 << within) - 1
-        tests += within
-    work.counters[BOX_TESTS] += tests
-    dim = dimension(batch.boxes)
-    for axis in range(dim):
-        lows, highs = batch.boxes[:, axis], batch.boxes[:, dim + axis]
-        for a in range(size):
-            overlaps = 0
-            for lane in range(LANES):
-                b = unsigned(a + 1 + lane)
-                overlaps |= int((lows[a] <= highs[b]) & (lows[b] <= highs[a])) << lane
-            marks[a] &= overlaps
+def _scan(batch: Batch, size: int, a: int, b: int, simd: Simd, work: Workspace) -> tuple[int, int, int]:
+    """Each entry from a on scans those after it, and lists its hits on the stack, until that is full.
 
-
-@inline
-def _push_marked(batch: Batch, size: int, stack: Ints) -> int:
-    """Push the marked pairs. Returns the new top."""
-    count = top = 0
-    for a in range(size):
-        count = push_if(batch.waiting, count, a, batch.marks[a] != 0)
-    for a in batch.waiting[:count]:
-        top = push_lanes(stack, top, pack(a, a + 1), batch.marks[unsigned(a)])
-    return top
-
-
-@inline
-def _list_long_scans(batch: Batch, size: int) -> int:
-    count = 0
-    for a in range(size):
-        count = push_if(batch.waiting, count, a, batch.keys[unsigned(a + 1 + LANES)] <= batch.ends[a])
-    return count
-
-
-@inline
-def _scan_on(
-    batch: Batch, done: int, count: int, ahead: int, top: int, simd: Simd, work: Workspace
-) -> tuple[int, int, int]:
-    """Go on with the long scans, eight tests at a time, until the stack is full.
-
-    Scan number `done` goes on so many entries `ahead`. Returns those two for the next time, and the new top.
+    The scan of entry a goes on at entry b. Returns a and b for the next call, and the number of hits.
     """
-    tests = 0
-    while done < count and top + LANES <= len(work.stack):
-        a = batch.waiting[unsigned(done)]
-        tested = LANES
+    top = tests = 0
+    while a < size and top + LANES <= len(work.stack):
+        box, end, tested = aabb(batch.boxes, a), batch.ends[unsigned(a)], LANES
         while tested == LANES and top + LANES <= len(work.stack):
-            tested, hits = _test_eight(batch, a, a + ahead, simd, work)
+            tested, hits = _test_eight(batch, box, end, b, simd)
+            record_tests(work.log, batch.ids[a], batch.ids, b, b + tested)
+            top = push_lanes(work.stack, top, pack(a, b), hits)
             tests += tested
-            top = push_lanes(work.stack, top, pack(a, a + ahead), hits)
-            ahead += LANES
+            b += LANES
         if tested < LANES:
-            done, ahead = done + 1, 1 + LANES
+            a, b = a + 1, a + 2
     work.counters[BOX_TESTS] += tests
-    return done, ahead, top
+    return a, b, top
 
 
 @direct_kernel
 def sweep_bands(
     start: int, stop: int, plan: Plan, keys: Ints, ids: Ints, boxes: Floats, batch: Batch, simd: Simd, work: Workspace
 ) -> None:
+    """Sweep the entries from `start` to `stop`, one batch at a time."""
     band, pairs_in_band = NONE, 0
     for first in range(start, stop, BATCH):
         size = min(BATCH, stop - first)
         _fill(batch, size, plan, keys[first:], ids, boxes)
         if band_of(plan, batch.keys[size - 1]) != band:
-            band, pairs_in_band = band_of(plan, batch.keys[size - 1]), -BATCH * BATCH  # less those of earlier bands
-        _mark_next_eight(batch, size, simd, work)
-        top = _push_marked(batch, size, work.stack)
-        long_scans = _list_long_scans(batch, size)
-        done, ahead = 0, 1 + LANES
-        while top or done < long_scans:
-            done, ahead, top = _scan_on(batch, done, long_scans, ahead, top, simd, work)
-            pairs_in_band += _report_hits(work.stack[:top], plan, batch, work)
-            top = 0
-            if pairs_in_band > work.counters[LIMIT]:  # or a pile that a later band reports would be scanned to its end
+            # The count starts below zero, because this batch may also hold pairs of earlier bands.
+            band, pairs_in_band = band_of(plan, batch.keys[size - 1]), -BATCH * BATCH
+        a, b = 0, 1
+        while a < size:
+            a, b, hit_count = _scan(batch, size, a, b, simd, work)
+            pairs_in_band += _report_hits(work.stack[:hit_count], plan, batch, work)
+            # A pile that is too large must be refused at once, even if another band is the one to report it.
+            if pairs_in_band > work.counters[LIMIT]:
                 work.counters[PAIRS] = pairs_in_band
             if too_many(work):
                 return
@@ -245,8 +189,8 @@ class BandPartition(Partition):
         self._lookup: Lookup | None = None
 
     def _sweep(self, start: int, stop: int, room: int, boxes: Floats, work: Workspace) -> None:
-        rows = np.empty((5, room + 2 * LANES), np.int64)
-        batch = Batch(empty_columns(room, boxes.shape[1]), rows[0], rows[1], rows[2], rows[3], rows[4])
+        rows = np.empty((3, room + LANES), np.int64)
+        batch = Batch(empty_columns(room, boxes.shape[1]), rows[0], rows[1], rows[2])
         call_with_simd(sweep_bands, self.simd, work, start, stop, self.plan, self.keys, self.ids, boxes, batch)
 
     def join(self, boxes: Floats) -> list[Task]:
@@ -304,7 +248,7 @@ class Bands(PartitionedIndex):
         self._simd = switch("simd", simd)
 
     def _new_partition(self, boxes: Floats, ids: Ints) -> Partition:
-        coarsening = 0  # large boxes that the plan's sample missed can need taller bands
+        coarsening = 0  # Large boxes that the plan's sample missed can need taller bands.
         while not (bands := fill_bands(plan_bands(boxes, ids, coarsening), boxes, ids, self._workers)):
             coarsening += 1
         bands.simd = self._simd

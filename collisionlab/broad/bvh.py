@@ -29,7 +29,7 @@ from .core.tasks import over_range, over_rows
 from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, REFITS, Task, Workspace, keep_if, too_many
 from .simd import Simd, call_with_simd, push_overlapping, push_overlapping_pairs
 
-HITS_AT_ONCE = 128  # Hits are reported in batches, because a loop over the few of one leaf ends unpredictably.
+HITS_AT_ONCE = 128
 REBUILD_COST = 0.5  # The cost of a new tree, in units of one frame's search of a fresh tree.
 
 
@@ -43,11 +43,11 @@ class Lists(NamedTuple):
 
 @direct_kernel
 def descend(
-    rows: Ints, queries: Floats, tree: Tree, filters: NodeFilters, lists: Lists, simd: Simd, work: Workspace
+    query_ids: Ints, queries: Floats, tree: Tree, filters: NodeFilters, lists: Lists, simd: Simd, work: Workspace
 ) -> None:
     """Take each query down every branch whose box it touches."""
     stack, hits = lists.stack, lists.hits
-    for i in rows:
+    for i in query_ids:
         box = aabb(queries, i)
         record(work.log, Step.VISIT, (i, ROOT))
         tests, visits, hit_count = 0, 1, 0
@@ -59,11 +59,12 @@ def descend(
                 record_tests(work.log, i, tree.ids, first, stop)
                 tests += stop - first
                 hit_count = push_overlapping(hits, hit_count, box, tree.object_boxes, first, stop, simd)
-            elif query_may_pair(work.filters, i, filters, node):
+            elif query_may_pair(work.filters, i, filters, node):  # The filters may rule out all that lies below.
                 first, stop = children(tree, node)
                 record_each(work.log, Step.VISIT, i, first, stop)
                 visits += stop - first
                 top = push_overlapping(stack, top, box, tree.boxes, first, stop, simd)
+            # Hits are reported in batches, because a loop over the few of one leaf ends unpredictably.
             if hit_count >= HITS_AT_ONCE or not top:
                 report_hits(i, hits[:hit_count], tree, work)
                 hit_count = 0

@@ -22,12 +22,12 @@ BUILDS = ("morton", "median", "sah")
 class Tree(NamedTuple):
     """Node 0 is the root. The children of a node are neighbours, and come after it."""
 
-    boxes: Floats  # of each node, column by column for SIMD
-    children: Ints  # of each node: its first child and the one past its last. Equal for a leaf
-    runs: Ints  # of each node: the row of its first object, and the one past its last
-    ids: Ints  # the object at each row
-    object_boxes: Floats  # a copy of their boxes in that order, column by column
-    stack_size: int  # enough for any descent
+    boxes: Floats  # The box of each node, stored column by column for SIMD.
+    children: Ints  # Each node's first child, and the one past its last. For a leaf the two are equal.
+    runs: Ints  # The row of each node's first object, and the one past its last.
+    ids: Ints  # The object in each row.
+    object_boxes: Floats  # A copy of their boxes in that order, column by column.
+    stack_size: int  # A stack of this size is enough for any descent.
 
 
 @inline
@@ -66,7 +66,7 @@ def pack_levels(count: int, fanout: int, leaf_size: int) -> tuple[Ints, Ints, in
     That is a packed R-tree (Kamel and Faloutsos 1993, who sort along the Hilbert curve).
     Returns children, runs and the depth.
     """
-    run_lengths = [leaf_size]  # of each level
+    run_lengths = [leaf_size]  # This lists the objects below one node, for each level.
     while run_lengths[0] < count:
         run_lengths.insert(0, run_lengths[0] * fanout)
     level_sizes = [-(-count // length) for length in run_lengths]
@@ -116,7 +116,7 @@ def split_top_down(
                     break
                 run = ids[begin:end]
                 cut = begin + (split_by_sah(boxes, run, bins) if by_sah else split_at_median(boxes, run))
-                for later in range(used, child, -1):  # keep the children in the order of their runs
+                for later in range(used, child, -1):  # Keep the children in the order of their runs.
                     runs[later, 0], runs[later, 1] = runs[later - 1, 0], runs[later - 1, 1]
                 runs[child, 1] = runs[child + 1, 0] = cut
                 used += 1

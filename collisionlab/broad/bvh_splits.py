@@ -8,7 +8,7 @@ from .aabb import EMPTY, aabb, dimension, high, low, set_aabb, sides, surface, u
 from .morton import around_centres
 
 BINS = 16
-_COUNT, _COST_ABOVE = 6, 7  # a row of `bins` is a 3D box, and then these
+_COUNT, _COST_ABOVE = 6, 7  # A row of `bins` is a 3D box, followed by these two columns.
 
 
 def empty_bins() -> Floats:
@@ -91,7 +91,7 @@ def split_by_sah(boxes: Floats, run: Ints, bins: Floats) -> int:
             cost, k = _cheapest_cut(boxes, run, axis, starts[axis], lengths[axis], bins)
             if cost < least:
                 least, best_axis, best_bin = cost, axis, k
-    if best_axis < 0:  # all centres coincide
+    if best_axis < 0:  # All centres coincide.
         return len(run) // 2
     cut = 0
     for row in range(len(run)):

@@ -15,20 +15,20 @@ from .core.common import NONE
 from .core.steps import Step
 from .core.workspace import NODE_VISITS, REFITS, ROTATIONS, Workspace
 
-FREE_LIST = 2  # in `heads`, after the roots
+FREE_LIST = 2  # The entry of `heads` that follows the two roots.
 
 
 class Forest(NamedTuple):
     """A tree of active objects and one of passive ones. Node 2i is the leaf of object i, and odd nodes are inner."""
 
-    boxes: Floats  # a leaf's is fat: larger than its object
-    parent: Ints  # of an unused inner node: the next unused one
-    children: Ints  # (nodes, 2)
-    height: Ints  # 0 for a leaf
-    heads: Ints  # the root of each tree, and the first unused inner node
-    tree_of: Ints  # of each object, or NONE
-    moved: Ints  # of each object: 1 if its leaf came, went or was inserted again since the candidates were updated
-    move_buffer: Ints  # a list of those objects
+    boxes: Floats  # The box of a leaf is fat: it is larger than its object.
+    parent: Ints  # For an unused inner node, this is the next unused one.
+    children: Ints  # Two for each node.
+    height: Ints  # A leaf has height 0.
+    heads: Ints  # The root of each tree, and the first unused inner node.
+    tree_of: Ints  # The tree that holds each object, or NONE.
+    moved: Ints  # This is 1 for an object whose leaf has changed since the candidates were last updated.
+    move_buffer: Ints  # A list of those objects.
 
 
 @inline
@@ -68,7 +68,7 @@ def _surface(forest: Forest, node: int) -> float:
 
 
 @inline
-def _hang(forest: Forest, tree: int, parent: int, old: int, new: int) -> None:
+def _attach(forest: Forest, tree: int, parent: int, old: int, new: int) -> None:
     """Put node `new` in the place that node `old` had below `parent`."""
     forest.parent[new] = parent
     if parent == NONE:
@@ -90,20 +90,21 @@ def _cost_below(forest: Forest, node: int, box: AABB) -> float:
 def best_sibling(forest: Forest, node: int, i: int, box: AABB, work: Workspace) -> int:
     """The surface area heuristic: go down the more promising side, and remember the cheapest place on the way."""
     best, least = node, _surface_with(forest, node, box)
-    inherited = 0.0  # how much the nodes above must grow
+    inherited = 0.0  # This is how much the nodes above must grow.
     while not is_leaf(node):
         record(work.log, Step.VISIT, (i, node))
         work.counters[NODE_VISITS] += 1
         inherited += _surface_with(forest, node, box) - _surface(forest, node)
         left, right = children(forest, node)
-        for child in (left, right):  # ties go to the lower node, so that equal boxes make a bushy tree
+        for child in (left, right):  # Ties go to the node of less height, so that equal boxes make a balanced tree.
             cost = inherited + _surface_with(forest, child, box)
             if cost < least or (cost == least and forest.height[child] < forest.height[best]):
                 best, least = child, cost
         left_cost, right_cost = _cost_below(forest, left, box), _cost_below(forest, right, box)
         if inherited + min(left_cost, right_cost) > least:
             break
-        if left_cost == right_cost:  # inside both: take the smaller, and of two equals the lower
+        # The box is inside both. Take the smaller, or of two equal ones that of less height.
+        if left_cost == right_cost:
             left_cost, right_cost = _surface(forest, left), _surface(forest, right)
         lower = forest.height[left] <= forest.height[right]
         node = left if left_cost < right_cost or (left_cost == right_cost and lower) else right
@@ -133,8 +134,8 @@ def rotate(forest: Forest, tree: int, node: int, work: Workspace) -> None:
         record(work.log, Step.ROTATE, (down, up))
         work.counters[ROTATIONS] += 1
         sibling = forest.parent[up]
-        _hang(forest, tree, sibling, up, down)
-        _hang(forest, tree, node, down, up)
+        _attach(forest, tree, sibling, up, down)
+        _attach(forest, tree, node, down, up)
         _refit(forest, sibling)
 
 
@@ -155,13 +156,13 @@ def insert_leaf(forest: Forest, tree: int, i: int, fat: AABB, rotations: bool, w
     forest.tree_of[i] = tree
     if root == NONE:
         record(work.log, Step.INSERT, (i, NONE))
-        _hang(forest, tree, NONE, NONE, leaf)
+        _attach(forest, tree, NONE, NONE, leaf)
         return
     sibling = best_sibling(forest, root, i, fat, work)
     record(work.log, Step.INSERT, (i, sibling))
     parent = forest.heads[FREE_LIST]
     forest.heads[FREE_LIST] = forest.parent[parent]
-    _hang(forest, tree, forest.parent[sibling], sibling, parent)
+    _attach(forest, tree, forest.parent[sibling], sibling, parent)
     forest.children[parent, 0], forest.children[parent, 1] = sibling, leaf
     forest.parent[sibling] = forest.parent[leaf] = parent
     _refit_upward(forest, tree, parent, rotations, work)
@@ -177,7 +178,7 @@ def remove_leaf(forest: Forest, i: int, work: Workspace) -> None:
         forest.heads[tree] = NONE
         return
     grandparent = forest.parent[parent]
-    _hang(forest, tree, grandparent, parent, _sibling(forest, leaf))
+    _attach(forest, tree, grandparent, parent, _sibling(forest, leaf))
     forest.parent[parent] = forest.heads[FREE_LIST]
     forest.heads[FREE_LIST] = parent
     _refit_upward(forest, tree, grandparent, False, work)

@@ -43,7 +43,7 @@ def sweep_endpoints(ends: Ints, axis: int, open_ids: Ints, slot_of: Ints, candid
         else:
             i = ~end
             record(log, Step.CLOSE, (i, axis))
-            open_count, last = pop(open_ids, open_count)  # the last open box takes the place of box i
+            open_count, last = pop(open_ids, open_count)  # The last open box takes the place of box i.
             open_ids[slot_of[i]] = last
             slot_of[last] = slot_of[i]
 
@@ -69,7 +69,7 @@ class TextbookSweep(Index):
 
     def _build(self) -> None:
         self._ids = self._store.taking_part()
-        ends = np.concatenate([self._ids, ~self._ids])  # boxes are closed, so in a tie the low ends come first
+        ends = np.concatenate([self._ids, ~self._ids])  # Boxes are closed, so in a tie the low ends come first.
         self._lists = [ends[sorted_order(self._positions(ends, axis))] for axis in range(self._store.dim)]
         self._work.counters[REBUILDS] += 1
 

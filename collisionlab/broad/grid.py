@@ -24,19 +24,19 @@ from .core.structure import GridLayout, Layout
 from .core.tasks import over_range, over_rows
 from .core.workspace import BOX_TESTS, LIMIT, NODE_VISITS, PAIRS, Task, Workspace, report, test_pair, too_many
 
-MOST_CELLS = 100  # for one box in one grid
-SIDES_PER_CELL = 2.0  # smaller cells list a box more often, larger ones test more strangers
-SMALLEST_CELL = 1e-300  # its inverse is still finite
-AXIS_BITS = 21  # cell numbers wrap round at this many bits, so that three fit in one code
+MOST_CELLS = 100  # A box that covers more cells goes to a coarser grid.
+SIDES_PER_CELL = 2.0  # Smaller cells list a box more often, and larger ones test more boxes that are apart.
+SMALLEST_CELL = 1e-300  # Its inverse is still finite.
+AXIS_BITS = 21  # Cell numbers wrap round at this many bits, so that three fit in one code.
 AXIS_MASK = (1 << AXIS_BITS) - 1
 
 
 class Cells(NamedTuple):
     """Entries (a row in a cell), grouped by the hash bucket of their cell."""
 
-    per_unit: float  # 1 / cell size
-    members: Ints  # the rows of the partition that are in this grid
-    start: Ints  # bucket b has the entries start[b] to start[b + 1]
+    per_unit: float  # The number of cells per unit of length.
+    members: Ints  # The rows of the partition that are in this grid.
+    start: Ints  # Bucket b has the entries start[b] to start[b + 1].
     code: Ints
     row: Ints
 
@@ -115,7 +115,7 @@ def _test_cell_mates(
     record(work.log, Step.VISIT, (i, code))
     tests = left = 0
     for entry in range(start, stop):
-        if cells.code[unsigned(entry)] != code:  # another cell with the same hash
+        if cells.code[unsigned(entry)] != code:  # This entry belongs to another cell with the same hash.
             continue
         j = ids[unsigned(cells.row[unsigned(entry)])]
         if j == NONE:
@@ -144,7 +144,8 @@ def join_cells(first: int, last: int, cells: Cells, ids: Ints, boxes: Floats, wo
             if code != cell:
                 cell, left_in_cell = code, 0
             left_in_cell += _test_cell_mates(i, aabb(boxes, i), code, entry + 1, stop, cells, ids, boxes, work)
-            if left_in_cell > work.counters[LIMIT]:  # or a pile would be tested to its end before it is refused
+            # A pile that is too large must be refused at once, even if another cell is the one to report it.
+            if left_in_cell > work.counters[LIMIT]:
                 work.counters[PAIRS] = left_in_cell
             if too_many(work):
                 return
@@ -156,7 +157,7 @@ def probe_cells(rows: Ints, queries: Floats, cells: Cells, ids: Ints, boxes: Flo
         box = aabb(queries, i)
         span = _span(box, cells.per_unit)
         if _cell_count(span) > min(max(len(cells.members), MOST_CELLS), AXIS_MASK):
-            for row in cells.members:  # fewer objects than cells to walk
+            for row in cells.members:  # Testing every object is quicker than walking so many cells.
                 if ids[row] != NONE:
                     test_pair(work, i, box, ids[row], boxes, ids[row])
                     work.counters[BOX_TESTS] += 1

@@ -7,8 +7,8 @@ from ..kernels import inline, kernel
 from .aabb import AABB, EMPTY, aabb, centre, dimension, sides, union
 from .sorting import sorted_keys
 
-CODE_BITS = 33  # three passes of the radix sort
-LONGEST_TIE = 32  # more objects than this with one code are sorted again, on a finer scale of their own
+CODE_BITS = 33  # That makes three passes of the radix sort.
+LONGEST_TIE = 32  # More objects than this with one code are sorted again, on a finer scale of their own.
 
 
 @inline

@@ -22,8 +22,8 @@ from .core.workspace import BOX_TESTS, NODE_VISITS, REBUILDS, Task, Workspace
 from .morton import morton_order
 from .simd import push_overlapping
 
-TINY = 1e-140  # the square of anything shorter may vanish
-MAGNIFIER = 2.0**600  # a power of two, so that it rounds nothing
+TINY = 1e-140  # The square of anything shorter may vanish.
+MAGNIFIER = 2.0**600  # It is a power of two, so that it rounds nothing.
 
 
 class Nearest(NamedTuple):
@@ -161,7 +161,7 @@ def search_tree(boxes: Floats, ids: Ints, build: str, work: Workspace) -> Search
 
 def find_nearest(points: Floats, k: int, trees: list[SearchTree]) -> tuple[Nearest, list[Task]]:
     """An empty answer, and the tasks that fill it in."""
-    points = np.tile(points, 2)  # as boxes
+    points = np.tile(points, 2)  # The kernel takes them as boxes.
     found = Nearest(np.full((len(points), k), NONE), np.full((len(points), k), np.inf))
 
     def search(rows: Ints, work: Workspace) -> None:

@@ -11,11 +11,10 @@ import numpy as np
 
 from ..arguments import between, whole_number
 from ..boxes import MAX_COORDINATE, Floats, Ints
-from ..kernels import direct_kernel, inline
+from ..kernels import direct_kernel, inline, kernel
 from ..kernels.stack import pack, unpack, unsigned
-from .core.common import NONE
+from ..points import as_points
 from .core.filters import UNFILTERED
-from .core.points import as_points
 from .core.sampling import sample
 from .core.store import with_margin
 from .core.tasks import MAX_PAIRS, as_workers, collect, over_range
@@ -25,20 +24,21 @@ from .simd import ALL_LANES, LANES, at_least, at_most, in_ball, lane_count, lane
 from .sorting import sorted_keys, sorted_order
 from .sweep_list import best_axis
 
-SLACK = 1.02  # a band is this much wider than the radius, so that rounding never parts neighbours by two bands
-FARTHEST_BAND = 2.0**43  # up to here that slack is enough; all beyond is one band
-HALF_SHELL = ((0, 0), (0, 1), (1, -1), (1, 0), (1, 1))  # the bands that a band looks at. The other four look at it
+SLACK = 1.02  # A band is this much wider than the radius, so that rounding never puts neighbours two bands apart.
+FARTHEST_BAND = 2.0**43  # That slack is enough up to this band, so all beyond it is one band.
+# A band searches itself and four of its eight neighbours. The other four search it.
+HALF_SHELL = ((0, 0), (0, 1), (1, -1), (1, 0), (1, 1))
 
 
 class BandedPoints(NamedTuple):
     """Points in the order of their bands, and within a band along the swept axis."""
 
-    points: Floats  # column by column for SIMD, with zeros on the axes that the scene lacks
+    points: Floats  # They are stored column by column for SIMD, with zeros on the axes that the scene lacks.
     ids: Ints
     axis: int
-    bands: Ints  # the occupied ones, each as y * z_count + z
-    starts: Ints  # band k has the points from starts[k] to starts[k + 1]
-    y_count: int  # band numbers wrap round at these. Neither is 2, or a band would meet the other twice
+    bands: Ints  # The occupied bands, each numbered y * z_count + z.
+    starts: Ints  # Band k has the points from starts[k] to starts[k + 1].
+    y_count: int  # Band numbers wrap round at these counts. Neither is 2, or two bands would be neighbours twice.
     z_count: int
 
 
@@ -48,19 +48,9 @@ class Ball(NamedTuple):
     x_period: float
     y_period: float
     z_period: float
-    scale: float  # for differences, so that their squares do not vanish
-    limit: float  # the largest square of a distance, after that scale
-    half_window: float  # of a window along the swept axis
-
-
-@inline
-def _bisect(values: Ints, value: int) -> int:
-    """The last index whose value is not greater, or NONE."""
-    below, above = NONE, len(values)
-    while above - below > 1:
-        middle = (below + above) >> 1
-        below, above = (middle, above) if values[middle] <= value else (below, middle)
-    return below
+    scale: float  # Differences are multiplied by this, so that their squares do not vanish.
+    limit: float  # The largest square of a distance, after that scale.
+    half_window: float  # How far the scan looks ahead and behind on the swept axis.
 
 
 @inline
@@ -108,7 +98,7 @@ def _scan(start: int, stop: int, band: int, shift: float, scene: BandedPoints, b
 def sweep_neighbors(start: int, stop: int, scene: BandedPoints, ball: Ball, work: Workspace) -> None:
     period = ball[scene.axis]
     images = 3 if 2 * ball.half_window < period < np.inf else 1
-    band = _bisect(scene.starts, start)
+    band = np.searchsorted(scene.starts, start + 1) - 1
     while start < stop:
         end = min(scene.starts[band + 1], stop)
         y, z = divmod(scene.bands[band], scene.z_count)
@@ -116,44 +106,83 @@ def sweep_neighbors(start: int, stop: int, scene: BandedPoints, ball: Ball, work
             if (y_step and scene.y_count == 1) or (z_step and scene.z_count == 1):
                 continue
             wanted = (y + y_step) % scene.y_count * scene.z_count + (z + z_step) % scene.z_count
-            other = _bisect(scene.bands, wanted)
-            if other != NONE and scene.bands[other] == wanted:
+            other = np.searchsorted(scene.bands, wanted)
+            if other < len(scene.bands) and scene.bands[other] == wanted:
                 for image in range(images):
                     _scan(start, end, other, (0.0, period, -period)[image], scene, ball, work)
         start, band = end, band + 1
 
 
-def _band_numbers(values: Floats, radius: float, period: float, most: int) -> tuple[Ints, int]:
-    """The band of each point on one axis, and the number at which those wrap round."""
+class Cut(NamedTuple):
+    """How one axis is cut into bands."""
+
+    axis: int
+    origin: float
+    per_unit: float
+    bands: int
+
+
+def _cut(some_points: Floats, axis: int, radius: float, period: float, most: int) -> Cut:
+    """Band numbers wrap round, so on an open axis any count is right, and a sample can choose a good one."""
+    if axis >= some_points.shape[1]:
+        return Cut(axis, 0.0, 0.0, 1)
     if period < np.inf:
-        count = int(min(period / max(SLACK * radius, period / most, 1e-300), most))
-        cells = values * (count / period)
-    else:
-        some = values[sample(np.arange(len(values)))]
-        offsets = values - np.median(some)
-        width = max(SLACK * radius, 1e-9 * np.median(abs(some - np.median(some))), 1e-150)
-        cells = np.floor((offsets / width).clip(-FARTHEST_BAND, FARTHEST_BAND))
-        cells -= cells.min()
-        count = int(min(cells.max() + 2, most))
-    numbers = cells.astype(np.int64)
-    if count < 3:
-        return 0 * numbers, 1
-    return numbers % count if numbers.max() >= count else numbers, count
+        count = int(period / max(SLACK * radius, period / most, 1e-300))
+        return Cut(axis, 0.0, count / period, count if count > 2 else 1)
+    values = np.sort(some_points[:, axis])
+    lowest, first_quarter, median, third_quarter, highest = values[np.arange(5) * (len(values) - 1) // 4]
+    width = max(SLACK * radius, 1e-9 * (third_quarter - first_quarter), 1e-150)
+    origin = max(lowest, median - most * width)  # An outlier must not cost the others their precision.
+    return Cut(axis, origin, 1 / width, int(min((highest - origin) / width + 3, most)))
 
 
-def _banded(points: Floats, axis: int, radius: float, period: Floats) -> BandedPoints:
-    row_bits = len(points).bit_length()
+@inline
+def _band_number(point: Floats, cut: Cut) -> int:
+    if cut.bands == 1:
+        return 0
+    band = int(np.floor(min(max((point[cut.axis] - cut.origin) * cut.per_unit, -FARTHEST_BAND), FARTHEST_BAND)))
+    return band if 0 <= band < cut.bands else band % cut.bands  # A division is slow, and rarely needed.
+
+
+@kernel
+def _band_keys(points: Floats, y: Cut, z: Cut, row_bits: int, keys: Ints) -> None:
+    for i in range(len(points)):
+        keys[i] = (_band_number(points[i], y) * z.bands + _band_number(points[i], z)) << row_bits | i
+
+
+@kernel
+def _gather(points: Floats, ids: Ints, target: Floats) -> None:
+    for axis in range(points.shape[1]):
+        for row in range(len(ids)):
+            target[row, axis] = points[unsigned(ids[row]), axis]
+
+
+def _banded(points: Floats, radius: float, periods: Floats) -> BandedPoints:
+    count = len(points)
+    some_points = points[sample(np.arange(count))]
+    axis = best_axis(with_margin(np.tile(some_points, 2), radius), np.arange(len(some_points)))
+    row_bits = count.bit_length()
     most = 1 << min((62 - row_bits) // 2, 20)
-    order = sorted_order(points[:, axis])
-    (y, y_count), (z, z_count) = (_band_numbers(points[:, k], radius, period[k], most) for k in range(3) if k != axis)
-    keys = (y * z_count + z)[order] << row_bits | np.arange(len(points))
-    keys = sorted_keys(keys, row_bits, row_bits + (y_count * z_count).bit_length())
-    bands, ids = keys >> row_bits, order[keys & ((1 << row_bits) - 1)]
-    starts = np.flatnonzero(np.diff(bands, prepend=NONE, append=NONE))
-    in_order = np.zeros((len(ids) + LANES, 3), order="F")
-    for k in range(3):
-        points[:, k].take(ids, out=in_order[: len(ids), k], mode="clip")
-    return BandedPoints(in_order, ids, axis, bands[starts[:-1]], starts, y_count, z_count)
+    y, z = (_cut(some_points, other, radius, periods[other], most) for other in range(3) if other != axis)
+    keys = np.empty(count, np.int64)
+    _band_keys(points, y, z, row_bits, keys)
+    # The points are sorted along the swept axis first, and the sort by band keeps that order within each band.
+    keys = sorted_keys(
+        keys[sorted_order(points[:, axis].copy())], row_bits, row_bits + (y.bands * z.bands).bit_length()
+    )
+    bands, ids = keys >> row_bits, keys & ((1 << row_bits) - 1)
+    starts = np.concatenate([[0], np.flatnonzero(bands[1:] != bands[:-1]) + 1, [count]])
+    in_order = np.zeros((count + LANES, 3), order="F")
+    _gather(points, ids, in_order)
+    return BandedPoints(in_order, ids, axis, bands[starts[:-1]], starts, y.bands, z.bands)
+
+
+def _wrapped(points: Floats, periods: Floats) -> Floats:
+    for axis in np.flatnonzero(periods < np.inf):
+        if not 0 <= points.min() <= points.max() < periods[axis]:
+            points = points.copy()
+            points[:, axis] %= periods[axis]
+    return points
 
 
 def _as_period(period: Any, dim: int) -> Floats:
@@ -181,22 +210,22 @@ def find_neighbors(
     points: shape (n, d), in 1D, 2D or 3D.
     period: the side of a periodic cell that starts at 0, as one number or one an axis. The nearest images count.
     """
-    points, radius = as_points(points), between("radius", radius, 0, MAX_COORDINATE)
+    points, radius = (
+        as_points("points", points, (1, 2, 3), least=0, copy=False),
+        between("radius", radius, 0, MAX_COORDINATE),
+    )
     count, dim = points.shape
     sides, limit = _as_period(period, dim), whole_number("max_pairs", max_pairs, 0, 2**63 - 1)
     workers = as_workers(workers)
     if not count:
         return np.empty((0, 2), np.int64)
-    padded = np.zeros((count, 3), order="F")
-    padded[:, :dim] = points
-    for k in np.flatnonzero(sides < np.inf):
-        outside = (padded[:, k] < 0) | (padded[:, k] >= sides[k])
-        padded[outside, k] %= sides[k]
-    some = sample(np.arange(count))
-    axis = best_axis(with_margin(np.tile(padded[some, :dim], 2), radius), np.arange(len(some)))
+    scene = _banded(_wrapped(points, sides), radius, sides)
+    axis = scene.axis
     scale = MAGNIFIER if radius < TINY else 1.0
-    half_window = radius * (1 + 1e-12) + (1e-14 * sides[axis] if sides[axis] < np.inf else 0)  # ample for rounding
-    half_window = half_window if half_window < 0.49 * sides[axis] else np.inf  # windows on two images must not overlap
+    # The extra is ample for rounding errors.
+    half_window = radius * (1 + 1e-12) + (1e-14 * sides[axis] if sides[axis] < np.inf else 0)
+    # The windows on two periodic images must not overlap.
+    half_window = half_window if half_window < 0.49 * sides[axis] else np.inf
     ball = Ball._make(map(float, (*sides, scale, _largest_square(radius * scale), half_window)))
-    tasks = over_range(sweep_neighbors, count, _banded(padded, axis, radius, sides), ball)
+    tasks = over_range(sweep_neighbors, count, scene, ball)
     return collect(tasks, count, UNFILTERED, limit, workers)

@@ -24,7 +24,7 @@ from .core.tasks import over_rows
 from .core.workspace import BOX_TESTS, NODE_VISITS, REBUILDS, Task, Workspace, test_pair, too_many
 from .quadtree_nodes import Links, Nodes, Settings, child_count, insert, is_leaf
 
-DEEPEST = 64  # a float64 cannot be halved usefully much more often
+DEEPEST = 64  # A float64 cannot be halved usefully much more often.
 
 
 @inline
@@ -54,13 +54,13 @@ def first_active_to_test(i: int, node: int, nodes: Nodes, links: Links) -> int:
 
 
 @direct_kernel
-def search(rows: Ints, queries: Floats, nodes: Nodes, links: Links, boxes: Floats, work: Workspace) -> None:
+def search(query_ids: Ints, queries: Floats, nodes: Nodes, links: Links, boxes: Floats, work: Workspace) -> None:
     """Take each box from the root into every node that it touches, and test it against the objects there.
 
     To find all pairs, the boxes are the tree's own active objects. That is called a self-join.
     """
     stack = work.stack  # It holds the nodes that the box touches and has not entered yet.
-    for i in rows:
+    for i in query_ids:
         box = aabb(queries, i)
         tests = visits = 0
         top = push_if(stack, 0, ROOT, overlaps(box, aabb(nodes.bounds, ROOT)))
@@ -111,7 +111,7 @@ class Quadtree(Index):
     """
 
     name = "quadtree"
-    remembers_nodes = True  # whether a moved object starts from its old node
+    remembers_nodes = True  # Whether a moved object starts from its old node.
 
     def _configure(self, capacity: int = 25, max_depth: int = 10, tile_size: Any = None, loose: bool = False) -> None:
         capacity, dim = whole_number("capacity", capacity, 1, 2**62), self._store.dim
@@ -167,7 +167,8 @@ class Quadtree(Index):
 
     def _update(self, changed: Ints, only_movers: bool) -> None:
         if not _all_fit(changed, self._store.boxes, self._store.activity, self._nodes.bounds):
-            self._build(padding=0.5)  # twice the room needed, so that a runaway forces few rebuilds
+            # This is twice the room that is needed, so that a runaway object forces few rebuilds.
+            self._build(padding=0.5)
             return
         if len(self._links.node) < len(self._store.boxes):
             self._links = Links(*(grown(column, len(self._store.boxes), NONE) for column in self._links))
@@ -212,7 +213,7 @@ class Quadtree(Index):
             holds_something[parents] = needs_children[parents] = True
         nodes.first_child[~needs_children] = NONE
         kept = needs_children[nodes.parent] | (nodes.depth == 0)
-        renumbered = np.append(np.cumsum(kept) - 1, NONE)  # so that NONE, as an index, stays NONE
+        renumbered = np.append(np.cumsum(kept) - 1, NONE)  # The extra item makes NONE, as an index, stay NONE.
         for column in (nodes.parent, nodes.first_child, self._links.node):
             column[:] = renumbered[column]
         self._nodes, self._used = Nodes._make(column[kept] for column in nodes), int(kept.sum())

@@ -20,13 +20,13 @@ from .core.workspace import NODE_VISITS, SPLITS, Workspace
 class Nodes(NamedTuple):
     """One row a node. The 2**d children of a node are neighbours, and come after it."""
 
-    cell: Floats  # the node's share of space
-    bounds: Floats  # what its objects must fit in: the cell, or more in a loose tree
+    cell: Floats  # The node's share of space.
+    bounds: Floats  # Its objects must fit in this box: the cell, or more in a loose tree.
     parent: Ints
     first_child: Ints
     depth: Ints
-    population: Ints  # objects in the node itself
-    head: Ints  # (nodes, 2): where its linked lists of active and of passive objects start
+    population: Ints  # The number of objects in the node itself.
+    head: Ints  # Where the node's linked list of active objects starts, and that of passive ones.
 
 
 class Links(NamedTuple):
@@ -40,8 +40,9 @@ class Links(NamedTuple):
 class Settings(NamedTuple):
     capacity: int
     max_depth: int
-    slack: float  # how far a node reaches beyond its cell, in sides of the cell
-    start_from_old_node: bool  # start a moved object from its old node, not from the root
+    slack: float  # How far a node reaches beyond its cell, in sides of the cell.
+    # Whether the search for a moved object's node starts from its old node, or from the root.
+    start_from_old_node: bool
 
 
 @inline
@@ -65,10 +66,10 @@ def child_for(box: AABB, nodes: Nodes, node: int) -> int:
     if is_leaf(nodes, node):
         return NONE
     first = nodes.first_child[node]
-    lowest = aabb(nodes.cell, first)  # it ends at the split lines
+    lowest = aabb(nodes.cell, first)  # The first child ends at the split lines.
     x, y, z = centre(box)
     corner = int(x >= lowest.xmax) + 2 * int(y >= lowest.ymax) + 4 * int(z >= lowest.zmax)
-    child = first + (corner & (child_count(nodes) - 1))  # drop the axes that the scene lacks
+    child = first + (corner & (child_count(nodes) - 1))  # Drop the axes that the scene lacks.
     return child if fits(box, nodes, child) else NONE
 
 
@@ -129,7 +130,7 @@ def split(node: int, first: int, nodes: Nodes, links: Links, slack: float, boxes
         while i != NONE:
             following = links.next[i]
             child = child_for(aabb(boxes, i), nodes, node)
-            if child != NONE:  # otherwise it straddles a split line, and stays
+            if child != NONE:  # Otherwise it straddles a split line, and stays.
                 unlink(i, nodes, links)
                 link(i, state, nodes, links, child)
                 record(work.log, Step.INSERT, (i, child))
@@ -176,7 +177,7 @@ def insert(
     """Put new or changed objects where they belong. Returns how many it did, and how many nodes are used now."""
     for done, i in enumerate(ids):
         if used + child_count(nodes) * settings.max_depth > len(nodes.parent):
-            return done, used  # the caller makes room for more nodes
+            return done, used  # The caller makes room for more nodes.
         start = ROOT
         if links.node[i] != NONE:
             start = links.node[i] if settings.start_from_old_node else ROOT

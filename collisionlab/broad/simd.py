@@ -23,11 +23,11 @@ from .core.workspace import Workspace
 
 LANES = 8
 ALL_LANES = (1 << LANES) - 1
-_HALF = LANES // 2
 
 _SET = [[lane for lane in range(LANES) if mask >> lane & 1] for mask in range(ALL_LANES + 1)]
 _COUNTS = np.array([len(lanes) for lanes in _SET], np.int8)
-_LISTS = np.array([int.from_bytes(bytes(lanes), "little") for lanes in _SET], np.int64)  # a byte a lane
+# Each entry lists the lanes of one mask, a byte for each.
+_LISTS = np.array([int.from_bytes(bytes(lanes), "little") for lanes in _SET], np.int64)
 
 
 # A kernel's argument `simd` is True or None. numba compiles each by itself, and leaves the other's branches out.
@@ -53,10 +53,11 @@ def empty_columns(count: int, width: int) -> Floats:
 def overlap_lanes(box: AABB, boxes: Floats, first: int) -> int:
     """The box test, against the eight rows from `first`."""
     dim = dimension(boxes)
-    y, ymin, ymax = (1, box.ymin, box.ymax) if dim > 1 else (0, box.xmin, box.xmax)
-    mask = _overlap_on_two_axes(boxes, first, (0, y, dim, dim + y), (box.xmin, ymin, box.xmax, ymax))
+    mask = at_most(boxes[:, 0], first, box.xmax) & at_least(boxes[:, dim], first, box.xmin)
+    if dim > 1:
+        mask &= at_most(boxes[:, 1], first, box.ymax) & at_least(boxes[:, dim + 1], first, box.ymin)
     if dim > 2:
-        mask &= _overlap_on_two_axes(boxes, first, (2, 2, 5, 5), (box.zmin, box.zmin, box.zmax, box.zmax))
+        mask &= at_most(boxes[:, 2], first, box.zmax) & at_least(boxes[:, 5], first, box.zmin)
     return mask
 
 
@@ -100,26 +101,21 @@ def push_overlapping_pairs(
 
 
 def _primitive(emit: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Compile calls `function(array, first, *more)` as `emit(builder, lanes, half, *more)`, for each half of the lanes.
+    """Compile calls `function(array, first, *more)` as `emit(builder, lanes, *more)`.
 
-    `lanes(column)` points at a half's values. Four doubles fill an AVX register, and LLVM is clumsy with eight.
+    `lanes(column)` points at the eight values from row `first`. If `emit` returns eight answers, they become the mask.
     """
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         array, number = context.make_array(signature.args[0])(context, builder, values[0]), ir.IntType(64)
-        vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), _HALF)
+        vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), LANES)
 
-        def lanes(start: Any, column: Any = None) -> Any:
-            above = builder.mul(builder.extract_value(array.shape, 0), column or number(0))
-            return builder.bitcast(builder.gep(array.data, [builder.add(above, start)]), vector.as_pointer())
+        def lanes(column: int = 0) -> Any:
+            above = builder.mul(builder.extract_value(array.shape, 0), number(column))
+            return builder.bitcast(builder.gep(array.data, [builder.add(above, values[1])]), vector.as_pointer())
 
-        mask = number(0)
-        for half in (0, _HALF):
-            answers = emit(builder, partial(lanes, builder.add(values[1], number(half))), half, *values[2:])
-            if answers:
-                bits = builder.zext(builder.bitcast(answers, ir.IntType(_HALF)), number)
-                mask = builder.or_(mask, builder.shl(bits, number(half)))
-        return mask
+        answers = emit(builder, lanes, *values[2:])
+        return builder.zext(builder.bitcast(answers, ir.IntType(LANES)), number) if answers else number(0)
 
     def register(function: Function) -> Function:
         if numba.config.BOUNDSCHECK:
@@ -132,8 +128,8 @@ def _primitive(emit: Callable[..., Any]) -> Callable[[Function], Function]:
 
 
 def _in_every_lane(builder: Any, value: Any) -> Any:
-    one = builder.insert_element(ir.VectorType(value.type, _HALF)(ir.Undefined), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), _HALF)(None))
+    one = builder.insert_element(ir.VectorType(value.type, LANES)(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
 def _field(builder: Any, numbers: Any, index: int) -> Any:
@@ -141,7 +137,7 @@ def _field(builder: Any, numbers: Any, index: int) -> Any:
 
 
 def _comparison(operator: str) -> Callable[..., Any]:
-    def emit(builder: Any, lanes: Any, half: int, bound: Any) -> Any:
+    def emit(builder: Any, lanes: Any, bound: Any) -> Any:
         compare = builder.fcmp_ordered if bound.type == ir.DoubleType() else builder.icmp_signed
         return compare(operator, builder.load(lanes(), align=8), _in_every_lane(builder, bound))
 
@@ -164,30 +160,9 @@ def at_least(values: Any, first: int, bound: float) -> int:
     return mask
 
 
-def _emit_overlap(builder: Any, lanes: Any, half: int, columns: Any, corners: Any) -> Any:
-    theirs = [builder.load(lanes(builder.extract_value(columns, k)), align=8) for k in range(4)]
-    ours = [_field(builder, corners, k) for k in range(4)]
-    ends = zip(theirs[:2] + ours[:2], ours[2:] + theirs[2:], strict=True)
-    return reduce(builder.and_, [builder.fcmp_ordered("<=", low, high) for low, high in ends])
-
-
-@_primitive(_emit_overlap)
-def _overlap_on_two_axes(boxes: Floats, first: int, columns: tuple[int, ...], corners: tuple[float, ...]) -> int:
-    """`columns` and `corners` each hold two low ends, and then two high ends."""
-    mask = 0
-    for lane in range(LANES):
-        touches = True
-        for k in range(2):
-            touches &= boxes[first + lane, columns[k]] <= corners[k + 2]
-            touches &= corners[k] <= boxes[first + lane, columns[k + 2]]
-        mask |= int(touches) << lane
-    return mask
-
-
-def _emit_write(builder: Any, lanes: Any, half: int, first: Any, steps: Any) -> None:
-    four = builder.trunc(builder.lshr(steps, steps.type(8 * half)), ir.IntType(8 * _HALF))
-    four = builder.zext(builder.bitcast(four, ir.VectorType(ir.IntType(8), _HALF)), ir.VectorType(first.type, _HALF))
-    builder.store(builder.add(_in_every_lane(builder, first), four), lanes(), align=8)
+def _emit_write(builder: Any, lanes: Any, first: Any, steps: Any) -> None:
+    steps = builder.zext(builder.bitcast(steps, ir.VectorType(ir.IntType(8), LANES)), ir.VectorType(first.type, LANES))
+    builder.store(builder.add(_in_every_lane(builder, first), steps), lanes(), align=8)
 
 
 @_primitive(_emit_write)
@@ -197,11 +172,11 @@ def _write_lanes(values: Ints, start: int, first: int, steps: int) -> int:
     return 0
 
 
-def _emit_in_ball(builder: Any, lanes: Any, half: int, centre: Any, ball: Any) -> Any:
+def _emit_in_ball(builder: Any, lanes: Any, centre: Any, ball: Any) -> Any:
     field, squares = partial(_field, builder), []
     all_but_sign = _in_every_lane(builder, ir.IntType(64)(2**63 - 1))
     for axis in range(3):
-        gap = builder.fsub(builder.load(lanes(ir.IntType(64)(axis)), align=8), field(centre, axis))
+        gap = builder.fsub(builder.load(lanes(axis), align=8), field(centre, axis))
         gap = builder.bitcast(builder.and_(builder.bitcast(gap, all_but_sign.type), all_but_sign), gap.type)
         around = builder.fsub(field(ball, axis), gap)
         gap = builder.fmul(builder.select(builder.fcmp_ordered("<", around, gap), around, gap), field(ball, 3))
@@ -217,13 +192,13 @@ def in_ball(points: Floats, first: int, centre: tuple[float, ...], ball: tuple[f
         square = 0.0
         for axis in range(3):
             gap = abs(points[first + lane, axis] - centre[axis])
-            gap = min(gap, ball[axis] - gap) * ball[3]  # to the nearest periodic image
+            gap = min(gap, ball[axis] - gap) * ball[3]  # The nearest periodic image counts.
             square += gap * gap
         mask |= int(square <= ball[4]) << lane
     return mask
 
 
-def _emit_prefetch(builder: Any, lanes: Any, half: int) -> None:
+def _emit_prefetch(builder: Any, lanes: Any) -> None:
     address, word = builder.bitcast(lanes(), ir.IntType(8).as_pointer()), ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
     builder.call(
@@ -233,5 +208,5 @@ def _emit_prefetch(builder: Any, lanes: Any, half: int) -> None:
 
 @_primitive(_emit_prefetch)
 def prefetch(values: Any, first: int) -> int:
-    """A hint that eight values will soon be read. It is harmless beyond the ends of the array."""
+    """A hint that this value will soon be needed. It is harmless beyond the ends of the array."""
     return 0

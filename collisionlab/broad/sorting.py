@@ -11,10 +11,11 @@ from ..kernels.stack import unsigned
 from .core.steps import Step
 from .core.tasks import run_in_parallel
 from .core.workspace import SWAPS, Workspace
+from .simd import prefetch
 
-WIDEST_DIGIT = 11  # bits
-KEYS_PER_WORKER = 100_000  # fewer are sorted before a thread has started
-SWAPS_PER_ITEM = 8  # about what a full sort costs
+WIDEST_DIGIT = 11  # This is in bits.
+KEYS_PER_WORKER = 100_000  # Fewer keys are sorted before a thread has started.
+SWAPS_PER_ITEM = 8  # A full sort costs about as much.
 
 
 @inline
@@ -43,8 +44,10 @@ def _scatter(keys: Ints, shift: int, offsets: Ints, target: Ints) -> None:
     """Copy each key to the next position of its digit."""
     for key in keys:
         digit = unsigned(key >> shift & (len(offsets) - 1))
-        target[unsigned(offsets[digit])] = key
-        offsets[digit] += 1
+        offset = offsets[digit]
+        target[unsigned(offset)] = key
+        offsets[digit] = offset + 1
+        prefetch(target, offset + 8)  # The processor cannot foresee so many streams of writes by itself.
 
 
 @direct_kernel
@@ -85,7 +88,8 @@ def sorted_keys(keys: Ints, low_bit: int, high_bit: int, workers: int = 1) -> In
         shares = zip(np.array_split(keys, workers), offsets, strict=True)
         calls = [partial(_half_pass, share, low_bit + turn * width, own, spare) for share, own in shares]
         run_in_parallel([partial(call, False) for call in calls], workers)
-        offsets[:] = np.cumsum(offsets.T).reshape(-1, workers).T - offsets  # within a digit, the shares follow in order
+        # Within a digit, the shares of the threads follow each other in order.
+        offsets[:] = np.cumsum(offsets.T).reshape(-1, workers).T - offsets
         run_in_parallel([partial(call, True) for call in calls], workers)
         keys, spare = spare, keys
     return keys

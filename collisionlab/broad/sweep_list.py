@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..boxes import Floats, Ints, corners
-from ..kernels import direct_kernel, inline
+from ..kernels import direct_kernel
 from ..kernels.log import record
 from ..kernels.stack import unsigned
-from .aabb import aabb, gather, high, low
+from .aabb import aabb, high, low
 from .core.sampling import sample
 from .core.steps import Step
 from .core.store import NO_IDS
@@ -45,21 +45,11 @@ def sweep_within(start: int, stop: int, order: SortedList, work: Workspace) -> N
             return
 
 
-@inline
-def _first_from(order: SortedList, position: float) -> int:
-    """The first row in the list whose box does not begin before `position`, by bisection."""
-    first, stop = 0, len(order.ids)
-    while first < stop:
-        middle = (first + stop) // 2
-        first, stop = (middle + 1, stop) if low(order.boxes, middle, order.axis) < position else (first, middle)
-    return first
-
-
 @direct_kernel
 def sweep_across(start: int, stop: int, order: SortedList, others: SortedList, back: bool, work: Workspace) -> None:
     """Each box scans the boxes of another list that begin within it. On the way `back`, a tie was tested already."""
     ids, boxes, axis = order
-    first = _first_from(others, low(boxes, start, axis)) if start < stop else 0
+    first = np.searchsorted(others.boxes[:, axis], low(boxes, start, axis))
     for row in range(start, stop):
         begin, end = low(boxes, row, axis), high(boxes, row, axis)
         while first < len(others.ids):
@@ -104,9 +94,7 @@ def best_axis(boxes: Floats, ids: Ints) -> int:
 
 
 def _in_order(boxes: Floats, ids: Ints, axis: int) -> SortedList:
-    order = SortedList(ids, np.empty((len(ids), boxes.shape[1])), axis)
-    gather(boxes, ids, order.boxes)
-    return order
+    return SortedList(ids, boxes.take(ids, axis=0), axis)
 
 
 def sorted_list(boxes: Floats, ids: Ints, axis: int) -> SortedList:

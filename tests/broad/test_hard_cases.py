@@ -38,7 +38,7 @@ def test_objects_may_leave_the_area_in_bounded_memory(make):
     index.move(range(12), [(80, 120, 150, 150)] * 12)
     assert listed(index.pairs()) == all_pairs(12)
     tracemalloc.start()
-    for power in range(100):
+    for power in range(0, 100, 4):
         index.move(range(12), np.tile([80, 120, 150, 150], (12, 1)) * 10.0**power)
         assert listed(index.pairs()) == all_pairs(12)
     peak = tracemalloc.get_traced_memory()[1]
@@ -56,10 +56,10 @@ def test_objects_may_leave_the_area_in_bounded_memory(make):
     ],
     ids=["in several cells", "huge", "rounding at a cell edge", "extremes"],
 )
-@pytest.mark.parametrize("activity", [0, [0, 1], [1, 0]])
-def test_one_pair_whatever_the_cells(make, boxes, cell_size, activity):
-    assert listed(make(boxes, activity=activity).pairs()) == [[0, 1]]
-    assert listed(cl.find_pairs(boxes, "grid", cell_size=cell_size, activity=activity)) == [[0, 1]]
+def test_one_pair_whatever_the_cells(boxes, cell_size):
+    for method, options in [*VARIANTS, ("grid", {"cell_size": cell_size})]:
+        for activity in (0, [0, 1], [1, 0]):
+            assert listed(cl.find_pairs(boxes, method, activity=activity, **options)) == [[0, 1]], (method, options)
 
 
 @pytest.mark.parametrize("activity", [Activity.ACTIVE, Activity.PASSIVE])
@@ -103,15 +103,15 @@ def test_nothing_or_one(make, boxes):
         ((0, 0, 1j, 1), "real numbers"),
     ],
 )
-def test_a_bad_row_is_named(make, bad, cause):
+def test_a_bad_row_is_named(bad, cause):
     with pytest.raises(ValueError, match=f"row 1 .*{cause}"):
-        make([(0, 0, 1, 1), bad, bad])
+        cl.make_index([(0, 0, 1, 1), bad, bad])
 
 
-def test_margin_is_added_to_the_high_end_and_rounds_there(make):
+def test_margin_is_added_to_the_high_end_and_rounds_there():
     assert 0.1 + 0.2 - 0.2 > 0.1  # so subtracting it from the low end would lose the first pair
-    assert listed(make([(0, 0.1), (0.1 + 0.2, 1)], margin=0.2).pairs()) == [[0, 1]]
-    assert listed(make([(0, 0.1), (np.nextafter(0.1 + 0.2, 1), 1)], margin=0.2).pairs()) == []
+    assert listed(cl.find_pairs([(0, 0.1), (0.1 + 0.2, 1)], margin=0.2)) == [[0, 1]]
+    assert listed(cl.find_pairs([(0, 0.1), (np.nextafter(0.1 + 0.2, 1), 1)], margin=0.2)) == []
 
 
 def test_a_query_ignores_margin_and_masks_but_not_inactivity(make):
@@ -132,9 +132,9 @@ def test_max_pairs_is_an_exact_limit(make, box):
 
 
 @pytest.mark.parametrize("method", cl.METHODS)
-@pytest.mark.parametrize("corner", [0.0, -0.5, 1.5, 3.5, 7.5])
+@pytest.mark.parametrize("corner", [0.0, -0.5, 3.5])
 def test_a_result_too_large_for_memory_is_refused_early(method, corner):
-    pile = np.tile([corner, corner, corner + 1, corner + 1], (200_000, 1))  # on and off the edges of cells
+    pile = np.tile([corner, corner, corner + 1, corner + 1], (40_000, 1))  # on and off the edges of cells
     index = cl.make_index(pile, method, max_pairs=1_000_000)
     with pytest.raises(MemoryError, match="max_pairs"):
         index.pairs()

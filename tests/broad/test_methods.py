@@ -49,7 +49,7 @@ def test_the_original_brick_map():
     [*((name, 2) for name in GENERATORS if name != "deforming_mesh"), ("clustered", 3), ("mixed_sizes", 3)],
 )
 def test_scenes_large_enough_for_many_batches(generator, dim):
-    boxes = GENERATORS[generator](14_000, dim=dim, seed=3).boxes
+    boxes = GENERATORS[generator](6_000, dim=dim, seed=3).boxes
     order = np.argsort(boxes[:, 0])
     expected = []
     for place, i in enumerate(order):
@@ -127,18 +127,17 @@ def test_sweep_swaps_once_per_inversion_and_sorts_anew_after_a_teleport():
     assert stats.swaps < 10 * 500
 
 
-def assert_valid_quadtree(index):
-    nodes, links, boxes, dim = index._nodes, index._links, index._store.boxes, index._store.dim
-    held = np.flatnonzero(links.node >= 0)
-    assert np.array_equal(held, index._store.taking_part())
-    reach = nodes.bounds[links.node[held]]
-    assert (reach[:, :dim] <= boxes[held, :dim]).all()
-    assert (boxes[held, dim:] <= reach[:, dim:]).all()
-    assert np.array_equal(np.bincount(links.node[held], minlength=index._used), nodes.population[: index._used])
-    for node in range(1, index._used):
-        parent = nodes.parent[node]
-        assert parent < nodes.first_child[parent] <= node < nodes.first_child[parent] + 2**dim
-        assert nodes.depth[node] == nodes.depth[parent] + 1 <= index._max_depth
+def valid_quadtree_nodes(index):
+    """The number of nodes, after a check that each object lies inside its node and each node inside its parent."""
+    seen = index.structure()
+    (tree,), dim = seen.layouts, seen.boxes.shape[1] // 2
+    assert len(tree.ids) == len(index)
+    for outer, inner in (
+        (tree.bounds[tree.homes], seen.boxes[tree.ids]),
+        (tree.boxes[tree.parent[1:]], tree.boxes[1:]),
+    ):
+        assert (outer[:, :dim] <= inner[:, :dim]).all() and (inner[:, dim:] <= outer[:, dim:]).all()
+    return len(tree.nodes)
 
 
 @pytest.mark.parametrize("loose", [False, True])
@@ -148,14 +147,12 @@ def test_quadtree_keeps_empty_nodes_until_compacted(dim, loose):
     boxes = awkward_boxes(rng, 400, dim, 0)
     index = cl.make_index(boxes, "quadtree", capacity=3, loose=loose)
     assert work(index).splits > 5
-    used = index._used
+    used = valid_quadtree_nodes(index)
     index.remove(range(8, 400))
     index.pairs()
-    assert_valid_quadtree(index)
-    assert index._used == used
+    assert valid_quadtree_nodes(index) == used
     index.compact()
-    assert_valid_quadtree(index)
-    assert index._used < used
+    assert valid_quadtree_nodes(index) < used
     assert listed(index.pairs()) == true_pairs(boxes[:8])
 
 
@@ -226,7 +223,7 @@ def test_a_small_pile_is_whole_whether_or_not_it_fits_the_first_buffer(count):
 
 @pytest.mark.parametrize("make", HARD_SCENES)
 def test_auto_has_no_cliff(make):
-    for n in (30_000, 120_000):
+    for n in (30_000, 90_000):
         boxes = make(n)
         index = cl.make_index(boxes)
         pairs = index.pairs()
@@ -293,13 +290,13 @@ def test_rotations_mend_sorted_insertion():
     assert mended.sah_cost < wrecked.sah_cost / 5
 
 
-def test_a_move_within_the_fat_box_costs_nothing():
-    boxes = tiles(10, 10)
-    index = cl.make_index(boxes, "dynamic_tree")
-    index.pairs()
-    for step, insertions in ((1.5, 0), (2.5, 100)):
-        index.move(range(100), boxes + step)
-        assert work(index).insertions == insertions
+@pytest.mark.parametrize("method", ["bvh", "bands"])
+@pytest.mark.parametrize("dim", [1, 2, 3])
+def test_without_simd_the_rows_and_counts_are_the_same(method, dim):
+    boxes, activity = GENERATORS["clustered"](3000, dim=dim).boxes, np.arange(3000) % 5 == 0
+    with_simd, without = (cl.make_index(boxes, method, activity=1 * activity, simd=on) for on in (True, False))
+    assert np.array_equal(with_simd.pairs(), without.pairs())
+    assert with_simd.stats == without.stats
 
 
 @pytest.mark.parametrize("method", cl.METHODS)

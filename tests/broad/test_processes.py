@@ -35,12 +35,15 @@ def test_kernels_stay_in_bounds(tmp_path):
     checking = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     canary = """
 import numpy as np, pytest
-from collisionlab.broad.aabb import gather
+from collisionlab.broad.grid import _count_cells
 with pytest.raises(IndexError):
-    gather(np.zeros((1, 4)), np.array([1]), np.zeros((1, 4)))
+    _count_cells(np.zeros((1, 4)), np.array([1]), 1.0, np.zeros(1))
 """
     python("-c", canary, **checking)
-    files = [HERE / name for name in ("test_properties.py", "test_hard_cases.py", "test_methods.py", "test_queries.py")]
+    files = [
+        HERE / name
+        for name in ("test_properties.py", "test_hard_cases.py", "test_methods.py", "test_queries.py", "test_costs.py")
+    ]
     skipped = "not brick_map and not bounded_memory"
     python("-m", "pytest", "-qx", "-p", "no:cacheprovider", "-k", skipped, *files, **checking)
 
@@ -57,6 +60,33 @@ def test_a_second_process_compiles_nothing_and_counts_alike_without_vector_units
 def test_kernels_run_as_plain_python():
     script = COUNTS.format(n=150)
     assert python("-W", "error::RuntimeWarning", "-c", script, NUMBA_DISABLE_JIT="1") == python("-c", script)
+
+
+INTERRUPTS = """
+import os, random, signal, threading, numpy as np, collisionlab as cl
+from collisionlab.scenes import uniform
+boxes = uniform(30_000).boxes
+index = cl.make_index(boxes, "bands", workers=4)
+expected, slow = index.pairs(), cl.make_index(boxes, "brute", workers=2)
+cl.find_pairs(boxes[:9], "brute")
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGALRM, lambda *_: os.kill(os.getpid(), signal.SIGINT))
+random.seed(0)
+for search in [index.pairs] * 100 + [slow.pairs]:
+    try:
+        signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 4e-3) + 0.02 * (search == slow.pairs))
+        while True:
+            search()
+    except KeyboardInterrupt:
+        assert threading.active_count() == 1
+assert np.array_equal(index.pairs(), expected)
+assert slow.stats.box_tests < len(boxes) * (len(boxes) - 1) // 2, "the long search ran to its end"
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a timer signal")
+def test_ctrl_c_stops_the_workers_and_leaves_none_running():
+    python("-c", INTERRUPTS)
 
 
 def test_editing_a_helper_in_another_file_recompiles_its_callers(tmp_path):

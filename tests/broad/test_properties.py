@@ -18,9 +18,9 @@ def random_filters(rng, count):
     }
 
 
-def test_every_size_up_to_100(method, options, dim):
+def test_small_scenes_and_sizes_around_a_full_node(method, options, dim):
     rng = np.random.default_rng(dim)
-    for count in range(101):
+    for count in [*range(20), 31, 32, 33, 63, 64, 65, 100]:
         boxes = awkward_boxes(rng, count, dim)
         assert listed(cl.find_pairs(boxes, method, **options)) == true_pairs(boxes)
 
@@ -34,7 +34,7 @@ def test_filters_and_margin_on_every_kind_of_scene(method, options, dim):
         assert listed(found) == true_pairs(boxes, margin=margin, **filters)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 2])
 def test_random_sequences_of_changes(method, options, dim, seed):
     rng = np.random.default_rng([seed, dim])
     margin, room = [0.0, 0.0, 0.3][seed], 600

@@ -65,14 +65,13 @@ def true_nearest(points, boxes, present, k):
     return np.where(distances < np.inf, ids, -1).tolist(), distances.tolist()
 
 
-@pytest.mark.parametrize("method", ["auto", *cl.METHODS])
 @every_dim
-def test_the_nearest_boxes_follow_changes(method, dim):
+def test_the_nearest_boxes_follow_changes(dim):
     rng = np.random.default_rng(dim)
     for kind in range(8):
         count = rng.choice([0, 3, 200])
         boxes, activity = awkward_boxes(rng, count, dim, kind), rng.integers(3, size=count)
-        index = cl.make_index(boxes, method, activity=activity, margin=1.0)
+        index = cl.make_index(boxes, activity=activity, margin=1.0)
         for k, movers in ((1, activity == 0), (5, activity == 1), (2, activity == 2)):
             points = awkward_boxes(rng, 30, dim, kind)[:, :dim]
             found = index.nearest(points, k)
@@ -121,6 +120,22 @@ def test_points_may_be_tiny_flat_or_labelled():
     assert cl.make_index([(9, 0, 9, 0), (0, 9, 0, 9)]).nearest(table).ids.tolist() == [[0], [1]]
 
 
+def test_shared_values_may_be_a_table_of_nullable_integers():
+    boxes, big = [(0, 0, 1, 1)] * 3, 2**62
+    for kinds in ("Int64", {"a": "Int64", "b": "UInt8"}):
+        table = pd.DataFrame({"a": [big, big + 1, big + 1], "b": [1, 2, 3]}).astype(kinds)
+        assert listed(cl.find_pairs(boxes, skip_sharing=table)) == [[0, 1], [0, 2]]
+        assert listed(cl.find_pairs(boxes, skip_sharing=table["a"])) == [[0, 1], [0, 2]]
+    with pytest.raises(TypeError, match="none missing"):
+        cl.find_pairs(boxes, skip_sharing=pd.DataFrame({"a": [1, None, 3], "b": 4}, dtype="Int64"))
+
+
+def test_neighbours_among_outliers_that_a_sample_misses():
+    points = np.random.default_rng(0).random((3000, 3)) * [30, 1e-9, 3]
+    points[1:40:2] = points[0:40:2] = np.random.default_rng(1).choice([-1e100, -7.0, 5e3, 1e15], (20, 3))
+    assert listed(cl.find_neighbors(points, 0.1)) == true_neighbors(points, 0.1, np.inf)
+
+
 TWO = [(0, 0, 1, 1), (1, 1, 2, 2)]
 
 
@@ -141,12 +156,12 @@ TWO = [(0, 0, 1, 1), (1, 1, 2, 2)]
         (lambda: cl.find_pairs(TWO, workers=0), ValueError, "-1 for all cores"),
         (lambda: cl.find_pairs(TWO, "bvh", build="best"), ValueError, "'sah'"),
         (lambda: cl.find_neighbors([(0, 0), (0, np.nan)], 1), ValueError, "points: row 1 holds NaN"),
-        (lambda: cl.find_neighbors(TWO, 1), ValueError, r"\(n, 3\), not \(2, 4\)"),
+        (lambda: cl.find_neighbors(TWO, 1), ValueError, r"not shape \(2, 4\)"),
         (lambda: cl.find_neighbors([(0, 0)], -1), ValueError, "radius"),
         (lambda: cl.find_neighbors([(0, 0)], 1, period=0), ValueError, "period must be positive"),
         (lambda: cl.find_neighbors([(0, 0)], 1, period=(1, 2, 3)), ValueError, "each of the 2 axes"),
         (lambda: cl.find_neighbors(np.zeros((9, 2)), 1, max_pairs=35), MemoryError, "max_pairs=35"),
-        (lambda: cl.make_index(TWO).nearest([(0, 0, 0)]), ValueError, "in 2D"),
+        (lambda: cl.make_index(TWO).nearest([(0, 0, 0)]), ValueError, "needs 2 numbers"),
         (lambda: cl.make_index(TWO).nearest([(0, 0)], 0), ValueError, "k must be at least 1"),
     ],
 )

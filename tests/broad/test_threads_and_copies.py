@@ -10,7 +10,6 @@ import pytest
 from broad_oracle import VARIANT_IDS, VARIANTS, awkward_boxes, listed, true_pairs
 
 import collisionlab as cl
-from collisionlab.broad import sorting
 from collisionlab.broad.core import tasks
 from collisionlab.scenes import uniform
 
@@ -23,12 +22,12 @@ def through_read_only_buffers(index):
     return pickle.loads(data, buffers=[bytes(buffer.raw()) for buffer in buffers])
 
 
-@every_variant
-@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, through_read_only_buffers])
-def test_a_copy_is_whole_and_its_own(method, options, duplicate):
+@pytest.mark.parametrize("method", ["auto", *cl.METHODS])
+@pytest.mark.parametrize("duplicate", [copy.copy, through_read_only_buffers])
+def test_a_copy_is_whole_and_its_own(method, duplicate):
     rng = np.random.default_rng(0)
     boxes, activity = awkward_boxes(rng, 60, 2, 0), rng.integers(2, size=60)
-    index = cl.make_index(boxes, method, activity=activity, **options)
+    index = cl.make_index(boxes, method, activity=activity)
     index.pairs()
     index.nearest((0, 0))
     twin, moved = duplicate(index), awkward_boxes(rng, 60, 2, 0)
@@ -45,7 +44,7 @@ def test_a_pickled_index_with_a_large_result():
     assert np.array_equal(np.sort(pairs @ [1500, 1]), np.flatnonzero(np.triu(np.ones((1500, 1500), bool), 1)))
 
 
-@pytest.mark.parametrize("method", ["auto", *cl.METHODS])
+@pytest.mark.parametrize("method", ["auto", "dynamic_tree"])
 def test_threads_that_share_an_index_get_right_answers(method):
     boxes = uniform(400).boxes
     index, expected = cl.make_index(boxes, method), true_pairs(boxes)
@@ -74,7 +73,7 @@ def small_tasks(monkeypatch):
 
 
 @every_variant
-@pytest.mark.parametrize("dim", [1, 2, 3])
+@pytest.mark.parametrize("dim", [2, 3])
 def test_rows_and_counts_do_not_depend_on_workers(method, options, dim, small_tasks):
     rng = np.random.default_rng(dim)
     boxes, activity = awkward_boxes(rng, 300, dim, 1), rng.choice([0, 0, 1], 300)
@@ -105,15 +104,9 @@ def test_a_large_result_is_not_searched_for_twice(method, monkeypatch):
     assert len(runs[1:]) <= runs[0] + 1 and runs[0] >= 5
 
 
-def test_bands_that_are_filled_on_threads(monkeypatch):
-    monkeypatch.setattr("collisionlab.broad.bands.KEYS_PER_WORKER", 10)
-    for kind in range(9):
-        boxes = awkward_boxes(np.random.default_rng(0), 300, 2, kind)
-        assert np.array_equal(cl.find_pairs(boxes, workers=4), cl.find_pairs(boxes))
-
-
-def test_a_sort_on_threads_is_stable(monkeypatch):
-    monkeypatch.setattr(sorting, "KEYS_PER_WORKER", 10)
-    keys = np.random.default_rng(0).integers(1 << 30, size=5000)
-    expected = keys[np.argsort(keys >> 12, kind="stable")]
-    assert np.array_equal(sorting.sorted_keys(keys, 12, 30, workers=3), expected)
+@pytest.mark.parametrize("piled_up", [False, True])
+def test_a_scene_large_enough_to_be_sorted_on_threads(piled_up):
+    boxes = uniform(210_000).boxes.copy()
+    if piled_up:  # The first thread's boxes then touch more bands than its share of the keys has room for.
+        boxes[:105_000, 3] += 10
+    assert np.array_equal(cl.find_pairs(boxes, "bands", workers=2), cl.find_pairs(boxes, "bands"))

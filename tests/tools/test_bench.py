@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from bench import command
 from bench.levels import LEVELS
+from bench.peer_settings import PEERS
 from bench.race import played, race
 from broad_oracle import listed, true_pairs
 
 from collisionlab.experiments.runner import Runner
-from collisionlab.experiments.timing.peers import PEERS
 from collisionlab.scenes import GENERATORS
 
 
@@ -52,18 +52,12 @@ def test_a_race_keeps_a_peers_best_setting():
 
 
 @pytest.mark.slow
-def test_a_small_run_prints_every_row(capsys):
-    command.main(["--n", "1000", "--rounds", "1", "--only", "scratch", "frames"])
-    rows = capsys.readouterr().out.splitlines()[4:]
-    assert [row.split()[0] for row in rows].count("1,000") == 8
-    assert sum(row.startswith("a frame") for row in rows) == 4
-
-
-@pytest.mark.slow
-def test_the_other_races_agree_with_their_peers(capsys):
+def test_a_small_run_agrees_with_every_peer_and_prints_tables(capsys):
     for peer in ("ipctk", "vesin", "shapely"):
         pytest.importorskip(peer)
-    command.main(["--n", "2000", "--rounds", "1", "--only", "simulation", "queries", "workers"])
-    rows = capsys.readouterr().out.splitlines()[4:]
-    assert [row.split("x  ")[1].split()[0] for row in rows[:4]] == ["ipctk", "shapely", "shapely", "shapely"]
-    assert len(rows) == 9
+    sections = ["scratch", "frames", "simulation", "queries", "contacts", "workers"]
+    command.main(["--n", "1000", "--rounds", "1", "--only", *sections])
+    lines = capsys.readouterr().out.splitlines()
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line.startswith("| ")][1:]
+    assert len(rows) == 10 + 7 + 1 + 7 + 1 + 1
+    assert all(float(ratio) > 0 for _, _, _, _, ratio, _ in rows)

@@ -21,7 +21,7 @@ def files(tmp_path):
 
 def test_the_stand_ins_give_four_rows():
     rows = shapes.shape_races(None, None, 1).values()
-    assert [set(row) - {"collisionlab"} for row in rows] == [{"shapely"}, *[{"python-fcl"}] * 3]
+    assert [set(row) - {"collisionlab", "coal"} for row in rows] == [{"shapely"}, *[{"python-fcl"}] * 3]
     assert all(min(row.values()) > 0 for row in rows)
 
 

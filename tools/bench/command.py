@@ -1,7 +1,7 @@
 """`make bench`: collisionlab beside its peers, in one run, with the exact pair sets compared.
 
 Ours is timed through the public calls, checks included, with method="auto" and no options. Each peer runs with
-the fastest of its settings. Times are medians over rounds in which all take turns.
+the fastest of its settings. The output is the two tables of docs/performance.md.
 """
 
 import argparse
@@ -18,45 +18,32 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-import trimesh
 
-from collisionlab.boxes import Ints
-from collisionlab.broad import METHODS, Activity, find_pairs
-from collisionlab.experiments.contenders import Contender
-from collisionlab.experiments.play import Step, stopwatch
-from collisionlab.experiments.runner import Runner
+from collisionlab.broad import Activity, find_pairs
+from collisionlab.experiments.play import stopwatch
 from collisionlab.experiments.timing.jobs import machine, versions
-from collisionlab.experiments.timing.peers import installed_peers
-from collisionlab.experiments.verify import Oracle, PairSet
+from collisionlab.experiments.verify import PairSet
 from collisionlab.formats import load_scene
 from collisionlab.scenes import GENERATORS, Scene
-from collisionlab.scenes.teapot import teapot
 
-from .contacts import contact_races
+from .contacts import contact_race
 from .frames import frame_by_frame
 from .hard_scenes import HARD_SCENES
 from .queries import box_races, neighbor_races
-from .race import OURS, Times, Trial, played, race, timed
+from .race import OURS, Times, race, timed
 from .rays import level_race, mesh_race
-from .shapes import shape_races
+from .scratch import against_named_methods, against_peers
+from .shapes import read_mesh, shape_races
 from .simulation import TimeStep, edge_boxes, generated, recorded, step_race
 
 FLAT_SCENES = ("uniform", "clustered", "mixed_sizes", "tile_walls", "slivers")
 SOLID_SCENES = FLAT_SCENES[:3]
 
-
-def from_scratch(scene: Scene, rounds: int) -> dict[str, float]:
-    def theirs(contender: Contender) -> tuple[list[Ints], float]:
-        return played(Runner(contender, scene).steps("scratch"))
-
-    ours = partial(played, [Step(0, None, partial(find_pairs, scene.boxes))])
-    peers: list[tuple[str, Trial]] = [
-        (c.name, partial(theirs, c)) for peer in installed_peers() for c in peer.contenders()
-    ]
-    return race(ours, peers, rounds, [Oracle(scene).answer()])
+# The work, and either the seconds of each entrant in a race or one figure in words.
+Rows = Iterator[tuple[str, Times | str]]
 
 
-def bytes_a_box(count: int, seed: int) -> float:
+def bytes_per_box(count: int, seed: int) -> float:
     """The peak of what `find_pairs` allocates, touched or not, less its result. The kernels allocate nothing."""
     boxes = GENERATORS["uniform"](count, seed=seed).boxes
     tracemalloc.start()
@@ -77,33 +64,34 @@ def start_up() -> list[float]:
 
 
 def _duration(seconds: float) -> str:
-    return f"{seconds * 1e6:.1f} us" if seconds < 1e-4 else f"{seconds * 1e3:,.{2 if seconds < 0.1 else 0}f} ms"
+    value, unit = (seconds * 1e6, "µs") if seconds < 1e-4 else (seconds * 1e3, "ms")
+    return f"{value:,.{2 if value < 1 else 1 if value < 100 else 0}f} {unit}"
 
 
-def _ratio(times: dict[str, float]) -> float:
-    return min((seconds for name, seconds in times.items() if name != OURS), default=np.nan) / times[OURS]
+def _peers_by_speed(times: Times) -> list[str]:
+    return sorted(times.keys() - {OURS}, key=times.__getitem__)
 
 
-def _line(work: str, times: dict[str, float]) -> str:
-    ranked = sorted((seconds, name) for name, seconds in times.items() if name != OURS)
-    peers = ", ".join(f"{name} {_duration(seconds)}" for seconds, name in ranked) or "no peer is installed"
-    return f"{work:<50}{_duration(times[OURS]):>11}{_ratio(times):>8.2f}x  {peers}"
+def _ratio(times: Times) -> float:
+    return min((times[name] for name in _peers_by_speed(times)), default=np.nan) / times[OURS]
 
 
-def _scratch_lines(options: argparse.Namespace) -> Iterator[str]:
-    def run(name: str, n: int, dim: int, rounds: int) -> dict[str, float]:
-        return from_scratch(GENERATORS[name](n, dim=dim, seed=options.seed), rounds)
+def _table_row(work: str, times: Times) -> str:
+    peers = _peers_by_speed(times)
+    if not peers:
+        return f"| {work} | {_duration(times[OURS])} | none is installed | | | |"
+    ratio, others = _ratio(times), ", ".join(f"{name} {_duration(times[name])}" for name in peers[1:])
+    cells = work, _duration(times[OURS]), peers[0], _duration(times[peers[0]]), f"{ratio:.{1 + (ratio < 1)}f}", others
+    return f"| {' | '.join(cells)} |"
 
+
+def _scratch(options: argparse.Namespace) -> Rows:
     n = options.n
-    for dim, names in ((2, FLAT_SCENES), (3, SOLID_SCENES)):
-        ratios = []
-        for name in names:
-            times = run(name, n, dim, options.rounds)
-            ratios.append(_ratio(times))
-            yield _line(f"{n:,} boxes in {dim}D, {name}", times)
-        yield f"{f'  geometric mean in {dim}D':<61}{np.exp(np.log(ratios).mean()):>8.2f}x"
-    for count, rounds in ((n // 100, 20 * options.rounds), (10 * n, min(options.rounds, 5))):
-        yield _line(f"{count:,} boxes in 2D, uniform", run("uniform", count, 2, rounds))
+    scenes = [(name, n, 2) for name in FLAT_SCENES] + [(name, n, 3) for name in SOLID_SCENES]
+    for name, count, dim in [*scenes, ("uniform", n // 100, 2), ("uniform", 10 * n, 2)]:
+        sizes = count, max(count // 10, min(count, 1000))
+        scene, smaller = (GENERATORS[name](size, dim=dim, seed=options.seed) for size in sizes)
+        yield f"{count:,} boxes in {dim}D, {name.replace('_', ' ')}", against_peers(scene, smaller, options.rounds)
 
 
 def _bricks(count: int, seed: int) -> Scene:
@@ -115,108 +103,91 @@ def _level(options: argparse.Namespace) -> Scene:
     return load_scene(options.level, options.layer) if options.level else _bricks(count, options.seed)
 
 
-def _frame_lines(options: argparse.Namespace) -> Iterator[str]:
+def _frames(options: argparse.Namespace) -> Rows:
+    def with_movers(level: Scene, count: int) -> Scene:
+        return level.with_movers(count, size=8, speed=1, frames=15 if count > 1 else 60, seed=options.seed)
+
     level = _level(options)
+    for movers in (options.n // 100, options.n // 10, 1):
+        apart, in_turns = frame_by_frame(with_movers(level, movers), options.rounds)
+        yield f"A frame on {len(level):,} bricks, {movers:,} moving", apart
+        yield "The same with the peer's frame between ours", in_turns
     larger = _bricks(10 * len(level), options.seed)
-    runs = [(level, options.n // 100), (level, options.n // 10), (level, 1), (larger, 1)]
-    for scene, movers in runs:
-        moving = scene.with_movers(movers, size=8, speed=1, frames=30 if movers > 1 else 200, seed=options.seed)
-        apart, in_turns = frame_by_frame(moving, options.rounds)
-        yield _line(f"a frame: {len(scene):,} bricks, {movers:,} moving", apart)
-        yield _line("  with the peer's frame between ours", in_turns)
-
-
-def _shape_lines(options: argparse.Namespace) -> Iterator[str]:
-    for work, times in shape_races(options.geojson, options.mesh, 2 * options.rounds).items():
-        yield _line(work, times)
-
-
-def _contact_lines(options: argparse.Namespace) -> Iterator[str]:
-    # The first release must compile its kernels, which is too slow for a small trial run.
-    count, seconds, loops = contact_races(options.n * 6 // 1000 + 50, options.rounds, options.n >= 100_000)
-    for name, theirs in loops.items():
-        yield _line(f"{count:,} contacts in 2D, as a batch", {OURS: seconds, name: theirs})
-
-
-def _ray_lines(options: argparse.Namespace) -> Iterator[str]:
-    boxes, count, how = _level(options).boxes, options.n // 10, (options.seed, options.rounds)
-    yield _line(f"{count:,} rays on {len(boxes):,} bricks", level_race(boxes, count, *how))
-    mesh = trimesh.load_mesh(options.mesh, process=False) if options.mesh else None
-    vertices, faces = teapot(46) if mesh is None else (np.array(mesh.vertices), np.array(mesh.faces))
-    yield _line(f"{count:,} rays on {len(faces):,} triangles", mesh_race(vertices, faces, count, *how))
+    apart, _ = frame_by_frame(with_movers(larger, 1), options.rounds, _peers_by_speed(apart)[:1])
+    yield f"A frame on {len(larger):,} generated bricks, 1 moving", apart
 
 
 def _time_steps(options: argparse.Namespace) -> dict[str, TimeStep]:
-    return {Path(folder).name: recorded(folder) for folder in options.recordings} or {
-        "cloth": generated(options.n // 3)
-    }
+    steps = {Path(folder).name: recorded(folder) for folder in options.recordings}
+    return steps or {"a generated cloth": generated(options.n // 3)}
 
 
-def _simulation_lines(options: argparse.Namespace) -> Iterator[str]:
+def _simulation(options: argparse.Namespace) -> Rows:
     for name, step in _time_steps(options).items():
-        yield _line(f"a time step: {name}, {len(step.edges):,} edges", step_race(step, options.rounds))
+        yield f"The candidates of a time step: {name}, {len(step.edges):,} edges", step_race(step, options.rounds)
 
 
-def _query_lines(options: argparse.Namespace) -> Iterator[str]:
+def _queries(options: argparse.Namespace) -> Rows:
     for races in (box_races, neighbor_races):
-        for work, times in races(options.n, options.seed, options.rounds):
-            yield _line(work, times)
+        yield from races(options.n, options.seed, options.rounds)
 
 
-def _worker_lines(options: argparse.Namespace) -> Iterator[str]:
+def _shapes(options: argparse.Namespace) -> Rows:
+    yield from shape_races(options.geojson, options.mesh, 2 * options.rounds).items()
+
+
+def _rays(options: argparse.Namespace) -> Rows:
+    boxes, (vertices, faces), count = _level(options).boxes, read_mesh(options.mesh), options.n // 10
+    how = options.seed, options.rounds
+    yield f"{count:,} rays on {len(boxes):,} bricks", level_race(boxes, count, *how)
+    yield f"{count:,} rays on {len(faces):,} triangles", mesh_race(vertices, faces, count, *how)
+
+
+def _contacts(options: argparse.Namespace) -> Rows:
+    yield contact_race(options.n * 6 // 1000 + 50, options.rounds)
+
+
+def _workers(options: argparse.Namespace) -> Rows:
     boxes = GENERATORS["uniform"](10 * options.n, seed=options.seed).boxes
     one, two = (timed(partial(find_pairs, boxes, workers=workers)) for workers in (1, 2))
-    yield _line(f"{len(boxes):,} boxes, workers=2", race(two, [("workers=1", one)], options.rounds))
+    yield f"{len(boxes):,} boxes with `workers=2`", race(two, [("`workers=1`", one)], 2 * options.rounds)
 
 
-def against_named_methods(scene: Scene, rounds: int) -> Times:
-    """A method that is hopeless on a tenth of the boxes is spared the rest, on which it may take minutes."""
-    tenth = scene.boxes[::10].copy()
-    trials = {name: timed(partial(find_pairs, tenth, name, activity=scene.activity[::10])) for name in METHODS}
-    seconds = {name: min(trial()[1], trial()[1]) for name, trial in trials.items() if name != "brute"}
-    hopeful = [name for name in seconds if seconds[name] < 6 * min(seconds.values())]
-    search = partial(find_pairs, scene.boxes, activity=scene.activity if scene.activity.any() else None)
-    named = [(name, timed(partial(search, name))) for name in hopeful]
-    return race(timed(search), named, rounds, [Oracle(scene).answer()])
-
-
-def _auto_lines(options: argparse.Namespace) -> Iterator[str]:
-    from collisionlab.chapters.reference.studies import WORST_CASES  # the other sections need no chapter
+def _auto(options: argparse.Namespace) -> Rows:
+    from collisionlab.chapters.reference.studies import WORST_CASES  # The other sections need no chapter.
 
     n = options.n
-    made: list[tuple[str, Any]] = [(f"{name} in 2D", partial(GENERATORS[name], n)) for name in FLAT_SCENES]
-    made += [(f"{name} in 3D", partial(GENERATORS[name], n, dim=3)) for name in (*SOLID_SCENES, "deforming_mesh")]
-    made += [(f"{count:,} uniform", partial(GENERATORS["uniform"], count)) for count in (n // 100, 10 * n)]
-    made += [(make.__name__, partial(make, n)) for make in HARD_SCENES]
-    made += [(name, partial(case.scene, n, **case.settings)) for name, case in WORST_CASES.items()]
-    made += [(f"edges of {name}", partial(edge_boxes, step)) for name, step in _time_steps(options).items()]
-    for name, make in made:
+    makers: dict[str, Any] = {f"{name} in 2D": partial(GENERATORS[name], n) for name in FLAT_SCENES}
+    makers |= {f"{name} in 3D": partial(GENERATORS[name], n, dim=3) for name in (*SOLID_SCENES, "deforming_mesh")}
+    makers |= {f"{count:,} uniform": partial(GENERATORS["uniform"], count) for count in (n // 100, 10 * n)}
+    makers |= {make.__name__: partial(make, n) for make in HARD_SCENES}
+    makers |= {name: partial(case.scene, n, **case.settings) for name, case in WORST_CASES.items()}
+    makers |= {f"edges of {name}": partial(edge_boxes, step) for name, step in _time_steps(options).items()}
+    slowdowns = {}
+    for name, make in makers.items():
         scene = found if isinstance(found := make(), Scene) else Scene(found)
-        yield _line(f"auto: {name}", against_named_methods(scene, options.rounds))
+        slowdowns[name] = 1 / _ratio(against_named_methods(scene, min(options.rounds, 3)))
+    worst = max(slowdowns, key=slowdowns.__getitem__)
+    work = f"`auto` against our best named method, at worst, on {len(makers)} scenes with each method's worst case"
+    yield work, f"{slowdowns[worst]:.2f} times as slow, on {worst}"
 
 
-def _resource_lines(options: argparse.Namespace) -> Iterator[str]:
+def _resources(options: argparse.Namespace) -> Rows:
     count = 100 * options.n
-    yield f"{count:,} boxes: {bytes_a_box(count, options.seed):.0f} bytes a box beyond input and output"
-    yield "import and first call: {:.1f} s with a cold cache, {:.2f} s with a warm one".format(*start_up())
-    coincident, start = np.zeros((2 * options.n, 4)), perf_counter()
+    memory = bytes_per_box(count, options.seed)
+    yield f"Peak memory for {count:,} uniform boxes, beyond input and output", f"{memory:.0f} bytes per box"
+    for cache, seconds in zip(("cold", "warm"), start_up(), strict=True):
+        yield f"A new Python, the import and the first `find_pairs`, with a {cache} cache", f"{seconds:.1f} s"
+    pile, start = np.zeros((2 * options.n, 4)), perf_counter()
     try:
-        find_pairs(coincident)
+        find_pairs(pile)
     except MemoryError:
-        yield f"{len(coincident):,} coincident boxes: the max_pairs error after {perf_counter() - start:.2f} s"
+        yield f"{len(pile):,} coincident boxes, until the `max_pairs` error", f"{perf_counter() - start:.1f} s"
 
 
 SECTIONS = {
-    "scratch": _scratch_lines,
-    "frames": _frame_lines,
-    "simulation": _simulation_lines,
-    "queries": _query_lines,
-    "workers": _worker_lines,
-    "auto": _auto_lines,
-    "shapes": _shape_lines,
-    "contacts": _contact_lines,
-    "rays": _ray_lines,
-    "resources": _resource_lines,
+    section.__name__.lstrip("_"): section
+    for section in (_scratch, _frames, _simulation, _queries, _shapes, _rays, _contacts, _workers, _auto, _resources)
 }
 
 
@@ -225,7 +196,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--n", type=int, default=100_000, help="boxes in the main scenes; all sizes scale with it")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--level", help="a Tiled map for the frames and rays, in place of the generated level")
     parser.add_argument("--layer", help="its layer of bricks")
     parser.add_argument("--geojson", help="regions to intersect, in place of generated ones")
@@ -234,11 +205,21 @@ def main(arguments: list[str] | None = None) -> None:
     options = parser.parse_args(arguments)
     if options.n < 1000 or options.rounds < 1:
         parser.error("--n must be at least 1000, and --rounds at least 1")
-    print(f"{machine()}\n{versions()}\n\n{'work':<50}{'ours':>11}{'ratio':>9}  peers (ratio = fastest peer / ours)")
+    print(f"{machine()}\n{versions()}\n")
+    print("| Work | Ours | Fastest peer | Its time | Ratio | Other peers |\n|---|--:|---|--:|--:|---|")
+    figures, notes = [], []
     for section in options.only:
+        start = perf_counter()
         try:
-            for line in SECTIONS[section](options):
-                print(line, flush=True)
+            for work, result in SECTIONS[section](options):
+                if isinstance(result, str):
+                    figures.append(f"| {work} | {result} |")
+                else:
+                    print(_table_row(work, result), flush=True)
                 gc.collect()
+            notes.append(f"{section} took {perf_counter() - start:.0f} s.")
         except ImportError as error:
-            print(f"{section}: the rest is left out: {error}")
+            notes.append(f"{section} is incomplete: {error}.")
+    if figures:
+        print("\n| Also from that run | |\n|---|--:|", *figures, sep="\n")
+    print(f"\n{' '.join(notes)}")

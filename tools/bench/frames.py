@@ -1,7 +1,7 @@
 """A level frame by frame, beside the peers of `levels.py`."""
 
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -10,18 +10,18 @@ import numpy as np
 from collisionlab.boxes import Ints
 from collisionlab.broad import Activity
 from collisionlab.experiments.play import Reading, Step, play
-from collisionlab.experiments.timing.peers import installed_peers
 from collisionlab.experiments.verify import Oracle
 from collisionlab.scenes import Scene
 
 from .levels import LEVELS, Level
+from .peer_settings import installed_peers
 from .race import OURS, Times, played, race
 
 
-def frame_by_frame(scene: Scene, rounds: int) -> tuple[Times, Times]:
+def frame_by_frame(scene: Scene, rounds: int, names: Collection[str] = LEVELS) -> tuple[Times, Times]:
     """With each library's frames back to back, and with the fastest peer's frame between any two of ours."""
     movers = np.flatnonzero(scene.activity == Activity.ACTIVE)
-    places = [scene.frame(k).boxes[movers] for k in range(scene.n_frames)]
+    positions = [scene.frame(k).boxes[movers] for k in range(scene.n_frames)]
     index = scene.make_index()
 
     def our_step(boxes: Any) -> Ints:
@@ -35,21 +35,21 @@ def frame_by_frame(scene: Scene, rounds: int) -> tuple[Times, Times]:
         return [Step(k, None, partial(step, prepared), read) for k, prepared in enumerate(inputs)]
 
     def theirs(level: Level) -> list[Step]:
-        return steps(level.step, [level.prepare(boxes) for boxes in places], level.finish)
+        return steps(level.step, [level.prepare(boxes) for boxes in positions], level.finish)
 
     peers = [
         (peer.name, theirs(LEVELS[peer.name](scene.boxes, scene.activity, **options)))
         for peer in installed_peers()
-        if peer.name in LEVELS
+        if peer.name in names
         for options in peer.settings
     ]
-    ours, oracle = steps(our_step, places, np.asarray), Oracle(scene)
+    ours, oracle = steps(our_step, positions, np.asarray), Oracle(scene)
     right = list(map(oracle.answer, range(scene.n_frames)))
     apart = race(partial(played, ours), [(name, partial(played, each)) for name, each in peers], rounds, right)
     if not peers:
         return apart, apart
     rival = min(apart.keys() - {OURS}, key=apart.__getitem__)
-    in_turns = [_in_turns(ours, each, oracle, rounds) for name, each in peers if name == rival]
+    in_turns = [_in_turns(ours, each, oracle, min(rounds, 3)) for name, each in peers if name == rival]
     return apart, dict(zip((OURS, rival), min(in_turns, key=lambda seconds: seconds[1]), strict=True))
 
 

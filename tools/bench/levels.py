@@ -86,9 +86,9 @@ class PymunkLevel(Level):
         space.add(*self._bodies, *self._row_of)
 
     def prepare(self, movers: Floats) -> Any:
-        places = self._batch.Buffer()
-        places.set_float_buf(np.append(movers[:, :2], [0.0, 0.0]).tobytes())  # the level's own body comes last
-        return places
+        positions = self._batch.Buffer()
+        positions.set_float_buf(np.append(movers[:, :2], [0.0, 0.0]).tobytes())  # the level's own body comes last
+        return positions
 
     def step(self, prepared: Any) -> Any:
         self._batch.set_space_bodies(self._space, self._batch.BodyFields.POSITION, prepared)

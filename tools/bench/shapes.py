@@ -1,8 +1,10 @@
-"""The narrow phase against shapely and python-fcl, on the same input and with the same answers."""
+"""The narrow phase against shapely, python-fcl and coal, on the same input and with the same answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from importlib import import_module
+from typing import Any, NamedTuple
 
 import numpy as np
 import trimesh
@@ -84,80 +86,104 @@ def _poses(vertices: Floats, spreads: Floats | float) -> Poses:
     return list(zip(shifts.reshape(-1, 3), turns.reshape(-1, 3, 3), strict=True))
 
 
-def _race_distances(mesh: Mesh, model: Any, rounds: int) -> Times:
-    """From near to far. Poses that touch are left out, since they need no search for a distance."""
-    fcl = require("fcl")
-    poses = _poses(mesh.vertices, np.geomspace(0.4, 4, POSES))
-    pairs = zip(poses[::2], poses[1::2], strict=True)
-    apart = [(a, b) for a, b in pairs if not intersects(mesh.placed(*a), mesh.placed(*b))]
-    placed = [(mesh.placed(*a), mesh.placed(*b)) for a, b in apart]
-    posed = [[fcl.CollisionObject(model, fcl.Transform(turn, shift)) for shift, turn in pair] for pair in apart]
-    expected, request = np.array([distance(*pair) for pair in placed]), fcl.DistanceRequest()
+class MeshLibrary(NamedTuple):
+    """python-fcl or coal. coal is a fork of FCL, so most calls have the same names in both."""
 
-    def their_queries() -> Callable[[], list[float]]:
-        calls = [(a, b, request, fcl.DistanceResult()) for a, b in posed]
-        return lambda: [fcl.distance(*call) for call in calls]
+    name: str
+    module: Any
+    build: Callable[[], Any]
+    transform: Any
 
-    def agreeing(distances: list[float]) -> Ints:
-        return np.arange(2 * len(apart)).reshape(-1, 2)[np.isclose(distances, expected, rtol=1e-9, atol=0)]
-
-    ours = _trial(lambda: lambda: [distance(*pair) for pair in placed], agreeing)
-    times = race(ours, [("python-fcl", _trial(their_queries, agreeing))], rounds)
-    return {name: seconds / len(apart) for name, seconds in times.items()}
+    def queries(self, model: Any, poses: Poses, kind: str) -> Callable[[], list[float]]:
+        """The call that asks about each two poses. `kind` is "Collision" or "Distance"."""
+        module = self.module
+        ask, request = module.distance if kind == "Distance" else module.collide, getattr(module, f"{kind}Request")()
+        posed = [module.CollisionObject(model, self.transform(turn, shift)) for shift, turn in poses]
+        calls = [(a, b, request, getattr(module, f"{kind}Result")()) for a, b in _in_twos(posed)]
+        return lambda: [ask(*call) for call in calls]
 
 
-def _race_meshes(vertices: Floats, faces: Ints, rounds: int) -> tuple[Times, Times, Times]:
-    fcl = require("fcl")
+def _in_twos(items: list[Any]) -> list[tuple[Any, Any]]:
+    return list(zip(items[::2], items[1::2], strict=True))
 
-    def their_model() -> Any:
+
+def _mesh_libraries(vertices: Floats, faces: Ints) -> Iterator[MeshLibrary]:
+    def fcl_model() -> Any:
         model = fcl.BVHModel()
         model.beginModel(len(vertices), len(faces))
         model.addSubModel(vertices, faces)
         model.endModel()
         return model
 
+    def coal_model() -> Any:
+        model = coal.BVHModelOBBRSS()
+        model.beginModel(len(faces), len(vertices))
+        model.addVertices(vertices)
+        model.addTriangles(faces)
+        model.endModel()
+        return model
+
+    with suppress(ImportError):
+        fcl = require("fcl")
+        yield MeshLibrary("python-fcl", fcl, fcl_model, fcl.Transform)
+    with suppress(ImportError):
+        coal = import_module("coal")
+        yield MeshLibrary("coal", coal, coal_model, coal.Transform3s)
+
+
+def _our_queries(ask: Callable[[Shape, Shape], Any], mesh: Mesh, poses: Poses) -> Callable[[], list[Any]]:
+    calls = _in_twos([mesh.placed(*pose) for pose in poses])
+    return lambda: [ask(*call) for call in calls]
+
+
+def _race_meshes(vertices: Floats, faces: Ints, rounds: int) -> Iterator[Times]:
+    """Building a hierarchy, one question of touch, and one distance."""
+
     def our_model() -> Mesh:
         mesh = Mesh(vertices, faces)
-        intersects(mesh, mesh, max_depth=0)  # the first use builds the hierarchy
+        intersects(mesh, mesh, max_depth=0)  # The first use builds the hierarchy.
         return mesh
 
-    poses = _poses(vertices, 0.4)  # near: some touch, and others only just miss
-    request = fcl.CollisionRequest()
+    def as_pairs(chosen: Any) -> Ints:
+        return np.arange(2 * len(chosen)).reshape(-1, 2)[np.array(chosen, bool)]
 
-    def their_queries(model: Any) -> Callable[[], list[bool]]:
-        posed = [fcl.CollisionObject(model, fcl.Transform(turn, shift)) for shift, turn in poses]
-        calls = [(a, b, request, fcl.CollisionResult()) for a, b in zip(posed[::2], posed[1::2], strict=True)]
-        return lambda: [fcl.collide(*call) > 0 for call in calls]
+    def race_queries(ask: Callable[..., Any], kind: str, poses: Poses, finish: Callable[[Any], Ints]) -> Times:
+        theirs = [(each.name, _trial(partial(each.queries, each.build(), poses, kind), finish)) for each in libraries]
+        times = race(_trial(partial(_our_queries, ask, mesh, poses), finish), theirs, rounds)
+        return {name: seconds / (len(poses) // 2) for name, seconds in times.items()}
 
-    def our_queries(mesh: Mesh) -> Callable[[], list[bool]]:
-        posed = [mesh.placed(shift, turn) for shift, turn in poses]
-        calls = list(zip(posed[::2], posed[1::2], strict=True))
-        return lambda: [intersects(*call) for call in calls]
+    def their_hits(library: MeshLibrary, model: Any) -> Ints:
+        return as_pairs(library.queries(model, near, "Collision")())
 
-    def as_pairs(hits: list[bool]) -> Ints:
-        return np.arange(len(poses)).reshape(-1, 2)[hits]
+    libraries, mesh = list(_mesh_libraries(vertices, faces)), our_model()
+    near = _poses(vertices, 0.4)  # Some of these touch, and others only just miss.
+    builds = [(each.name, timed(each.build, partial(their_hits, each))) for each in libraries]
+    yield race(timed(our_model, lambda built: as_pairs(_our_queries(intersects, built, near)())), builds, rounds)
+    yield race_queries(intersects, "Collision", near, as_pairs)
 
-    their_build = _trial(lambda: their_model, lambda model: as_pairs(their_queries(model)()))
-    our_build = _trial(lambda: our_model, lambda mesh: as_pairs(our_queries(mesh)()))
-    theirs = _trial(partial(their_queries, their_model()), as_pairs)
-    ours = _trial(partial(our_queries, our_model()), as_pairs)
-    built, asked = (race(a, [("python-fcl", b)], rounds) for a, b in ((our_build, their_build), (ours, theirs)))
-    measured = _race_distances(our_model(), their_model(), rounds)
-    return built, {name: seconds / POSES for name, seconds in asked.items()}, measured
+    # These run from near to far. Poses that touch are left out, since they need no search for a distance.
+    spread = _in_twos(_poses(vertices, np.geomspace(0.4, 4, POSES)))
+    apart = [pose for a, b in spread if not intersects(mesh.placed(*a), mesh.placed(*b)) for pose in (a, b)]
+    expected = _our_queries(distance, mesh, apart)()
+    yield race_queries(distance, "Distance", apart, lambda found: as_pairs(np.isclose(found, expected, 1e-9, 0)))
+
+
+def read_mesh(path: str | None) -> tuple[Floats, Ints]:
+    """The vertices and faces of a file, or of the generated stand-in."""
+    if path is None:
+        return teapot(46)
+    loaded = trimesh.load_mesh(path, process=False)
+    return np.array(loaded.vertices), np.array(loaded.faces)
 
 
 def shape_races(geojson: str | None, mesh: str | None, rounds: int) -> dict[str, Times]:
     """All intersecting regions, a mesh's hierarchy and two mesh queries. Stand-ins replace missing files."""
     regions = _generated_regions() if geojson is None else _read_regions(geojson)
-    if mesh is None:
-        vertices, faces = teapot(46)
-    else:
-        loaded = trimesh.load_mesh(mesh, process=False)
-        vertices, faces = np.array(loaded.vertices), np.array(loaded.faces)
+    vertices, faces = read_mesh(mesh)
     built, asked, measured = _race_meshes(vertices, faces, rounds)
     return {
-        f"all intersecting pairs of {len(regions):,} regions": _race_regions(regions, rounds),
-        f"hierarchy of {len(faces):,} triangles": built,
-        f"yes or no for two meshes of {len(faces):,} triangles": asked,
-        f"distance of two meshes of {len(faces):,} triangles": measured,
+        f"All intersecting pairs of {len(regions):,} regions": _race_regions(regions, rounds),
+        f"The hierarchy of {len(faces):,} triangles": built,
+        "Whether two such meshes touch": asked,
+        "Their distance": measured,
     }

@@ -3,7 +3,9 @@
 The work is the pairs of edges, and of vertices and faces, whose swept boxes touch and that share no vertex.
 """
 
+from collections.abc import Callable
 from functools import cache, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +20,7 @@ from collisionlab.experiments.verify import PairSet
 from collisionlab.extras import require
 from collisionlab.scenes.cloth import boxes_around, pleated_cloth
 
-from .race import of_two_sets, race
+from .race import Times, Trial, of_two_sets, race
 
 BROAD_PHASES = ("LBVH", "SweepAndPrune", "HashGrid", "SpatialHash")
 
@@ -75,29 +77,59 @@ def true_candidates(step: TimeStep) -> list[Ints]:
     return [pairs_of(step.edges), of_two_sets(pairs_of(both, category=kind, mask=3 - kind) - [0, count])]
 
 
-def step_race(step: TimeStep, rounds: int) -> dict[str, float]:
-    ipctk, right = require("ipctk"), true_candidates(step)
+def _ipctk(
+    step: TimeStep, broad_phase: str, read: Callable[[Any], list[Ints]], right: Callable[[], list[Ints]]
+) -> tuple[Callable[[], tuple[Any, float]], Trial]:
+    """ipctk's search with its time, and the same as a trial, which gives those of the `right` pairs that it finds.
+
+    It rounds its boxes outward, and may report more. Reading its candidates is slow, so that is done once.
+    """
+    ipctk = require("ipctk")
     ipctk.set_num_threads(1)
     before, after = np.asfortranarray(step.before), np.asfortranarray(step.after)
-    mesh = ipctk.CollisionMesh(before, *(np.asfortranarray(cells, np.int32) for cells in (step.edges, step.faces)))
 
+    @cache
+    def mesh() -> Any:
+        return ipctk.CollisionMesh(before, *(np.asfortranarray(cells, np.int32) for cells in (step.edges, step.faces)))
+
+    def search() -> tuple[Any, float]:
+        found = ipctk.Candidates()
+        return found, stopwatch(None, partial(found.build, mesh(), before, after, 0.0, getattr(ipctk, broad_phase)()))[
+            1
+        ]
+
+    @cache
+    def confirmed() -> list[Ints]:
+        lists = zip(right(), read(search()[0]), strict=True)
+        return [pairs[np.isin(pairs @ [1 << 32, 1], theirs @ [1 << 32, 1])] for pairs, theirs in lists]
+
+    return search, lambda: (confirmed(), search()[1])
+
+
+def _ids(candidates: Any, *names: str) -> Ints:
+    return np.column_stack([np.fromiter(map(attrgetter(name), candidates), np.int64) for name in names])
+
+
+def ipctk_on_boxes(low: Floats, high: Floats, right: Callable[[], Ints]) -> Trial:
+    """A box is the path of a lone vertex from its low corner to its high corner."""
+
+    def read(found: Any) -> list[Ints]:
+        return [np.sort(_ids(found.vv_candidates, "vertex0_id", "vertex1_id"))]
+
+    step = TimeStep(low, high, np.empty((0, 2), np.int64), np.empty((0, 3), np.int64))
+    return _ipctk(step, "LBVH", read, lambda: [right()])[1]
+
+
+def step_race(step: TimeStep, rounds: int) -> Times:
     def ours() -> tuple[list[Ints], float]:
         (edges, faces), seconds, _ = stopwatch(None, partial(candidates, step))
         return [edges, of_two_sets(faces)], seconds
 
-    def search(name: str) -> tuple[Any, float]:
-        found = ipctk.Candidates()
-        return found, stopwatch(None, partial(found.build, mesh, before, after, 0.0, getattr(ipctk, name)()))[1]
+    def read(found: Any) -> list[Ints]:
+        edges = np.sort(_ids(found.ee_candidates, "edge0_id", "edge1_id"))
+        return [edges, of_two_sets(_ids(found.fv_candidates, "vertex_id", "face_id"))]
 
-    @cache
-    def confirmed(name: str) -> list[Ints]:
-        """It rounds its boxes outward, and may report more. Reading its objects is slow, so that is done once."""
-        found = search(name)[0]
-        edges = [min(c.edge0_id, c.edge1_id) << 32 | max(c.edge0_id, c.edge1_id) for c in found.ee_candidates]
-        keys: Any = edges, of_two_sets(np.array([(c.vertex_id, c.face_id) for c in found.fv_candidates])) @ [1 << 32, 1]
-        return [pairs[np.isin(pairs @ [1 << 32, 1], each)] for pairs, each in zip(right, keys, strict=True)]
-
-    best = min(BROAD_PHASES, key=lambda name: search(name)[1])
-    return race(
-        ours, [(f"ipctk {best}", lambda: (confirmed(best), search(best)[1]))], rounds, list(map(PairSet.of, right))
-    )
+    right = true_candidates(step)
+    ways = {name: _ipctk(step, name, read, lambda: right) for name in BROAD_PHASES}
+    best = min(ways, key=lambda name: ways[name][0]()[1])
+    return race(ours, [(f"ipctk {best}", ways[best][1])], rounds, list(map(PairSet.of, right)))

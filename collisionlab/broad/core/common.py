@@ -8,9 +8,9 @@ from ...kernels import inline
 from .filters import Activity
 
 ACTIVE, PASSIVE, INACTIVE = (int(state) for state in Activity)
-FREE = 3  # the activity of a row that holds no object
-NONE = -1  # no object, no node
-ROOT = 0  # the first node of a tree
+FREE = 3  # The activity of a row that holds no object.
+NONE = -1  # This stands for no object, or no node.
+ROOT = 0  # The first node of a tree.
 
 
 @inline

@@ -1,4 +1,4 @@
-"""Who may meet whom: activity, the category and mask bit sets, and shared values."""
+"""The filters that decide which objects may be a pair: activity, the category and mask bit sets, and shared values."""
 
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -27,10 +27,10 @@ class Filters(NamedTuple):
     """What a search asks about two boxes i and j that touch. An empty array drops nothing."""
 
     activity: States
-    bits: Bits  # (n, 2): category and mask
-    shared_i: Ints  # a row of values for each i; two boxes with a value in common make no pair
+    bits: Bits  # The category and the mask of each box.
+    shared_i: Ints  # A row of values for each i; two boxes with a value in common make no pair.
     shared_j: Ints
-    self_join: bool  # whether i and j are ids of one set. If not, i is the row of a query
+    self_join: bool  # Whether i and j are ids of one set. If not, i is the row of a query.
 
 
 NO_STATES, NO_BITS, NO_SHARED = np.empty(0, np.uint8), np.empty((0, 2), np.uint64), np.empty((0, 0), np.int64)
@@ -53,12 +53,17 @@ def share_a_value(a: Ints, b: Ints) -> bool:
 
 
 @inline
+def bits_agree(a: Bits, b: Bits) -> bool:
+    """Each is a category and a mask, and each category must share a bit with the other's mask."""
+    return (a[0] & b[1] != 0) & (b[0] & a[1] != 0)
+
+
+@inline
 def allowed(filters: Filters, i: int, j: int) -> bool:
     """Whether masks and shared values let two boxes be a pair."""
     agree, row_i, row_j = True, np.uint64(i), np.uint64(j)
     if len(filters.bits):
-        bits = filters.bits
-        agree = ((bits[row_i, 0] & bits[row_j, 1]) != 0) & ((bits[row_j, 0] & bits[row_i, 1]) != 0)
+        agree = bits_agree(filters.bits[row_i], filters.bits[row_j])
     if filters.shared_i.shape[1] and filters.shared_j.shape[1]:
         agree &= not share_a_value(filters.shared_i[row_i], filters.shared_j[row_j])
     return agree
@@ -69,7 +74,7 @@ def _integers(name: str, values: Any, count: int) -> Bits:
     if getattr(getattr(values, "dtype", None), "kind", "O") in "iu":
         array = np.asarray(values).astype(np.uint64)
     else:
-        items = np.asarray(values, dtype=object)  # any other dtype would round [1 << 63, 1] or hide a bool
+        items = np.asarray(values, dtype=object)  # Any other dtype would round [1 << 63, 1] or hide a bool.
         for item in items.flat:
             if isinstance(item, bool) or not isinstance(item, int | np.integer):
                 raise TypeError(f"{name} takes integers, not {type(item).__name__} ({item!r:.40})")
@@ -110,8 +115,8 @@ def as_shared(values: Any, count: int, name: str = "skip_sharing") -> Ints:
         raise ValueError(f"{name} has masked values; in their place, repeat another value of the row")
     try:
         array = np.asarray(values)
-        if array.dtype.kind in "fO":  # A table's nullable or mixed integers convert exactly only one by one.
-            array = np.array(np.asarray(values, object).tolist())
+        if array.dtype.kind == "O":  # A table of nullable integers arrives as Python objects.
+            array = np.array(array.tolist())
     except ValueError:
         raise ValueError(f"{name} needs rows of one length; fill a short row by repeating one of its values") from None
     if array.ndim not in (1, 2) or len(array) != count:

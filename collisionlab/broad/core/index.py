@@ -18,32 +18,32 @@ from ...boxes import MAX_COORDINATE, Floats, Ints, as_boxes, boxes_overlap
 from ...interrupts import uninterruptible
 from ...kernels.log import Log
 from ...kernels.stack import pack, unpack
+from ...points import as_points
 from ..bvh_build import Tree
 from ..nearest import Nearest, SearchTree, best_build, find_nearest, search_tree
 from .common import ACTIVE, PASSIVE
 from .filters import FOR_QUERIES, Bits, Filters
-from .points import as_points
 from .store import Store
 from .structure import Layout, Structure
 from .tasks import MAX_PAIRS, as_workers, result_of, room_for, run
 from .workspace import BOX_TESTS, NO_LIMIT, Task, new_workspace
 
 NO_PAIRS = np.empty((0, 2), np.int64)
-_CHANGED, _UPDATED, _SEARCHED = range(3)  # what happened to an index last
+_CHANGED, _UPDATED, _SEARCHED = range(3)  # What happened to an index last.
 
 
 @dataclass(frozen=True)
 class Stats:
-    """The work of an index's last call. Changes are only noted at first: the next search pays."""
+    """The work of an index's last call. Changes are only recorded at first, and the next search does their work."""
 
-    box_tests: int = 0  # looks at a pair of objects
-    node_visits: int = 0  # looks at a node, a cell or a band
-    swaps: int = 0  # steps of an insertion sort
-    splits: int = 0  # quadtree nodes that got children
-    refits: int = 0  # hierarchy nodes whose box was computed anew
-    rebuilds: int = 0  # lists, grids or trees made from scratch
-    insertions: int = 0  # objects put into a dynamic tree, also after leaving their fat box
-    rotations: int = 0  # of a dynamic tree
+    box_tests: int = 0  # Comparisons of two objects.
+    node_visits: int = 0  # Comparisons with a node, a cell or a band.
+    swaps: int = 0  # Steps of an insertion sort.
+    splits: int = 0  # Quadtree nodes that got children.
+    refits: int = 0  # Hierarchy nodes whose box was computed anew.
+    rebuilds: int = 0  # Lists, grids or trees made from scratch.
+    insertions: int = 0  # Objects put into a dynamic tree, also after leaving their fat box.
+    rotations: int = 0  # Rotations in a dynamic tree.
 
 
 class Index(ABC):
@@ -78,11 +78,11 @@ class Index(ABC):
         margin = between("margin", margin, 0, MAX_COORDINATE)
         self._store = Store(boxes, activity, category, mask, skip_sharing, margin)
         self._configure(**options)
-        self._single_use = _single_use  # then the boxes need no copy
+        self._single_use = _single_use  # An index that is used once needs no copy of the boxes.
         if not _single_use:
             self._store.reserve(self._store.size)
         self._work = new_workspace(0, self._store.filters)
-        self._search_trees: dict[int, SearchTree] = {}  # by activity
+        self._search_trees: dict[int, SearchTree] = {}  # There is one for each activity.
         self._built, self._last = False, _CHANGED
         self._lock = threading.RLock()
 
@@ -163,7 +163,7 @@ class Index(ABC):
 
         Ties go to the lowest id. Where the boxes run out, the id is -1 and the distance is infinite.
         """
-        points, k = as_points(points, self._store.dim), whole_number("k", k, 1)
+        points, k = as_points("points", points, (self._store.dim,), least=0, copy=False), whole_number("k", k, 1)
         with self._lock:
             self.search_trees(len(points))
             found, tasks = find_nearest(points, k, [self._search_trees[state] for state in (PASSIVE, ACTIVE)])

@@ -19,7 +19,7 @@ from .structure import Layout
 from .tasks import over_rows
 from .workspace import REBUILDS, Task
 
-SCANS_PER_BUILD = 20  # plain passes over the active objects that cost about as much as building their partition
+SCANS_PER_BUILD = 20  # So many plain passes over the active objects cost about as much as building their partition.
 
 
 class Partition(ABC):
@@ -63,10 +63,11 @@ class PartitionedIndex(Index):
     def _build_static(self) -> None:
         store = self._store
         self._static = self._partition(store.with_activity(PASSIVE) if len(store.active) < store.size else NO_IDS)
-        self._static_row = NO_IDS  # of each id, made when the first is removed
+        self._static_row = NO_IDS  # The row of each id. It is made when the first object is removed.
         self._recent: Partition | None = None
         self._upkeep = 0
-        self._lone_tasks: list[Task] = []  # a lone player's are kept: making them is a fifth of its frame
+        # The tasks of a lone active object are kept, because making them is a fifth of its frame.
+        self._lone_tasks: list[Task] = []
 
     def _update(self, changed: Ints, only_movers: bool) -> None:
         self._moved, self._scans = True, 0
@@ -98,7 +99,8 @@ class PartitionedIndex(Index):
         rows = self._static_row[changed]
         rows = rows[rows != NONE]
         ids[rows] = self._static_row[changed] = NONE
-        self._upkeep += 2 * len(rows)  # dead rows slow every search, so half a partition of them is enough
+        # Removed rows slow every search, so a partition is rebuilt when half of it is removed.
+        self._upkeep += 2 * len(rows)
 
     def _active_partition(self) -> Partition | None:
         if not self._active or (self._moved and not self._active.update(self._store.boxes, self._work.counters)):

@@ -5,8 +5,8 @@ import numpy as np
 from ...boxes import Floats, Ints
 from ...kernels import inline, kernel
 
-_STRIDE = 2_654_435_761  # a prime: stepping by it never falls into the rhythm of a tile map's rows
-OUTLIER = 16  # a value this many times the mean of its fellows is left out
+_STRIDE = 2_654_435_761  # Stepping by a large prime never falls into the rhythm of a tile map's rows.
+OUTLIER = 16  # A value that is this many times the mean is left out.
 
 
 @inline
@@ -35,7 +35,7 @@ def typical(values: Floats) -> float:
 
 
 @inline
-def middle(values: Floats) -> float:
+def rough_median(values: Floats) -> float:
     """The median of the first nine values."""
     count = min(len(values), 9)
     best = np.inf

@@ -26,9 +26,9 @@ from .filters import (
 
 NO_IDS = np.empty(0, np.int64)
 _DEFAULT_BITS = np.array([1, ALL_BITS], np.uint64)
-_BOOLS = {bool, np.bool_}  # among integers, NumPy would take them for 0 and 1
+_BOOLS = {bool, np.bool_}  # Among integers, NumPy would take them for 0 and 1.
 _ALLOWED = AABB(*[-MAX_COORDINATE] * 3, *[MAX_COORDINATE] * 3)
-_CHANGED, _SEEN = 1, 2  # bits of Store._flags
+_CHANGED, _SEEN = 1, 2  # These are the bits of Store._flags.
 
 
 @kernel
@@ -71,7 +71,8 @@ def _move(ids: Ints, boxes: Floats, target: Floats, activity: States, flags: Sta
     good = _first_bad_id(ids, activity, flags) == NONE
     for row in range(len(boxes)):
         box = aabb(boxes, row)
-        good &= contains(_ALLOWED, box) & overlaps(box, box)  # with NaN or low > high, it misses itself
+        # A box with NaN, or with low > high, fails the test against itself.
+        good &= contains(_ALLOWED, box) & overlaps(box, box)
     if not good:
         return NONE
     for row in range(len(ids)):
@@ -111,10 +112,10 @@ class Store:
     """Checks every change before it makes it, and remembers it until the structure catches up."""
 
     def __init__(self, boxes: ArrayLike, activity: Any, category: Any, mask: Any, shared: Any, margin: float) -> None:
-        self.given = as_boxes(boxes)  # the caller's own array, until reserve() copies it
-        self.size, self.dim = len(self.given), self.given.shape[1] // 2  # ids below size have been handed out
+        self.given = as_boxes(boxes)  # This is the caller's own array, until reserve() copies it.
+        self.size, self.dim = len(self.given), self.given.shape[1] // 2  # The ids below `size` have been handed out.
         self.margin = margin
-        self.boxes = with_margin(self.given, margin)  # what the methods see
+        self.boxes = with_margin(self.given, margin)  # These are the boxes that the methods see.
         self.activity = as_activity(activity, self.size)
         self._shares = shared is not None
         shared = as_shared(shared, self.size) if self._shares else NO_SHARED
@@ -122,7 +123,7 @@ class Store:
         self.active = np.arange(self.size) if activity is None else self.with_activity(ACTIVE)
         self.free: list[int] = []
         self.change_count = 0
-        self.regrouped = False  # whether an object came, went or changed its activity
+        self.regrouped = False  # Whether an object came, went or changed its activity.
         self._changed, self._flags = NO_IDS, NO_STATES
 
     def _set_filters(self, bits: Bits, shared: Ints) -> None:
@@ -162,7 +163,7 @@ class Store:
                 self._known(ids)
                 raise ValueError(f"move got {len(ids)} ids but {len(boxes)} boxes")
         count = _move(ids, boxes, self.given, self.activity, self._flags, self._changed, self.change_count)
-        if count == NONE:  # one of these raises, with the cause
+        if count == NONE:  # One of these two checks raises an error that names the cause.
             as_boxes(boxes)
             self._known(ids)
         self.change_count = count

@@ -32,8 +32,8 @@ class _Snapshot:
 class Layout(_Snapshot):
     """One list, grid or tree. By itself it is brute force's plain row of objects."""
 
-    ids: Ints  # its objects, in its own order
-    region: ClassVar[str] = ""  # what one of `regions` is called
+    ids: Ints  # Its objects, in its own order.
+    region: ClassVar[str] = ""  # What one of `regions` is called.
 
     def regions(self, boxes: Floats) -> Floats:
         """Its cells, nodes or bands as boxes, given the boxes of all objects."""
@@ -54,7 +54,7 @@ class ListLayout(Layout):
 
 @dataclass(frozen=True, eq=False)
 class EndpointLayout(ListLayout):
-    ends: Ints  # in ascending order: id for a box's low end, and ~id for its high end
+    ends: Ints  # The endpoints in ascending order: id for a box's low end, and ~id for its high end.
 
     def positions(self, boxes: Floats) -> Floats:
         return endpoint_positions(boxes, self.ends, self.axis)
@@ -70,15 +70,11 @@ class TreeLayout(Layout):
     """One row a node, numbered as in the log. A row that is not in `nodes` is unused."""
 
     boxes: Floats
-    bounds: Floats  # what a search tests: `boxes`, or more in a loose quadtree
+    bounds: Floats  # The boxes that a search tests. They are larger than `boxes` in a loose quadtree.
     parent: Ints  # NONE for the root
     root: int
-    homes: Ints  # the node of each of `ids`
+    homes: Ints  # The node of each of `ids`.
     region = "node"
-
-    @property
-    def reach(self) -> Floats:
-        return self.bounds
 
     @property
     def depth(self) -> Ints:
@@ -123,10 +119,10 @@ class DynamicTreeLayout(TreeLayout):
 class GridLayout(Layout):
     """One row an entry: an object in a cell."""
 
-    per_unit: float  # 1 / cell size
-    entries: Ints  # ids
-    codes: Ints  # the cell, as the log names it
-    cells: Floats  # the cell, as a box
+    per_unit: float  # The number of cells per unit of length.
+    entries: Ints  # The id of each entry's object.
+    codes: Ints  # The cell, as the log names it.
+    cells: Floats  # The cell, as a box.
     region = "occupied cell"
 
     def regions(self, boxes: Floats) -> Floats:
@@ -135,9 +131,9 @@ class GridLayout(Layout):
 
 @dataclass(frozen=True, eq=False)
 class BandLayout(Layout):
-    axis: int  # the swept one
-    cuts: tuple[tuple[int, float], ...]  # each axis that is cut into bands, with its bands per unit of length
-    entries: Ints  # ids in the order of the sweep; a box is there once for each of its bands
+    axis: int  # The swept axis.
+    cuts: tuple[tuple[int, float], ...]  # Each axis that is cut into bands, with its bands per unit of length.
+    entries: Ints  # The ids in the order of the sweep. A box is there once for each of its bands.
     region = "band"
 
     def regions(self, boxes: Floats) -> Floats:
@@ -153,15 +149,15 @@ class Structure(_Snapshot):
     """An index at one moment. The arrays have one row an id; a removed id has the activity `FREE`."""
 
     method: str
-    boxes: Floats  # as they were given
-    widened: Floats  # as the method sees them, with the margin in the high corner
+    boxes: Floats  # The boxes as they were given.
+    widened: Floats  # The boxes as the method sees them, with the margin in the high corner.
     margin: float
     activity: States
-    bits: Bits  # category and mask; no rows while every object has the defaults
-    shared: Ints  # skip_sharing; no columns without it
-    layouts: tuple[Layout, ...]  # those of active objects first
-    pairs: Ints | None  # with `steps`: the result of the search
-    log: Log | None  # with `steps`: those of catching up and of the search
+    bits: Bits  # The categories and masks. There are no rows while every object has the defaults.
+    shared: Ints  # The values of `skip_sharing`. There are no columns without it.
+    layouts: tuple[Layout, ...]  # Those of active objects come first.
+    pairs: Ints | None  # The result of the search, if `steps` was given.
+    log: Log | None  # The steps of the update and of the search, if `steps` was given.
 
     def layout_of(self, i: int) -> Layout:
         return next(layout for layout in self.layouts if i in layout.ids)

@@ -5,7 +5,7 @@ How a search is cut into tasks depends on the scene alone, so rows and counts do
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -19,10 +19,11 @@ from .filters import Filters
 from .workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, new_workspace
 
 MAX_PAIRS = 50_000_000
-SMALLEST_CHUNK, LARGEST_CHUNK = 2048, 131_072  # items: far more than a call costs, and few enough to run twice
-QUICK = 4  # times as many items, where they take the kernel very little time
-LARGE_RESULT = 1 << 20  # pairs
-ROOM_PER_BOX = 20  # pairs in a fresh result buffer: rarely too little
+# A task has enough items to outweigh the cost of a call, and few enough to be run twice.
+SMALLEST_CHUNK, LARGEST_CHUNK = 2048, 131_072
+QUICK = 4  # A task has this many times more items if each takes the kernel very little time.
+LARGE_RESULT = 1 << 20  # A result with so many pairs is handed over without a copy.
+ROOM_PER_BOX = 20  # A fresh result buffer has room for so many pairs for each box, which is rarely too little.
 
 Result = TypeVar("Result")
 
@@ -37,25 +38,23 @@ def as_workers(workers: Any) -> int:
     return count if count > 0 else cores
 
 
-def _chunks(count: int, least: int) -> Iterator[tuple[int, int]]:
-    pieces = min(count // least, max(8, count // LARGEST_CHUNK))
+def _chunks(count: int, quick: bool) -> Iterable[tuple[int, int]]:
+    """The start and the stop of each task's items."""
+    pieces = count // (QUICK * SMALLEST_CHUNK if quick else SMALLEST_CHUNK)
+    if pieces < 2:
+        return [(0, count)]
+    pieces = min(pieces, max(8, count // LARGEST_CHUNK))
     return pairwise(count * piece // pieces for piece in range(pieces + 1))
 
 
 def over_range(kernel: Callable[..., None], count: int, *arguments: Any, quick: bool = False) -> list[Task]:
     """Tasks that call `kernel(start, stop, *arguments, work)` for the items 0 to `count`."""
-    least = QUICK * SMALLEST_CHUNK if quick else SMALLEST_CHUNK
-    if count < 2 * least:
-        return [partial(kernel, 0, count, *arguments)]
-    return [partial(kernel, start, stop, *arguments) for start, stop in _chunks(count, least)]
+    return [partial(kernel, start, stop, *arguments) for start, stop in _chunks(count, quick)]
 
 
 def over_rows(kernel: Callable[..., None], rows: Ints, *arguments: Any, quick: bool = False) -> list[Task]:
     """Tasks that call `kernel(some rows, *arguments, work)`."""
-    least = QUICK * SMALLEST_CHUNK if quick else SMALLEST_CHUNK
-    if len(rows) < 2 * least:
-        return [partial(kernel, rows, *arguments)]
-    return [partial(kernel, rows[start:stop], *arguments) for start, stop in _chunks(len(rows), least)]
+    return [partial(kernel, rows[start:stop], *arguments) for start, stop in _chunks(len(rows), quick)]
 
 
 @uninterruptible
@@ -125,10 +124,10 @@ def run(tasks: list[Task], work: Workspace, limit: int, workers: int = 1) -> Wor
         count = work.counters.item(PAIRS)
         if count > limit:
             raise _refuse(limit)
-        wanted = count + 2 * (count - stored) if done < len(tasks) else count  # with room for the next task's
-        if wanted >= len(work.pairs) <= limit:
-            projected = max(count * len(tasks) // done, wanted)
-            work = _with_room(min(3 * projected, limit) + 1, work, task, stored)  # copying again would cost more
+        # Growing early copies few pairs, and growing by much makes a second copy rare.
+        projected = count * len(tasks) // done
+        if projected >= len(work.pairs) <= limit:
+            work = _with_room(min(3 * projected, limit) + 1, work, task, stored)
         stored = count
     return work
 
@@ -151,7 +150,7 @@ def _run_on_threads(tasks: list[Task], work: Workspace, limit: int, workers: int
             raise _refuse(limit)
         own = run([task], new_workspace(max(len(work.pairs) // len(tasks), 2 * max(counts)) + 1, work.filters), limit)
         counts.append(own.counters.item(PAIRS))
-        return result_of(own), own.counters[BOX_TESTS:]
+        return own.pairs[: own.counters[PAIRS]], own.counters[BOX_TESTS:]
 
     shares, all_counters = zip(*run_in_parallel([partial(run_alone, task) for task in tasks], workers), strict=True)
     work.counters[BOX_TESTS:] += sum(all_counters)

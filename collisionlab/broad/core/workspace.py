@@ -14,17 +14,17 @@ from .common import PASSIVE
 from .filters import Filters, allowed
 from .steps import Step
 
-# Places in Workspace.counters. From BOX_TESTS on, they are the fields of Stats.
+# These are the indices into Workspace.counters. From BOX_TESTS on, they are the fields of Stats.
 PAIRS, LIMIT, BOX_TESTS, NODE_VISITS, SWAPS, SPLITS, REFITS, REBUILDS, INSERTIONS, ROTATIONS = range(10)
 COUNTER_COUNT = 10
 NO_LIMIT = 2**62
-STACK_SIZE = 2048  # enough for all but very wide or very deep trees
+STACK_SIZE = 2048  # This is enough for all but very wide or very deep trees.
 
 
 class Workspace(NamedTuple):
     """Kernels count every pair but store only those that fit. `tasks.py` makes room for the rest."""
 
-    pairs: Ints  # (room, 2)
+    pairs: Ints  # The buffer for the result, with two columns.
     counters: Ints
     stack: Ints
     filters: Filters
@@ -34,7 +34,7 @@ class Workspace(NamedTuple):
         return self if size <= len(self.stack) else self._replace(stack=np.empty(size, np.int64))
 
 
-Task = Callable[[Workspace], None]  # a share of a search. A second run must report the same
+Task = Callable[[Workspace], None]  # A task is one share of a search. If it runs twice, it must report the same pairs.
 
 
 def new_workspace(room: int, filters: Filters) -> Workspace:

@@ -3,8 +3,6 @@
 Converting boxes to a peer's format, and dropping the self pairs and mirrored pairs it returns, is not timed.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
@@ -99,37 +97,6 @@ def rtree(prepared: tuple[Ints, Floats, Floats], capacity: int = 32) -> Any:
 def _from_counts(found: tuple[Ints, Ints]) -> Ints:
     ids, counts = found
     return once_each((np.repeat(np.arange(len(counts)), counts.astype(np.int64)), ids))
-
-
-@dataclass(frozen=True)
-class Peer:
-    name: str
-    module: str
-    settings: tuple[dict[str, Any], ...]
-    function: Callable[..., Any] | None = None
-    prepare: Callable[[Floats], Any] | None = None
-    finish: Callable[[Any], Ints] = once_each
-
-    def contenders(self) -> Iterator[Contender]:
-        """The peer from scratch, once for each of its settings."""
-        for options in self.settings if self.function else ():
-            assert self.function
-            yield Contender(self.function, options, name=self.name, prepare=self.prepare, finish=self.finish)
-
-
-_PACKINGS = tuple({"node_size": size, "sort": sort} for size in (8, 4, 16) for sort in ("hilbert", "str"))
-_CAPACITIES = tuple({"node_capacity": size} for size in (10, 4, 20))
-PEERS = (
-    Peer("geoindex-rs", "geoindex_rs", _PACKINGS, geoindex, as_columns),
-    Peer("shapely", "shapely", _CAPACITIES, strtree, as_geometries),
-    Peer("scipy", "scipy", ({"leafsize": 16}, {"leafsize": 8}), kdtree, _centres),
-    Peer("rtree", "rtree", ({"capacity": 32}, {"capacity": 16}), rtree, _low_and_high, _from_counts),
-    Peer("pymunk", "pymunk", ({},)),  # a physics step has no call from scratch
-)
-
-
-def installed_peers() -> list[Peer]:
-    return [peer for peer in PEERS if find_spec(peer.module)]
 
 
 CONTENDERS = {  # They are listed by the module that they need, with their usual best settings.
