@@ -21,7 +21,8 @@ def _first_query(boxes: Floats) -> Floats:
     """The very centre is the worst place in either tree, so the query starts on a box a little to one side."""
     middles = draw.centers(boxes)
     nearest = middles[np.linalg.norm(middles - np.quantile(middles, 0.42, axis=0), axis=1).argmin()]
-    return np.ravel([nearest - 2 * box_side(boxes), nearest + 2 * box_side(boxes)])
+    half = 1.25 * box_side(boxes)  # A small query is picked up before the boxes under it.
+    return np.ravel([nearest - half, nearest + half])
 
 
 def search_view(
