@@ -63,8 +63,8 @@ def _edges(boxes: Floats, comparisons: list[Comparison]) -> Iterator[Floats]:
                 yield edge
 
 
-def _line_of(step: TraceStep | None) -> str:
-    return f"line {step.lines[0][1]}" if step and step.lines else "a library"
+def _line_of(step: TraceStep) -> str:
+    return f"line {step.lines[0][1]}" if step.lines else "the call itself"
 
 
 def _variables(step: TraceStep) -> str:
@@ -117,18 +117,18 @@ def _draw_step(p: Pen, boxes: Floats, step: TraceStep) -> list[str]:
 def _last_comparison(trace: Trace, pair: tuple[int, ...]) -> tuple[str, TraceStep | None]:
     for number, step in reversed(list(enumerate(trace.steps, 1))):
         if not step.sort and pair in step.pairs:
-            return f"last compared in step {number}, on {_line_of(step)}", step
+            return f"last compared in step {number}, in {_line_of(step)}", step
     return "never compared", None
 
 
 def _draw_result(p: Pen, boxes: Floats, trace: Trace, name: str) -> tuple[list[str], TraceStep | None]:
     """Draw how the run ended. Returns the notes on it, and the step whose line is most likely at fault."""
     if trace.was_stopped and trace.last:
-        p.say(f"{name} does not finish, and was stopped on {_line_of(trace.last)}")
+        p.say(f"{name} does not finish, and was stopped in {_line_of(trace.last)}")
         advice = f"It ran {trace.limit:,} lines and comparisons. Look for a loop that never ends."
         return [advice, _variables(trace.last)], trace.last
     if trace.error and trace.last:
-        p.say(f"{name} raised {type(trace.error).__name__} on {_line_of(trace.last)}")
+        p.say(f"{name} raised {type(trace.error).__name__} in {_line_of(trace.last)}")
         return [summary(trace.error), _variables(trace.last)], trace.last
     # As for `check`, a function may return its counters beside its pairs.
     result = trace.result[0] if has_settings(trace.result) else trace.result

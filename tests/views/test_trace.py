@@ -142,6 +142,7 @@ def test_an_error_shows_its_line_after_the_steps_before_it():
     view = trace_view(off_by_one, BOXES)
     assert "raised IndexError" in view.text and "touch(boxes[i], boxes[i + 1])" in view.text and "i = 5" in view.text
     assert compared(view) == [(i, i + 1) for i in range(5)]
+    assert "missing 1 required positional argument" in trace_view(touch, BOXES).text
     assert "raised RecursionError" in trace_view(recurs, BOXES).text
     assert "TypeError: 'int' object" in trace_view(lambda boxes: boxes[0][0][0], BOXES).text
 
