@@ -54,7 +54,9 @@ def test_it_draws_formulas_keeps_text_as_text_and_drops_what_needs_a_kernel(tmp_
 
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda chapter: chapter.name)
 def test_a_chapter_asks_nothing_that_the_book_cannot_do(chapter):
-    assert book.impossible_requests(body_of(chapter)) == [], "put these in cells with the tag `live`"
+    body = body_of(chapter)
+    assert book.impossible_requests(body) == [], "put these in cells with the tag `live`"
+    assert "This exercise needs the notebook" in body.text
 
 
 def test_impossible_requests_and_heavy_pages_are_faults(tmp_path, monkeypatch):

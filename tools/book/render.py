@@ -16,6 +16,10 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbconvert.preprocessors import TagRemovePreprocessor
 
 _FORMULA_POINTS = 12
+_EXERCISE_NOTE = (
+    "This exercise needs the notebook, which checks your code. The command collisionlab lab opens it. "
+    "Here you can solve it on paper, and compare with the worked answer."
+)
 
 
 class _Renderer(IPythonRenderer):
@@ -47,7 +51,8 @@ def _exporter() -> HTMLExporter:
 
 def body_of(source: Path | nbformat.NotebookNode) -> BeautifulSoup:
     """What the book shows of a Markdown file or a notebook, with its links as written."""
-    if isinstance(source, Path) and source.suffix == ".md":
+    is_manual = isinstance(source, Path) and source.suffix == ".md"
+    if is_manual:
         text = _markdown(source.read_text(encoding="utf-8"))
     else:
         notebook = nbformat.read(source, as_version=4) if isinstance(source, Path) else source
@@ -60,6 +65,8 @@ def body_of(source: Path | nbformat.NotebookNode) -> BeautifulSoup:
     # The manual's links are in lower case, as on code hosts, and Jupyter's keep the heading's capitals.
     for heading in body.select(":is(h1, h2, h3, h4)[id]"):
         heading["id"] = str(heading["id"]).lower()
+    for heading in () if is_manual else body.select("h2[id^=exercise]"):
+        heading.insert_after(body.new_tag("p", attrs={"class": "aside"}, string=_EXERCISE_NOTE))
     return body
 
 

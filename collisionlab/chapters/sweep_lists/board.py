@@ -12,7 +12,7 @@ from ...views import Pen, Steps, draw, handles, style
 from ..common.pairs import MOST_NUMBERED, text_size
 
 # The board is measured in units of about a pixel, from the low corner of the room for the boxes.
-_ROOM = np.array([620, 400])
+_ROOM = np.array([540, 420])
 _X_LIST = (-50, _ROOM[0], -80, -44)  # its two ends, and its two sides
 _Y_LIST = (-40, _ROOM[1], -102, -56)
 

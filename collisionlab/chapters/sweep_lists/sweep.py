@@ -60,7 +60,7 @@ def line_view(boxes: ArrayLike, step: int = 3) -> View:
             scene.boxes(board.cells_of(axis, opened), "box", "", width=0)
             scene.links(boxes, met, _CANDIDATE[axis][0], "")
             scene.curve(line, "this step", "sweep line", width=2.5)
-            scene.boxes(board.cells[axis][position], "this step", "")
+            scene.boxes(board.cells[axis][position], "this step", "", width=2)
             event = "closes" if kind == Step.CLOSE else f"opens. It meets the boxes that are open: {_listed(met[:, 1])}"
             p.say(f"On {'xy'[axis]}, box {box} {event}")
         if so_far.at_end:
@@ -101,7 +101,7 @@ def candidates_view(boxes: ArrayLike, box: int = 0, between: bool = False) -> Vi
             candidates.append(np.setdiff1d(met, chosen))
             p.boxes(strip_of(boxes[chosen], axis, board.room), _CANDIDATE[axis], fill=0.14, width=0)
             p.boxes(board.cells_of(axis, candidates[axis]), _CANDIDATE[axis], fill=0.5, width=0)
-            p.boxes(board.cells[axis][own], "this step", "chosen box")
+            p.boxes(board.cells[axis][own], "this step", "chosen box", width=2)
             p.segments(board.threads[axis][own, :2], "this step", "")
         on_both = np.intersect1d(*candidates)
         missed = np.setdiff1d(partners_of(chosen, board.pairs), on_both)

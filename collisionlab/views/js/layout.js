@@ -12,7 +12,7 @@ export function cellsOf(panels, width, room) {
   if (width < NARROW) {
     let top = 0;
     return panels.map(({ size, chart }) => {
-      const height = clamp((size[1] * width) / size[0], Math.min(size[1], chart ? 260 : 200), Math.min(size[1], 340));
+      const height = clamp((size[1] * width) / size[0], Math.min(size[1], chart ? 260 : 305), Math.min(size[1], 340));
       top += Math.round(height);
       return [0, top - Math.round(height), width, top];
     });

@@ -138,7 +138,7 @@ export function paintMark(pen, mark, port, dark, lit) {
   pen.lineWidth = (look.width ?? 1) * port.unit;
   pen.lineJoin = mark.kind === "boxes" ? "miter" : "round";
   pen.setLineDash(mark.dashed ? [3 * pen.lineWidth + 2, 2 * pen.lineWidth + 1] : []);
-  const textUnit = mark.kind === "labels" ? port.labelUnit : port.unit;
+  const textUnit = mark.kind === "labels" && !mark.mono ? port.labelUnit : port.unit;
   if (mark.texts) pen.font = fontOf((mark.size ?? 12) * textUnit, mark.bold, mark.mono);
   pen.textAlign = mark.align ?? "center";
   pen.textBaseline = "middle";
