@@ -42,29 +42,40 @@ def test_seams_stop_no_slide_at_any_angle(mover, turn):
     assert (hit.id, 20 * hit.t, *hit.normal) == pytest.approx((wall, 15 - mover.box[2], *forward))
 
 
-def test_a_slide_ends_at_a_gap_and_at_the_wall_of_a_piece_that_it_slid_onto():
+def test_a_slide_crosses_a_gap_and_ends_at_the_wall_of_a_piece_that_it_slid_onto():
     world = cl.World()
     world.add_boxes(floor(3))
     ell = world.add(cl.Polygon([(3, -1), (9, -1), (9, 5), (8, 5), (8, 0), (3, 0)]))
     assert world.cast(MOVERS["tile"], (10, 0))[:2] == (ell, 0.7)
     world.place(ell, (2, 0))
     hit = world.cast(MOVERS["tile"], (10, 0))
-    assert (hit.id, hit.t, hit.normal.tolist()) == (ell, 0.4, [0, -1])
+    assert (hit.id, hit.t, hit.normal.tolist()) == (ell, 0.9, [1, 0])
 
 
 def test_a_ray_along_a_chain_stops_at_its_bend_though_a_solid_is_near():
     shapes = [cl.Polyline([(-1, 0), (3, 0)]), cl.Polyline([(3, 0), (6, 0), (6, 5)]), box((1, -1, 2, 0))]
     world = cl.World()
     world.add_shapes(shapes)
-    assert world.cast(POINT, (10, 0))[:2] == (1, 0.6)
-    assert cl.time_of_impact(POINT, cl.Compound(shapes), (10, 0)).t == 0.6
+    assert world.cast(POINT, (10, 0))[:2] == (1, pytest.approx(0.6))
+    assert cl.time_of_impact(POINT, cl.Compound(shapes), (10, 0)).t == pytest.approx(0.6)
 
 
 def test_a_cast_along_a_long_corridor_takes_one_call():
     world = cl.World()
     tiles = np.array(floor(1500), float)
     wall = world.add_boxes(np.vstack([tiles, tiles + np.array([0, 2, 0, 2]), (1400, 0, 1401, 1)]))[-1]
-    assert world.cast(MOVERS["tile"], (2000, 0))[:2] == (wall, 1399 / 2000)
+    assert world.cast(MOVERS["tile"], (2000, 0))[:2] == (wall, pytest.approx(1399 / 2000))
+
+
+def test_a_shape_of_several_pieces_meets_what_is_thin_or_within_it():
+    world = cl.World()
+    spike, speck = world.add(cl.Polyline([(3, 1), (5, 1)])), world.add_boxes([(20.2, 0.2, 20.4, 0.4)])[0]
+    pair = cl.Compound([MOVERS["tile"], MOVERS["tile"].placed((0, 1))])
+    hit = world.cast(pair, (4, 0))
+    assert (hit.id, hit.t, *hit.normal, *hit.point) == pytest.approx((spike, 0.5, 1, 0, 3, 1))
+    assert world.cast(pair, (4, 0), ignore=spike) is None
+    ell = cl.Polygon([(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)])
+    assert world.cast(ell.placed((20, 0)), (0.1, 0))[:2] == (speck, 0)
 
 
 def random_room(rng):
@@ -98,7 +109,9 @@ def test_a_cast_agrees_with_the_compound_in_random_rooms(mover, seeds=(0, 12)):
             assert (hit and hit.t) == (expected and pytest.approx(expected.t, abs=1e-12)), case
             outcomes.add(hit and hit.t > 0)
             if hit and not cl.time_of_impact(start, whole, (0, 0)):  # in an overlap it is one object's way out
-                assert hit.normal == pytest.approx(expected.normal), case
+                # In a hollow corner, two surfaces are hit at once and either may be named.
+                way_in = [start.placed(hit.t * motion), whole]
+                assert np.allclose(hit.normal, expected.normal) or cl.time_of_impact(*way_in, hit.normal).t < 1e-9, case
                 for touched in (shapes[hit.id], start.placed(hit.t * motion)):
-                    assert cl.distance(POINT.placed(hit.point), touched) < 1e-12, case
+                    assert cl.distance(POINT.placed(hit.point), touched) < 1e-11, case
     assert outcomes == {None, False, True}

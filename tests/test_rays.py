@@ -1,14 +1,15 @@
-"""`World.cast_rays` against `cast`, shapely and brute force."""
+"""`World.cast_rays` against exact fractions, shapely, brute force and `cast`."""
 
 import copy
+from fractions import Fraction
 
 import numpy as np
 import pytest
 from random_shapes import random_shape, random_turn
+from rational_geometry import determinant, difference, rational
 from scipy.spatial import ConvexHull
 
 import collisionlab as cl
-from collisionlab.broad import nearest
 
 PASSIVE, INACTIVE = cl.Activity.PASSIVE, cl.Activity.INACTIVE
 
@@ -33,39 +34,14 @@ def world_of(kind, rng, dim):
     return world
 
 
-def is_shared_normal(shape, point, normal):
-    """Whether the point is on an edge of a 3D shape, and the normal is across that edge, as those of its faces are."""
-    starts = shape.placed_parts()[:, :9].reshape(-1, 3, 3)
-    edges = np.roll(starts, 1, axis=1) - starts
-    on_edge = np.linalg.norm(np.cross(edges, point - starts), axis=2) < 1e-9
-    return (on_edge & edges.any(axis=2) & (np.abs(edges @ normal) < 1e-9)).any()
-
-
-def assert_as_cast(world, origins, motions, mask=None):
-    hits = world.cast_rays(origins, motions, mask=mask)
+def assert_as_cast(world, origins, motions, mask=None, radius=0.0):
+    hits = world.cast_rays(origins, motions, mask=mask, radius=radius)
     for k, (origin, motion) in enumerate(zip(origins, motions, strict=True)):
-        hit = world.cast(cl.Polyline(origin), motion, mask=None if mask is None else mask[k])
-        ray = f"ray {origin.tolist()}, {motion.tolist()}"
-        assert hits.id[k] == (hit.id if hit else -1), ray
-        if not hit:
-            assert hits.t[k] == np.inf and np.isnan([hits.normal[k], hits.point[k]]).all()
-            continue
-        size = np.abs([origin, hit.point]).max()
-        assert hits.t[k] == pytest.approx(hit.t, abs=1e-6), ray  # in 3D, `cast` stops a little short of a tangent
-        assert np.allclose(hits.point[k], hit.point, atol=1e-6 * size), ray
-        if len(origin) == 3 and is_shared_normal(world.shape(hit.id), hit.point, hits.normal[k]):
-            continue
-        if not np.allclose(hits.normal[k], hit.normal, atol=1e-6):  # two faces of a corner may be equally head-on
-            assert hits.normal[k] @ motion == pytest.approx(hit.normal @ motion) != 0, ray
+        ball = cl.Circle(np.zeros(len(origin)), radius).placed(origin)
+        hit = world.cast(ball, motion, mask=None if mask is None else mask[k])
+        expected = np.hstack(hit) if hit else [-1, np.inf, *[np.nan] * 2 * len(origin)]
+        assert np.array_equal(np.hstack([field[k] for field in hits]), expected, equal_nan=True), (origin, motion)
     return hits
-
-
-@pytest.fixture
-def casts(monkeypatch):
-    """The rays that were left to `cast`."""
-    asked, cast = [], cl.World.cast
-    monkeypatch.setattr(cl.World, "cast", lambda *given, **named: (asked.append(given), cast(*given, **named))[1])
-    return asked
 
 
 @pytest.mark.parametrize("dim", [2, 3])
@@ -76,6 +52,7 @@ def test_rays_answer_as_cast_does(kind, dim):
     origins = rng.uniform(-15, 25, (60, dim))
     origins[:20] = rng.uniform(0, 10, (20, dim))
     hits = assert_as_cast(world, origins, 1.5 * (rng.uniform(0, 10, (60, dim)) - origins))
+    assert_as_cast(world, origins[:30], rng.normal(0, 8, (30, dim)), radius=0.4)
     landed = hits.point[(hits.id >= 0) & (hits.t > 0)]
     assert len(landed) > 3
     assert_as_cast(world, landed, rng.normal(0, 8, landed.shape))
@@ -84,41 +61,92 @@ def test_rays_answer_as_cast_does(kind, dim):
     assert_as_cast(world, on_grid, rng.integers(-2, 3, (100, dim)) * 2.0)
 
 
-@pytest.mark.parametrize(("scale", "shift"), [(1e-200, 0), (1e-9, 0), (0.1, 0), (1, 1e6), (1e120, 0)])
-def test_at_any_scale_and_far_from_the_origin(scale, shift):
-    rng, world = np.random.default_rng(0), cl.World()
-    world.add_boxes(tiles(rng, 2) * scale + shift)
-    origins = np.vstack([rng.uniform(0, 10, (20, 2)), rng.integers(0, 10, (30, 2))])
-    assert_as_cast(world, origins * scale + shift, rng.integers(-2, 3, (50, 2)) * 4.0 * scale)
+def exact_entry(box, origin, motion):
+    """When a ray goes into the inside of a box, in fractions; infinite if it does not."""
+    (low, high), enter, leave = rational(np.reshape(box, (2, -1))), -np.inf, np.inf
+    for a, b, start, speed in zip(low, high, *rational([origin, motion]), strict=True):
+        if speed:
+            near, far = sorted([(a - start) / speed, (b - start) / speed])
+            enter, leave = max(enter, near), min(leave, far)
+        elif not a < start < b:
+            return np.inf
+    return max(enter, 0) if enter < leave and leave > 0 and enter <= 1 else np.inf
 
 
-@pytest.mark.parametrize("gap", [0, 1e-16, 1e-14, 1e-13, 1e-11, 1e-9, 1e-7])
-def test_a_hair_from_a_corner_a_face_and_a_tangent(gap):
+@pytest.mark.parametrize(
+    ("dim", "scale", "shift"), [(2, 1, 0), (2, 2.0**-600, 0), (2, 2.0**400, 0), (2, 1, 1e6), (3, 1, 0)]
+)
+def test_rays_that_line_up_with_tiles_get_as_far_as_the_best_ray_beside_them(dim, scale, shift):
+    rng, world = np.random.default_rng(dim), cl.World()
+    boxes = tiles(rng, dim, 6 if dim == 2 else 3)
+    world.add_boxes(boxes * scale + shift)
+    origins, motions = rng.integers(0, 12 if dim == 2 else 7, (60, dim)) / 2, rng.integers(-2, 3, (60, dim)) * 2.0
+    hits = world.cast_rays(origins * scale + shift, motions * scale)
+    angles = np.arange(16) * np.pi / 8 + 0.1
+    nudges = np.column_stack([np.cos(angles), np.sin(angles), 0.7 * (-1) ** np.arange(16)])[:, :dim] * 1e-9
+    for origin, motion, t in zip(origins, motions, hits.t, strict=True):
+        own = min(exact_entry(box, origin, motion) for box in boxes)
+        assert t <= own, (origin, motion)  # It never gets into a tile.
+        if t < own:  # Then it is stopped in a seam, which is closed on every side.
+            for nudge in nudges:
+                assert min(exact_entry(box, origin + nudge, 1.001 * motion) for box in boxes) < t + 1e-6, (
+                    origin,
+                    motion,
+                )
+        if dim == 2 and t == np.inf:  # Then there is a way past on one side.
+            assert any(min(exact_entry(box, origin + nudge, motion) for box in boxes) > 1 for nudge in nudges)
+
+
+def test_rays_on_triangles_against_exact_fractions():
+    rng, world = np.random.default_rng(1), cl.World()
+    mesh = cl.Mesh(rng.normal(size=(36, 3)), np.arange(36).reshape(-1, 3)).placed((5, -3, 2), random_turn(rng, 3))
+    world.add(mesh)
+    origins = rng.normal((5, -3, 2), 2, (30, 3))
+    motions = 2 * (rng.normal((5, -3, 2), 0.5, (30, 3)) - origins)
+    hits = world.cast_rays(origins, motions)
+    for origin, motion, t in zip(rational(origins), rational(motions), hits.t, strict=True):
+        first = np.inf
+        for a, b, c in map(rational, mesh.vertices[mesh.faces]):
+            columns, target = [motion, difference(a, b), difference(a, c)], difference(a, origin)
+            when, u, v = (
+                Fraction(determinant([*columns[:k], target, *columns[k + 1 :]]), determinant(columns)) for k in range(3)
+            )
+            first = min(first, float(when)) if min(when, u, v, 1 - when, 1 - u - v) >= 0 else first
+        assert t == pytest.approx(first, abs=1e-11)
+    assert np.isfinite(hits.t).sum() > 15
+
+
+def test_rays_with_a_radius_against_shapely():
+    shapely, rng, world = pytest.importorskip("shapely"), np.random.default_rng(0), cl.World()
+    boxes = tiles(rng, 2)
+    world.add_boxes(boxes)
+    walls = shapely.union_all(shapely.box(*boxes.T))
+    origins, motions, radii = rng.uniform(0, 10, (400, 2)), rng.normal(0, 2, (400, 2)), rng.uniform(0, 0.4, 400)
+    hits = world.cast_rays(origins, motions, radius=radii)
+    ends, is_inside = origins + hits.t.clip(0, 1)[:, None] * motions, walls.distance(shapely.points(origins)) < radii
+    assert ((hits.t == 0) == is_inside).all()
+    assert (walls.distance(shapely.linestrings(np.stack([origins, ends], axis=1))) > radii - 1e-9)[~is_inside].all()
+    is_hit = ~is_inside & (hits.id >= 0)
+    assert is_hit.sum() > 50 and np.allclose(walls.distance(shapely.points(ends[is_hit])), radii[is_hit])
+    assert np.allclose((ends + radii[:, None] * hits.normal)[is_hit], hits.point[is_hit])
+
+
+def test_a_guard_does_not_see_himself():
     world = cl.World()
-    world.add_boxes([(1, 1, 2, 2), (2, 1, 3, 2)])
-    world.add(cl.Circle((6, 0), 1))
-    rays = np.array([(0, 1, 4, 0), (1.5, 1, 1, -1), (1.5, 1, 1, 1), (1.5, 0, 0, 1), (4, 1, 4, 0), (6, 1, 1, 1)], float)
-    for sign in (1, -1):
-        assert_as_cast(world, rays[:, :2] + (0, sign * gap), rays[:, 2:])
+    guards = world.add_shapes([cl.Circle((0, 0), 1), cl.Circle((5, 0), 1)])
+    eyes, looks = [(0, 0), (5, 0)], [(9, 0), (-9, 0)]
+    assert world.cast_rays(eyes, looks).id.tolist() == [0, 1]
+    assert world.cast_rays(eyes, looks, ignore=guards).id.tolist() == [1, 0]
+    assert world.cast_rays(eyes, looks, ignore=0).id.tolist() == [1, 1]
 
 
-def test_the_exact_rays_of_a_tile_map_are_settled_in_the_kernel(casts):
-    rng, world = np.random.default_rng(0), cl.World()
-    world.add_boxes(16 * tiles(rng, 2, 30))
-    motions = rng.integers(-3, 4, (3000, 2)) * 64
-    motions = motions[motions.any(axis=1)]
-    corners = 16 * rng.integers(0, 30, motions.shape)
-    for origins in (corners + 8, corners + np.array([8, 0])):
-        hits = world.cast_rays(origins, motions)
-    world.cast_rays(hits.point[hits.id >= 0], (37, 91))
-    world.cast_rays(corners, motions)
-    assert len(casts) < 0.01 * len(motions)
-
-
-def test_a_start_in_a_seam_hits_the_lowest_of_the_tiles_there():
+def test_a_ray_along_a_floor_of_voxels_reaches_the_wall():
     world = cl.World()
-    world.add_boxes([(4, 0, 5, 1), (5, 0, 6, 1), (5, 1, 6, 2)])
-    assert assert_as_cast(world, np.array([[5.0, 1]]), np.array([[2.0, 0]])).id == 0
+    wall = world.add_boxes([(x, y, -1, x + 1, y + 1, 0) for x in range(50) for y in (0, 1)] + [(45, 0, 0, 46, 2, 1)])[
+        -1
+    ]
+    hits = world.cast_rays([(0, 0.5, 0), (0, 1, 0)], (50, 0, 0))
+    assert hits.id.tolist() == [wall] * 2 and hits.t.tolist() == [0.9] * 2
 
 
 def test_against_shapely():
@@ -139,7 +167,7 @@ def test_against_shapely():
     assert (hits.id == np.where(first < np.inf, times.argmin(axis=1), -1)).all()
 
 
-def test_no_ray_leaks_from_a_closed_mesh(casts):
+def test_no_ray_leaks_from_a_closed_mesh():
     rng, world = np.random.default_rng(0), cl.World()
     points = rng.normal(size=(300, 3))
     points /= np.linalg.norm(points, axis=1, keepdims=True)
@@ -149,12 +177,10 @@ def test_no_ray_leaks_from_a_closed_mesh(casts):
     aims = np.vstack([mesh.vertices, (share * corners + (1 - share) * np.roll(corners, 1, axis=1)).reshape(-1, 3)])
     eye = np.array([1000.2, -2.8, 7.3])
     assert np.allclose(world.cast_rays(eye, 2 * (aims - eye)).t, 0.5)
-    assert len(casts) < 0.01 * len(aims)
 
 
-@pytest.mark.parametrize("method", ["auto", *cl.METHODS])
-def test_rays_follow_changes_under_every_method(method):
-    rng, world = np.random.default_rng(0), cl.World(method, margin=0.5)
+def test_rays_see_every_change():
+    rng, world = np.random.default_rng(0), cl.World(margin=0.5)
     boxes, alive = {}, {}
 
     def add(count):
@@ -189,22 +215,14 @@ def test_rays_follow_changes_under_every_method(method):
         assert (hits.id == np.where(hits.t < np.inf, ids[times.argmin(axis=0)], -1)).all()
 
 
-def test_movers_and_bullets_leave_the_tree_of_the_level_alone(monkeypatch):
-    world, built, build = cl.World(), [], nearest.build_tree
-    monkeypatch.setattr(
-        nearest, "build_tree", lambda boxes, ids, **how: (built.append(len(ids)), build(boxes, ids, **how))[1]
-    )
-    bricks = world.add_boxes([(x, 9, x + 1, 10) for x in range(100)], activity=PASSIVE)
-    player = world.add(cl.Circle((0, 5), 1))
-    for x in range(4):
-        world.place(player, (x, 0))
-        bullet = world.add(cl.Circle((50.5, 5), 0.1))
-        world.step()
-        assert world.cast_rays([(x, 0), (50.5, 0), (70.5, 0)], (0, 20)).id.tolist() == [player, bullet, 70]
-        world.remove(bullet)
-    assert built == [100, 2, 2, 2, 2]
-    world.remove(bricks[70])
-    assert world.cast_rays((70.5, 0), (0, 20)).id == -1
+def test_objects_that_move_rest_and_move_again_are_seen_where_they_are():
+    world = cl.World()
+    movers = world.add_boxes([(x, 0, x + 0.5, 1) for x in range(12)])
+    heights, eyes = np.zeros(12), [(x + 0.25, -1) for x in range(12)]
+    for frame in range(60):
+        heights[frame * 5 % 12] = frame
+        world.place(movers[frame * 5 % 12], (0, frame))
+        assert world.cast_rays(eyes, (0, 100)).point[:, 1].tolist() == heights.tolist()
 
 
 def test_masks():
@@ -236,17 +254,20 @@ def test_empty_batches_and_worlds():
 
 
 @pytest.mark.parametrize(
-    ("origins", "motions", "mask", "words"),
+    ("origins", "motions", "options", "words"),
     [
-        ([(0, 0), (np.nan, 0)], (1, 0), None, "origins: row 1 holds NaN"),
-        ((0, 0), [(1, 0), (1, 0), (np.inf, 0)], None, "motions: row 2"),
-        ((0, 0, 0), (1, 0, 0), None, "origins needs 2 numbers"),
-        ([(0, 0)] * 2, [(1, 0)] * 3, None, "2 origins but 3 motions"),
-        ([(0, 0)] * 2, (1, 0), [1, 2, 3], r"one per ray \(2\)"),
+        ([(0, 0), (np.nan, 0)], (1, 0), {}, "origins: row 1 holds NaN"),
+        ((0, 0), [(1, 0), (1, 0), (np.inf, 0)], {}, "motions: row 2"),
+        ((0, 0, 0), (1, 0, 0), {}, "origins needs 2 numbers"),
+        ([(0, 0)] * 2, [(1, 0)] * 3, {}, "2 origins but 3 motions"),
+        ([(0, 0)] * 2, (1, 0), {"mask": [1, 2, 3]}, r"mask .* one per ray \(2\)"),
+        ([(0, 0)] * 2, (1, 0), {"ignore": [1, 2, 3]}, r"ignore .* one per ray \(2\)"),
+        ([(0, 0)] * 2, (1, 0), {"radius": -1}, "radius must be from 0"),
+        ([(0, 0)] * 2, (1, 0), {"radius": [1, np.nan]}, "radius must be from 0"),
     ],
 )
-def test_bad_input_names_its_cause(origins, motions, mask, words):
+def test_bad_input_names_its_cause(origins, motions, options, words):
     world = cl.World()
     world.add(cl.Circle((0, 0), 1))
     with pytest.raises(ValueError, match=words):
-        world.cast_rays(origins, motions, mask=mask)
+        world.cast_rays(origins, motions, **options)

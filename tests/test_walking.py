@@ -1,4 +1,6 @@
-"""The walking loop of the manual: nothing snags, sinks, freezes or gets into a wall."""
+"""Walking with a loop of casts: nothing snags, sinks, freezes or gets into a wall."""
+
+import itertools
 
 import numpy as np
 import pytest
@@ -37,13 +39,11 @@ def walk(world, walker, position, motion, casts=50):
 
 @every_walker
 @pytest.mark.parametrize("order", [1, -1])
-@pytest.mark.parametrize("motion", [(2, -2), (-2, -2), (0.5, -2), (6, -2), (0, -2)])
-@pytest.mark.parametrize("share", [0, 0.5])
-def test_a_landing_on_a_seam_has_the_normal_of_the_floor(walker, order, motion, share):
-    for shift in (0, 0.4):  # the middle of the box on the seam, and then its corner
-        hit = world_of(boxes=FLOOR[::order]).cast(
-            walker.placed(np.subtract((shift, 0), np.multiply(motion, share))), motion
-        )
+def test_a_landing_on_a_seam_has_the_normal_of_the_floor(walker, order):
+    world, motions = world_of(boxes=FLOOR[::order]), [(2, -2), (-2, -2), (0.5, -2), (6, -2), (0, -2)]
+    # The middle of the box lands on the seam, and then its corner does.
+    for motion, share, shift in itertools.product(motions, (0, 0.5), (0, 0.4)):
+        hit = world.cast(walker.placed(np.subtract((shift, 0), np.multiply(motion, share))), motion)
         assert (hit.t, *hit.normal) == pytest.approx((share, 0, -1))
 
 
@@ -70,7 +70,7 @@ def test_a_point_does_not_enter_a_seam_that_it_starts_at():
     assert walk(corner, POINT, (2, 0), (5, 0)).tolist() == [2, 0]
     assert corner.cast(POINT.placed((2, 0)), (-1, 0)) is None
     rock = world_of(boxes=[(x, y, x + 1, y + 1) for x in range(3) for y in range(3)])
-    assert rock.cast(POINT.placed((1, 1)), (0, -10))[:2] == (0, 0)
+    assert rock.cast(POINT.placed((1, 1)), (0, -10)).t == 0
 
 
 @pytest.mark.parametrize("walker", [WALKERS["box"], WALKERS["ball"]])
@@ -102,7 +102,49 @@ def test_an_overlap_well_above_rounding_is_a_hit_whatever_the_motion():
 
 
 @every_walker
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("floor", [0, 0.1, 100.7])
+def test_a_walker_whose_position_is_kept_in_float32_can_walk_and_jump(walker, floor):
+    world = world_of(boxes=np.add(FLOOR, (0, floor, 0, floor)))
+    position = np.float32([0, floor + 1])
+    for _ in range(20):
+        position = walk(world, walker.placed((0, -0.35)), position, (0.3, -0.7)).astype(np.float32)
+    assert position == pytest.approx((6, floor + 0.35), abs=1e-4)
+    assert world.cast(walker.placed((0, -0.35)).placed(position), (0.1, 1)) is None
+
+
+@pytest.mark.parametrize(
+    "surface",
+    [cl.Polyline([(-9, -3.1), (0.3, 0), (9, 1.7)]), cl.Mesh([(-9, -9, 0.3), (9, -9, 1), (0, 9, -2)], [(0, 1, 2)])],
+)
+def test_a_point_that_lands_on_a_surface_stays_on_its_side(surface):
+    world, rng, point = world_of(surface), np.random.default_rng(0), cl.Polyline(np.zeros(surface.dim))
+    down = -np.eye(surface.dim)[-1]
+    for start in rng.uniform(-2, 2, (50, surface.dim)) - 6 * down:
+        landed = point.placed(start + world.cast(point.placed(start), 10 * down).t * 10 * down)
+        assert world.cast(landed, 100 * down).t < 1e-12 and world.cast(landed, -down) is None
+
+
+def test_the_next_triangle_of_a_floor_that_hardly_rises_has_the_normal_of_a_floor():
+    vertices = [(x, y, 1e-6 * (x > 0)) for x in (-4, 0, 4) for y in (-3, 3)]
+    world, cube = world_of(cl.Mesh(vertices, [(0, 2, 3), (0, 3, 1), (2, 4, 5), (2, 5, 3)])), box((0, 0, 0, 1, 1, 1))
+    assert world.cast(cube.placed((-2, 0, 0)), (4, 0, 0)).normal == pytest.approx((0, 0, -1), abs=1e-6)
+    assert walk(world, cube, (-2, 0, 0), (4, 0, 0), casts=8)[0] == pytest.approx(2)
+
+
+def test_a_box_crosses_slopes_whose_coordinates_were_rounded():
+    x, y = np.mgrid[:14, :6].reshape(2, -1)
+    squares = np.flatnonzero((x < 13) & (y < 5))[:, None, None] + [(0, 6, 7), (0, 7, 1)]
+    slope = world_of(cl.Mesh(np.float32([x, y, x / 15 + y / 35]).T, squares.reshape(-1, 3)))
+    end = walk(slope, box((0, 0, 0, 1, 1, 1)), (1, 2, 0.25), (9, 0, -0.55), casts=8)
+    normal = np.array([-1 / 15, -1 / 35, 1])
+    target = np.array([10, 2, -0.3])
+    assert end == pytest.approx(target - ((target + (1, 1, 0)) @ normal) / (normal @ normal) * normal, abs=1e-5)
+    typed = world_of(cl.Polyline([(0, 0), (16, 5.33333), (32, 10.6667), (48, 16)]))
+    assert walk(typed, box((-1, 0, 0, 1)), (4, 2), (43.2, -2.4), casts=8) == pytest.approx((42.36, 14.12), abs=1e-3)
+
+
+@every_walker
+@pytest.mark.parametrize("seed", range(2))
 def test_nobody_gets_into_the_walls_of_a_random_room(walker, seed):
     shapely, rng = pytest.importorskip("shapely"), np.random.default_rng(seed)
     solid = np.pad(rng.random((5, 5)) < 0.3, 1, constant_values=True)

@@ -102,7 +102,8 @@ def test_random_operations_agree_with_testing_every_pair(method):
             impacts = {i: time_of_impact(shape, other, motion) for i, other in visible.items() if i not in ids}
             first = min(((round(found.t, 12), i) for i, found in impacts.items() if found), default=None)
             hit = world.cast(shape, motion, mask=5, ignore=ids)
-            assert (hit and (round(hit.t, 12), hit.id)) == first
+            assert (hit and round(hit.t, 12)) == (first and first[0])
+            assert not hit or impacts[hit.id].t == pytest.approx(hit.t)
             seen[3] += bool(hit and hit.t)
         else:
             now = {(i, j) for i, j in itertools.combinations(objects, 2) if meet(objects[i], objects[j])}
@@ -246,7 +247,7 @@ def test_a_landing_on_a_seam_has_the_normal_of_the_floor(order, shape, motion, t
     world = World()
     world.add_boxes([(0, -1, 1, 0), (1, -1, 2, 0)][::order])
     hit = world.cast(shape, motion)
-    assert (hit.id, hit.t, hit.normal.tolist()) == (0, t, [0, -1])
+    assert (hit.t, hit.normal.tolist()) == (t, [0, -1])
 
 
 def test_three_dimensions():

@@ -106,3 +106,11 @@ def allocating_kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Mark a small helper to be compiled into the kernels that call it. From Python it runs as plain Python."""
     return cast(Function, register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function))
+
+
+def spliced(function: Function) -> Function:
+    """Mark a large helper to be pasted into the kernels that call it. Python cannot call it.
+
+    An `inline` helper is compiled by itself first, with all that it calls, which takes seconds at every level.
+    """
+    return cast(Function, numba.njit(inline="always")(function))

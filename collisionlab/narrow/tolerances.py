@@ -23,8 +23,6 @@ FLOAT32_SLACK = 2.0**-16  # The same for a position that was kept in single prec
 GREATEST_SLACK = 2.0**-12  # As a share of a shape's size. It limits the wider slacks far from the origin.
 MARGIN = 8  # A length is clearly greater than another when it is so many times as long.
 
-GJK_ROUNDS = 128
-
 # Shapes that turn
 GREATEST_SPIN = 1e6  # In radians. Each turn may cost a few rounds.
 ADVANCEMENT_ROUNDS = 50_000_000  # They take some seconds. Then there is an error, and never a guess.

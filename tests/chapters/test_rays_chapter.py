@@ -15,8 +15,9 @@ ROW = [[3 * k, 0, 3 * k + 2, 2] for k in range(8)]
         ((0, 3), (10, 3), "from t = 0.40 to 0.80"),
         ((0, 0), (10, 0), "never in both"),
         ((0, 0), (5, 10), "never in both"),
-        ((0, 3), (2, 3), "beyond the end"),
-        ((9, 3), (12, 3), "behind the start"),
+        ((0, 3), (2, 3), "ends before"),
+        ((0, 5), (11, 5), "does not go into"),
+        ((2, 3), (6, 7), "does not go into"),
         ((0, 0), (0, 0), "never in both"),
     ],
 )
@@ -26,15 +27,23 @@ def test_the_slab_view_says_why(start, end, words):
 
 def test_nearest_first_spares_the_exact_tests_behind_the_hit():
     view = ray_views.walk_view(ROW, (-1, 1), (24, 1))
-    assert "object 0 at t = 0.04" in view.title and view.counters["exact tests"] == 1
-    in_order, _, step = view.controls
-    in_order.value = False
-    assert "object 0 at t = 0.04" in view.title and view.counters["exact tests"] == 8
-    titles = set()
-    for number in range(step.max):
-        step.value = number
-        titles.add(view.title.split()[0])
-    assert titles == {"The", "Slab", "Open", "Exact"}
+    assert view.counters["exact tests"] == 1
+    view.inputs["nearest_first"].value = False
+    assert view.counters["exact tests"] == 8
+
+
+@pytest.mark.parametrize("height", [0, 2])
+def test_the_walk_and_its_result_agree_on_a_ray_along_a_side(height):
+    view = ray_views.walk_view([ROW[0], (5, -1, 6, 3)], (1, height), (9, height))
+    exact_tests = [step for step in view.table()["step"] if step.startswith("Exact")]
+    assert ["a hit" in step for step in exact_tests] == [False, True]
+    assert "object 1 at t = 0.50" in view.title
+
+
+def test_the_last_step_of_the_walk_is_shown_before_the_result():
+    view = ray_views.walk_view(ROW, (-1, 1), (24, 1))
+    view.inputs["so_far"].value -= 1
+    assert view.title == view.table()["step"].iloc[-1]
 
 
 @pytest.mark.parametrize(("count", "k"), [(1, 3), (300, 1), (300, 12)])
@@ -46,9 +55,9 @@ def test_the_circle_ends_on_the_real_answer(count, k):
 
 def test_neighbours_wrap_round():
     view = near_views.neighbors_view([(0.01, 0.5)], 0.08)
-    assert view.counters["of the ringed point"] == 0
-    view.controls[1].value = True
-    assert view.counters["of the ringed point"] == 1
+    assert len(view.table()) == 0
+    view.inputs["periodic"].value = True
+    assert len(view.table()) == 1
 
 
 def test_the_costs_grow_as_the_chapter_says():

@@ -26,13 +26,6 @@ KNOWN = {
     "slanted ray on a joint": (point(-5, 5), JOINT, (10, -10), 0.5, (0, -1)),
     "arrow on a joint": (Polyline([(0, 5), (0, 7)]), JOINT, (0, -10), 0.5, (0, -1)),
     "ray on a seam": (point(2, 5), Compound(TILES), (0, -10), 0.5, (0, -1)),
-    "ray between tiles that share a corner": (
-        point(0, 2),
-        Compound([UNIT, box((1, 1, 2, 2))]),
-        (2, -2),
-        0.5,
-        (0.5**0.5, -(0.5**0.5)),
-    ),
     "arrow along a step": (
         Polyline([(-2, 0), (0, 0)]),
         Compound([box((0, -1, 2, 0)), box((1, 0, 2, 1))]),
@@ -40,6 +33,21 @@ KNOWN = {
         0.5,
         (1, 0),
     ),
+    "a spike into the seam of a moving pair": (
+        Compound([UNIT, UNIT.placed((0, 1))]),
+        Polyline([(2, 1), (3, 1)]),
+        (2, 0),
+        0.5,
+        (1, 0),
+    ),
+    "a bent chain, point first into a seam": (
+        Polyline([(2, 1), (2, 3), (4, 3)]),
+        Compound(TILES),
+        (0, -2),
+        0.5,
+        (0, -1),
+    ),
+    "concave on concave, face on face": (ELL, ELL.placed((0, -7)), (0, -1), 0, (0, -1)),
     "corner on a seam": (UNIT.placed((0, 2)), Compound(TILES), (4, -4), 0.5, (0, -1)),
     "touching a circle": (Circle((0, 0), 1), Circle((2, 0), 1), (1, 0), 0, (1, 0)),
     "touching a square": (Circle((0, 0), 1), box((1, -1, 3, 1)), (1, 0), 0, (1, 0)),
@@ -55,31 +63,12 @@ KNOWN = {
     "flush and on a corner": (Polygon([(0, 0), (2, 0), (0, 3)]), Polyline([(0, 0), (0, 1)]), (-2, 4), 0, (-1, 0)),
     "over seams into a wall": (UNIT, Compound([*TILES, box((5, 0, 6, 1))]), (10, 0), 0.4, (1, 0)),
     "across a hole": (UNIT.placed((-1, 0)), CORRIDOR, (22, 0), 0.5, (1, 0)),
-    "graze of a tile": (UNIT, box((5, -1, 6, 0)), (10, 0), 0.4, (0, -1)),
-    "graze of a ray": (point(-5, 1), UNIT, (10, 0), 0.5, (0, -1)),
-    "graze of circles": (Circle((0, 0), 1), Circle((5, 2), 1), (10, 0), 0.5, (0, 1)),
-    "graze after a gap": (UNIT, Compound([TILES[1], TILES[6]]), (10, 0), 0.4, (0, -1)),
     "capsule, side on a corner": (PILL, WALKERS[2].placed((0.5, 4)), (0, 4), 0.5, (0, 1)),
     "capsules, side on side": (PILL, PILL.placed((1, 4)), (0, 4), 0.5, (0, 1)),
     "capsules, end on end": (PILL, PILL.placed((6, 0)), (4, 0), 0.5, (1, 0)),
-    "capsule that grazes after a gap": (
-        Convex([(0.5, 1), (-9, 3)], 1),
-        Compound([TILES[1], TILES[6]]),
-        (9, 0),
-        0.5,
-        (0, -1),
-    ),
-    "ray between rounded tiles": (
-        point(1, 2.75),
-        Compound([WALKERS[4], WALKERS[4].placed((1, 0))]),
-        (0, -4),
-        0.5,
-        (0, -1),
-    ),
     "an endless floor": (UNIT.placed((0, 0.001)), box((-1e12, -1, 1e12, 0)), (0, -0.002), 0.5, (0, -1)),
     "spheres": (Circle((0, 0, 0), 3), Circle((0, 3, 9), 2), (0, 0, 10), 0.5, (0, 0.6, 0.8)),
     "spheres head on": (Circle((0, 0, 0), 1), Circle((0, 7, 0), 1), (0, 10, 0), 0.5, (0, 1, 0)),
-    "graze of spheres": (Circle((0, 0, 0), 1), Circle((5, 0, 2), 1), (10, 0, 0), 0.5, (0, 0, 1)),
     "ray on a sphere": (Polyline([(0, 0, 0)]), Circle((0, 0, 6), 1), (0, 0, 10), 0.5, (0, 0, 1)),
 }
 
@@ -106,16 +95,34 @@ def test_known_impacts_whichever_shape_moves(case):
         (point(0, 0), JOINT, (0, 1)),
         (Circle((-5, 1), 1), JOINT, (10, 0)),
         (UNIT, box((3, 0, 4, 1)), (1.999999, 0)),
+        (UNIT, box((5, -1, 6, 0)), (10, 0)),
+        (point(-5, 1), UNIT, (10, 0)),
+        (point(-1, 0), UNIT, (2, 2)),
+        (Circle((0, 0), 1), Circle((5, 2), 1), (10, 0)),
+        (Circle((0, 0, 0), 1), Circle((5, 0, 2), 1), (10, 0, 0)),
+        (UNIT, Compound([TILES[1], TILES[6]]), (10, 0)),
+        (Convex([(0.5, 1), (-9, 3)], 1), Compound([TILES[1], TILES[6]]), (9, 0)),
     ],
 )
-def test_sliding_leaving_and_falling_short_are_no_impacts(a, b, motion):
+def test_sliding_grazing_leaving_and_falling_short_are_no_impacts(a, b, motion):
     assert time_of_impact(a, b, motion) is None
     assert time_of_impact(b, a, np.negative(motion)) is None
 
 
+def test_a_ray_does_not_slip_between_tiles_that_meet_in_a_point():
+    found = time_of_impact(point(0, 2), Compound([UNIT, box((1, 1, 2, 2))]), (2, -2))
+    assert found.t == 0.5 and found.normal.tolist() in ([1, 0], [0, -1])
+    rounded = Compound([WALKERS[4], WALKERS[4].placed((1, 0))])
+    assert time_of_impact(point(1, 2.75), rounded, (0, -4)).t == pytest.approx(0.5)
+
+
+def test_a_shape_that_lies_within_a_concave_one_overlaps_it_whichever_moves():
+    speck = Compound([Circle((2, -0.5), 0.1), Circle((20, 20), 1)])
+    assert time_of_impact(ELL, speck, (0.1, 0)).t == time_of_impact(speck, ELL, (0.1, 0)).t == 0
+
+
 @pytest.mark.parametrize("walker", WALKERS)
-@pytest.mark.parametrize("shift", [0, 0.1, 1e4, 1e8])
-@pytest.mark.parametrize("turn", [0, 0.3, np.pi / 4, 2.0])
+@pytest.mark.parametrize(("shift", "turn"), [(0, 0), (0.1, 0.3), (0, np.pi / 4), (1e4, 2.0), (1e8, 0), (1e8, 0.3)])
 def test_nothing_snags_in_a_corridor_or_on_seams_at_any_angle(walker, shift, turn):
     def put(shape):
         return shape.placed((shift, -shift), turn)
@@ -124,8 +131,6 @@ def test_nothing_snags_in_a_corridor_or_on_seams_at_any_angle(walker, shift, tur
     tiled = Compound([*TILES, *(tile.placed((0, 2)) for tile in TILES)])
     for walls in (CORRIDOR, tiled, Compound(TILES)):
         assert time_of_impact(put(walker), put(walls), 9 * forward) is None
-    for tile in TILES[3:9]:
-        assert time_of_impact(put(walker), put(tile), 9 * forward).normal @ forward == pytest.approx(0, abs=1e-12)
     assert time_of_impact(put(walker), put(CORRIDOR), 20 * forward).t == pytest.approx(0.5, abs=1e-7)
 
 
@@ -184,6 +189,16 @@ def test_a_shape_of_many_parts_is_met_at_its_nearest_tooth():
 def test_bad_input_names_the_cause(arguments, message):
     with pytest.raises(ValueError, match=message):
         time_of_impact(*arguments)
+
+
+@pytest.mark.parametrize("slope", [0, 0.5])
+def test_a_long_row_slides_along_a_long_floor_to_the_wall(slope):
+    row = Compound(box((0, 0, 0.25, 1)).placed((k / 2, 0)) for k in range(40))
+    level = Compound([*(TILES[1].placed((k, 0)) for k in range(80)), box((60, 0, 61, 2))])
+    found = time_of_impact(
+        row.placed((0, 0), slope), level.placed((0, 0), slope), (80 * np.cos(slope), 80 * np.sin(slope))
+    )
+    assert 80 * found.t == pytest.approx(60 - 19.75)
 
 
 def test_swept_boxes_cover_the_whole_way():

@@ -96,7 +96,13 @@ def test_a_slide_crosses_seams_and_ends_at_the_wall(name, level, turned):
 def test_a_box_at_the_foot_of_a_ramp_slides_up_it(start):
     ramp = cl.Convex([(x, y, z) for x, z in ((1, 0), (5, 0), (5, 3)) for y in (-1, 4)])
     found = cl.time_of_impact(MOVERS["box"].placed((-start, 0, 0)), cl.Compound([solids_of(TILES), ramp]), (6, 0, 0))
-    assert found.t == start / 6 and found.normal == pytest.approx([0.6, 0, -0.8])
+    assert found.t == pytest.approx(start / 6) and found.normal == pytest.approx([0.6, 0, -0.8])
+
+
+def test_a_segment_along_a_wall_does_not_slide_into_the_rock_above():
+    rock = solids_of([(0, -1, 0, 4, 0, 4), (0, 0, 2, 4, 1, 4)])
+    found = cl.time_of_impact(cl.Polyline([(2, 0, 0), (2, 0, 1)]), rock, (0, 0, 2))
+    assert (found.t, found.normal.tolist()) == (0.5, [0, 0, 1])
 
 
 def test_starts_grazes_and_ends():
@@ -107,12 +113,12 @@ def test_starts_grazes_and_ends():
     assert cl.time_of_impact(cl.Circle((0.5, 0.5, 0.5), 0.25), MESH_CUBE, (1, 0, 0)).t == 0.25
     assert cl.time_of_impact(box, box.placed((1, 0, 0)), (0, 0, 0)) is None
     assert cl.time_of_impact(box, box.placed((4, 0, 0)), (3, 0, 0)).t == 1
-    graze = cl.time_of_impact(box, box.placed((3, 0, 1)), (4, 0, 0))
-    assert (graze.t, graze.normal.tolist()) == (0.5, [0, 0, 1])
-    assert cl.time_of_impact(box, box.placed((3, 0, 1 + 1e-9)), (4, 0, 0)) is None
+    assert cl.time_of_impact(box, box.placed((3, 0, 1)), (4, 0, 0)) is None
+    assert cl.time_of_impact(box, box.placed((3, 0, 1 - 1e-9)), (4, 0, 0)).t == 0.5
     corridor = cl.Compound([box_shape((0, -1, 0, 9, 0, 1)), box_shape((0, 1, 0, 9, 2, 1))])
     assert cl.time_of_impact(box, corridor, (20, 0, 0)) is None
-    assert cl.time_of_impact(MESH_CUBE, MESH_CUBE.placed((1, 0, 0)), (0.5, 0, 0)).t == 0
+    assert cl.time_of_impact(MESH_CUBE, MESH_CUBE.placed((1, 0.5, 0)), (0.5, 0, 0)).t == 0
+    assert cl.time_of_impact(MESH_CUBE, MESH_CUBE.placed((2, 0, 0)), (2, 0, 0)).t == pytest.approx(0.5)
     assert cl.time_of_impact(MESH_CUBE, MESH_CUBE.placed((1, 0, 0)), (-0.5, 0, 0)) is None
 
 

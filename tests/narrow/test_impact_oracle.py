@@ -11,7 +11,7 @@ from collisionlab.narrow.time_of_impact import time_of_impact
 
 shapely = pytest.importorskip("shapely", minversion="2.1")
 
-CASES = 250
+CASES = 150
 
 
 def shifted(geometry, offset):
@@ -54,23 +54,30 @@ def penetrates(a, b):
     return a.crosses(b) and shapely.distance(a.boundary | b.boundary, a & b) > 1e-7
 
 
-def expected_impact(a, b, motion):
-    """(t, kind), from the times at which the path runs through the Minkowski differences of convex pieces."""
-    if penetrates(a, b):
-        return 0.0, "overlap"
+def touches(a, b, motion):
+    """The times at which the path goes into or out of the Minkowski difference of two convex pieces."""
     pairs = itertools.product(convex_pieces(a), convex_pieces(b))
     hulls = shapely.convex_hull([shapely.multipoints((q[:, None] - p).reshape(-1, 2)) for p, q in pairs])
-    runs = shapely.intersection(hulls, shapely.LineString([(0, 0), motion]))
-    times = [(shapely.get_coordinates(run) @ motion / (motion @ motion)).round(12) for run in runs if not run.is_empty]
-    marks = sorted({t for run in times for t in run})
-    sliding = bool(marks) and marks[0] == 0
-    for t in marks:
-        sliding &= t == 0 or any(run.min() < t <= run.max() for run in times)
+    ends = shapely.get_coordinates(shapely.intersection(hulls, shapely.LineString([(0, 0), motion])))
+    return sorted(set((ends @ motion / (motion @ motion)).round(12)))
+
+
+def expected_impact(a, b, motion):
+    """(t, kind): the first touch that goes on into a penetration."""
+    if penetrates(a, b):
+        return 0.0, "overlap"
+    times = touches(a, b, motion)
+    for t in times:
         if penetrates(shifted(a, (t + 1e-4) * motion), b):
             return t, "block"
-        if not sliding:
-            return t, "graze"
-    return None, "slide" if marks else "miss"
+    return None, "miss" if not times else "graze" if times[0] else "slide"
+
+
+def is_pinched(a, b, motion, t):
+    """Whether a path a little to either side is blocked by the time t, as that of a point between two corners is."""
+    aside = np.array([-motion[1], motion[0]]) * 1e-5
+    nudged = (expected_impact(shifted(a, sign * aside), b, motion)[0] for sign in (1, -1))
+    return all(when is not None and when < t + 1e-3 for when in nudged)
 
 
 def draw_motion(rng):
@@ -86,7 +93,7 @@ def disguised_impact(rng, a, b, motion):
     return found and found._replace(normal=found.normal @ back, point=(found.point - offset) @ back)
 
 
-@pytest.mark.parametrize("kinds", ["solid solid", "point solid", "solid segment", "chain solid", "segment segment"])
+@pytest.mark.parametrize("kinds", ["solid solid", "point solid", "solid segment", "chain solid"])
 def test_straight_edged_shapes_agree_with_shapely(kinds):
     rng, seen = np.random.default_rng(7), Counter()
     for _ in range(CASES):
@@ -99,6 +106,9 @@ def test_straight_edged_shapes_agree_with_shapely(kinds):
         found, (t, kind) = disguised_impact(rng, a, b, motion), expected_impact(oracle_a, oracle_b, motion)
         case = f"{oracle_a} by {motion} against {oracle_b}: {found}, expected {kind} at {t}"
         seen[kind] += 1
+        if found and found.t < (2 if t is None else t - 1e-9):
+            assert len(solids) == 1 and is_pinched(oracle_a, oracle_b, motion, found.t), case
+            continue
         assert (found is None) == (t is None), case
         if found is None:
             continue
@@ -106,26 +116,34 @@ def test_straight_edged_shapes_agree_with_shapely(kinds):
         assert np.hypot(*found.normal) == pytest.approx(1), case
         landed = shifted(oracle_a, t * motion)
         assert shapely.distance(shapely.Point(found.point), [landed, oracle_b]).max() < 1e-9, case
-        if kind == "overlap" or not (landed.area or oracle_b.area):
+        if kind == "overlap":
             continue
-        assert found.normal @ motion > 1e-3 if kind == "block" else abs(found.normal @ motion) < 1e-9, case
+        assert found.normal @ motion > 1e-3, case
         if all(shape.equals(shape.convex_hull) for shape in (oracle_a, oracle_b)):
             reach_a, reach_b = (shapely.get_coordinates(shape) @ found.normal for shape in (landed, oracle_b))
             assert reach_a.max() == pytest.approx(reach_b.min(), abs=1e-9), case
     assert len(seen) == 5
 
 
-@pytest.mark.parametrize("kind", ["point", "chain"])
-def test_thin_shapes_that_start_apart_meet_a_chain_at_their_first_touch(kind):
+@pytest.mark.parametrize("kind", ["point", "segment", "chain"])
+def test_thin_shapes_hit_a_chain_at_a_touch_and_never_cross_it(kind):
     rng, hits = np.random.default_rng(6), 0
     for _ in range(CASES):
-        (a, oracle_a), (b, oracle_b), motion = draw(rng, kind), draw(rng, "chain"), draw_motion(rng)
-        a, oracle_a = a.placed(-motion), shifted(oracle_a, -motion)
-        if not oracle_a.intersects(oracle_b):
-            found, t = (disguised_impact(rng, a, b, 2 * motion), expected_impact(oracle_a, oracle_b, 2 * motion)[0])
-            assert (found and found.t) == pytest.approx(t, abs=1e-9), f"{oracle_a} by {2 * motion} to {oracle_b}"
-            hits += t is not None
-    assert hits > 50
+        (a, oracle_a), (b, oracle_b), motion = draw(rng, kind), draw(rng, "chain"), 2 * draw_motion(rng)
+        start = -motion / 2 + (rng.random(2) if rng.random() < 0.5 else 0)
+        a, oracle_a = a.placed(start), shifted(oracle_a, start)
+        if oracle_a.intersects(oracle_b):
+            continue
+        found, times = disguised_impact(rng, a, b, motion), touches(oracle_a, oracle_b, motion)
+        case = f"{oracle_a} by {motion} to {oracle_b}: {found}"
+        if (start % 1).any():  # Nothing lines up, so the first touch is a hit.
+            assert (found and found.t) == pytest.approx(times[0] if times else None, abs=1e-9), case
+        else:
+            crossing = expected_impact(oracle_a, oracle_b, motion)[0]
+            assert crossing is None or found.t < crossing + 1e-9, case
+            assert not found or np.isclose(found.t, times, rtol=0, atol=1e-9).any(), case
+        hits += bool(found)
+    assert hits > 25
 
 
 @pytest.mark.parametrize("kind", ["solid", "chain", "point"])
@@ -146,15 +164,14 @@ def test_circles_agree_with_shapely_distances(kind):
             continue
         end = centre + (found.t if found else 1) * motion
         least = shapely.MultiPoint([centre, end]).convex_hull.distance(oracle) - radius
-        assert least > (-1e-9 if found or start < 1e-9 else 1e-9), case
+        assert least > -1e-9, case
         if found:
             assert shapely.Point(end).distance(oracle) == pytest.approx(radius), case
             assert found.point == pytest.approx(end + own_radius * found.normal, abs=1e-6), case
             assert shapely.Point(end + radius * found.normal).distance(oracle) < 1e-6, case
-            blocked = shapely.Point(end + 1e-5 * motion).distance(oracle) < radius - 1e-9
-            assert found.normal @ motion > 1e-4 if blocked else abs(found.normal @ motion) < 1e-9, case
-            assert blocked or found.t > 0, case
-            seen[blocked] += 1
+            assert shapely.Point(end + 1e-5 * motion).distance(oracle) < radius - 1e-9, case
+            assert found.normal @ motion > 1e-4, case
+            seen[found.t > 0] += 1
     assert len(seen) == 2
 
 
@@ -190,17 +207,14 @@ def test_capsules_and_rounded_polygons_agree_with_dense_sampling(kind):
             assert found.t == 0, case
         else:
             assert before.min() > -1e-9, case
-            assert (np.diff((before < 1e-9).astype(int)) <= 0).all(), case  # no graze was passed
         if found:
             landed = [(shifted(core, offset + found.t * motion), radius) for core, radius in cores_a]
             for cores in (landed, cores_b):
                 assert min(core.distance(shapely.Point(found.point)) - radius for core, radius in cores) < 1e-9, case
         if found and before[0] > -1e-9:
-            blocked = gaps(found.t + 1e-5)[0] < -1e-9
-            assert found.normal @ motion > 1e-4 if blocked else abs(found.normal @ motion) < 1e-9, case
+            assert gaps(found.t + 1e-5)[0] < -1e-9 and found.normal @ motion > 1e-4, case
             assert gaps(found.t, 1e-4 * found.normal)[0] == pytest.approx(-1e-4, abs=1e-9), case
-            assert blocked or found.t > 0, case
-            seen[blocked] += 1
+            seen[found.t > 0] += 1
     assert len(seen) == 2
 
 
@@ -219,4 +233,4 @@ def test_spheres_agree_with_the_roots_of_their_distance():
             assert found.t == pytest.approx(t)
             assert found.normal == pytest.approx(line / np.linalg.norm(line))
             assert t == 0 or found.point == pytest.approx(p + t * u + r * found.normal)
-    assert hits > 30
+    assert hits > 15

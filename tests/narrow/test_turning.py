@@ -141,8 +141,8 @@ def test_a_shape_turned_to_its_impact_can_turn_back_but_not_go_on():
 
 
 def test_running_out_of_rounds_is_an_error():
-    log = np.zeros((1, 5))
-    log[0, 0] = turning_impact.ADVANCEMENT_ROUNDS - 3
+    log = turning_impact.new_log()
+    log.rows[0, 0] = turning_impact.ADVANCEMENT_ROUNDS - 3
     with pytest.raises(RuntimeError, match="split the motion"):
         turning_impact.turning_impact(STICK, point(0, 2.1), np.zeros(2), Spin(np.zeros(2), 99.0), None, log)
 

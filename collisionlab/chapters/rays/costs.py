@@ -10,10 +10,10 @@ from scipy.spatial import KDTree
 from ...boxes import Floats, bounds, box_distance, corners
 from ...broad import make_index
 from ...experiments.verify import PairSet
-from ...narrow.rays.ray_walk import BOX_TEST, NODE_TEST
+from ...narrow.rays.ray_walk import Step
 from ...scenes import uniform
 from ...views import style
-from .walks import scenery_of, watched
+from .walks import search_among, watched
 
 _QUERIES = 100
 
@@ -26,33 +26,33 @@ def brute_force(boxes: Floats, origin: Floats, motion: Floats) -> float:
 
 
 def ray_costs(sizes: Iterable[int], density: float = 0.1) -> pd.DataFrame:
-    """Slab tests a ray, for rays between two random points of a scene whose density stays the same."""
+    """Slab tests per ray, for rays between two random points of a scene whose density stays the same."""
     rows = {}
     for n in sizes:
         boxes = uniform(n, density=density).boxes
         origins, ends = np.random.default_rng(0).uniform(*corners(bounds(boxes)), (2, _QUERIES, 2))
-        scenery, motions = scenery_of(boxes), ends - origins
+        search, motions = search_among(boxes), ends - origins
         right = [brute_force(boxes, origin, motion) for origin, motion in zip(origins, motions, strict=True)]
         walks = {
-            "tree, never stop": watched(scenery, origins, motions, stop=False),
-            "stop, any order": watched(scenery, origins, motions, nearest_first=False),
-            "stop, nearest first": watched(scenery, origins, motions),
+            "tree, never stop": watched(search, origins, motions, stop=False),
+            "stop, any order": watched(search, origins, motions, nearest_first=False),
+            "stop, nearest first": watched(search, origins, motions),
         }
-        tests = {name: round(log[0, [NODE_TEST, BOX_TEST]].sum() / _QUERIES) for name, (_, log) in walks.items()}
+        tests = {name: round((steps[:, 0] == Step.SLAB_TEST).sum() / _QUERIES) for name, (_, steps) in walks.items()}
         verified = all(np.allclose(hits.t, right) for name, (hits, _) in walks.items() if name.startswith("stop"))
         rows[n] = {"brute force": n, **tests, "verified": verified}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("boxes")
 
 
 def near_costs(sizes: Iterable[int], k: int = 5) -> pd.DataFrame:
-    """Node visits and box tests a point: for its k nearest, and for a radius that holds k on average."""
+    """Node visits and box tests per point: for its k nearest, and for a radius that holds k on average."""
     rows = {}
     for n in sizes:
         rng, radius = np.random.default_rng(0), math.sqrt(k / (math.pi * n))
         points, queries = rng.random((n, 2)), rng.random((_QUERIES, 2))
         boxes = np.tile(points, 2)
         index = make_index(boxes)
-        index.search_trees(n)  # the tree for many queries
+        index.search_trees(n)  # This builds the tree that suits many queries.
         found, nearest = index.nearest(queries, k), index.stats
         right = [np.sort(box_distance(boxes, np.tile(query, 2)))[:k] for query in queries]
         grid = make_index(boxes, "grid", margin=radius)

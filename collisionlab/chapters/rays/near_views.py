@@ -1,20 +1,18 @@
 """The search for the nearest boxes, and the neighbours within a radius."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...boxes import bounds, box_distance
+from ...boxes import Floats, bounds, box_distance
 from ...broad import find_neighbors, make_index
-from ...broad.core.points import as_points
+from ...broad.bvh import TreePartition
 from ...broad.core.steps import Step
+from ...broad.core.structure import TreeLayout
+from ...points import as_points
 from ...scenes import Scene
-from ...views import draw, handles, style
-from ...views.controls import resize
-from ...views.view import View
-from ..common.tree_picture import logged
+from ...views import Pen, Point, Slider, Steps, View, draw, picture, style
+from ..common.tree_editing import logged
 from ..common.trees import boxes_of
-from .walks import layout_of
 
 
 def nearest_view(scene: Scene | ArrayLike, point: ArrayLike | None = None, k: int = 3) -> View:
@@ -22,85 +20,73 @@ def nearest_view(scene: Scene | ArrayLike, point: ArrayLike | None = None, k: in
     boxes = boxes_of(scene)
     index = make_index(boxes)
     (built,), _ = index.search_trees(len(boxes))
-    tree = layout_of(built, boxes)
-    home, window = tree.home, bounds(boxes)
-    legend = {"node opened": (style.NODE, "outline"), "node not opened": (style.MUTED, "dashed")}
-    view = View(legend=legend | {"measured": style.TESTED, "best so far": style.TOUCHING})
-    view.about = "A point among boxes. A circle around it shrinks as nearer boxes are found"
-    handle = handles.Point(view.ax, draw.centers(window)[0] if point is None else point)
-    count, step = view.slider("k", max(int(k), 1), 1, 20), view.stepper("step", 0, interval=900)
+    (tree,) = TreePartition(built).layouts(boxes)
+    assert isinstance(tree, TreeLayout)
 
-    def background() -> None:
-        draw.look_at(view.ax, boxes)
-        draw.boxes(view.ax, boxes, style.PASSIVE, fill=0.5, width=0.6)
-
-    def foreground() -> None:
-        at = handle.value
-        kind, _, which = logged(index, lambda: index.nearest(at, count.value)).T
+    @picture(
+        point=Point(draw.centers(bounds(boxes))[0] if point is None else point),
+        k=Slider("boxes wanted, k", max(int(k), 1), 1, 20),
+        so_far=Steps("node", interval=900, summary=True),
+    )
+    def view(p: Pen, point: Floats, k: int, so_far: Steps) -> None:
+        """A point among boxes. A circle around it shrinks as nearer boxes are found."""
+        kind, _, which = logged(index, lambda: index.nearest(point, k)).T
         is_box = kind == Step.TEST
-        above = np.where(is_box, home[which * is_box], tree.parent[which * ~is_box])  # the node that was opened
-        turn = np.cumsum(np.diff(above, prepend=-1) != 0)
-        shown = turn <= resize(step, int(turn[-1]))
-        opened, tested, visited = above[shown], which[shown & is_box], which[shown & ~is_box]
-        gaps = box_distance(boxes[tested], np.tile(at, 2))
-        best = np.lexsort([tested, gaps])[: count.value]
-        draw.boxes(view.ax, tree.boxes[np.setdiff1d(visited, opened)], style.MUTED, fill=0, width=1, dashed=True)
-        draw.boxes(view.ax, tree.boxes[np.unique(opened)], style.NODE, fill=0.03, width=1.4)
-        draw.boxes(view.ax, boxes[tested], style.TESTED, fill=0.8, width=0.8)
-        draw.boxes(view.ax, boxes[tested[best]], style.TOUCHING, fill=0.9, width=0.8)
-        if len(best) == count.value:
-            draw.circles(view.ax, at, gaps[best[-1]], style.QUERY, fill=0.1, width=2)
-        draw.dots(view.ax, at, style.QUERY, size=7)
-        view.counters = {
-            "node visits": len(visited),
-            "box tests": len(tested),
-            "never looked at": len(boxes) - len(tested),
-        }
-        view.table = lambda: pd.DataFrame({"box": tested[best], "distance": gaps[best]})
-        if step.value == step.max:
-            view.title = (
-                f"The nearest {len(best)} after {len(tested):,} of {len(boxes):,} boxes: no other leaf reaches in"
-            )
-        elif not step.value:
-            view.title = "The search starts at the root, with no circle yet"
-        else:
-            draw.boxes(view.ax, tree.boxes[opened[-1]], style.CURRENT, fill=0, width=3)
-            radius = f"the circle's radius is {gaps[best[-1]]:.3g}" if len(best) == count.value else "too few so far"
-            view.title = (
-                f"A leaf: {radius}" if is_box[shown][-1] else "Open this node, and go on with its nearest child"
-            )
+        above = np.where(is_box, tree.home[which * is_box], tree.parent[which * ~is_box])  # the node that was opened
+        opened = so_far(above[np.diff(above, prepend=-1) != 0])
+        is_shown = np.isin(above, opened)
+        tested, visited = which[is_shown & is_box], which[is_shown & ~is_box]
+        gaps = box_distance(boxes[tested], np.tile(point, 2))
+        best = np.lexsort([tested, gaps])[:k]
+        radius = gaps[best[k - 1 :]]  # There is none until k boxes have been measured.
 
-    return view.start(foreground, background)
+        p.look_at(boxes)
+        with p.background():
+            p.boxes(boxes, "passive", "box", fill=0.5, width=0.6)
+        p.boxes(tree.boxes[np.setdiff1d(visited, opened)], "skipped", "node not opened")
+        p.boxes(tree.boxes[opened], "node", "node opened", fill=0.03)
+        p.boxes(boxes[tested], "tested", "box measured", fill=0.8, width=0.8)
+        p.boxes(boxes[tested[best]], "touching", "nearest so far", fill=0.9, width=0.8)
+        p.boxes(tree.boxes[so_far.current], "this step", "")
+        p.circles(np.tile(point, (len(radius), 1)), radius, "query", "", fill=0.1, width=2)
+        p.dots(point, "query", "", size=7)
+        p.count({"nodes tested": len(visited), "boxes measured": len(tested)})
+        p.csv({"box": tested[best], "distance": gaps[best]})
+        if so_far.at_end:
+            p.say(f"Done after measuring {len(tested):,} of {len(boxes):,} boxes: all other nodes are too far away")
+        elif not len(opened):
+            p.say("The search starts at the root, with no circle yet")
+        elif not is_box[is_shown][-1]:
+            p.say("Open this node, and go on with its nearest child")
+        else:
+            result = f"the circle's radius is now {radius[0]:.3g}" if len(radius) else f"fewer than {k} so far"
+            p.say(f"Measure the boxes of this leaf: {result}")
+
+    return view
 
 
 def neighbors_view(points: ArrayLike, radius: float = 0.08) -> View:
     """The pairs of `find_neighbors` among points in the unit square, one of which can be dragged."""
-    others = as_points(points, 2)
-    view = View(legend={"neighbours": (style.ACTIVE, "line"), "of the ringed point": (style.TOUCHING, "line")})
-    view.about = "Points in a square, with a line between each two that are within the radius"
-    handle = handles.Point(view.ax, (0.95, 0.5), within=(0, 0, 1, 1))
-    reach, periodic = view.slider("radius", float(radius), 0.02, 0.2, 0.01), view.toggle("periodic")
+    others, square = as_points("points", points, (2,), least=0), (0, 0, 1, 1)
 
-    def background() -> None:
-        draw.look_at(view.ax, (0, 0, 1, 1), 0.08)
-        draw.boxes(view.ax, (0, 0, 1, 1), style.MUTED, fill=0, width=1)
-
-    def foreground() -> None:
-        at = np.vstack([handle.value, others])
-        pairs = find_neighbors(at, reach.value, period=1 if periodic.value else None)
+    @picture(ringed=Point((0.95, 0.5), within=square), radius=(float(radius), 0.02, 0.2, 0.01), periodic=False)
+    def view(p: Pen, ringed: Floats, radius: float, periodic: bool) -> None:
+        """Points in a square, with a line between each two that are within the radius."""
+        at = np.vstack([ringed, others])
+        pairs = find_neighbors(at, radius, period=1 if periodic else None)
         a, b = at[pairs[:, 0]], at[pairs[:, 1]]
-        wrap = np.round(b - a) * periodic.value  # a pair across the edge is drawn on both sides
-        across, own = wrap.any(axis=1), pairs[:, 0] == 0
-        lines = np.vstack([np.hstack([a, b - wrap]), np.hstack([a + wrap, b])[across]])
-        draw.circles(view.ax, at[0], reach.value, style.QUERY, fill=0.08)
-        draw.segments(view.ax, lines, style.ACTIVE, width=0.9)
-        draw.segments(view.ax, lines[np.append(own, own[across])], style.TOUCHING, width=2)
-        draw.dots(view.ax, at, style.INK, size=4)
-        view.title = f"{len(pairs):,} of {len(at) * (len(at) - 1) // 2:,} pairs are neighbours"
-        view.counters = {
-            "neighbours a point": round(2 * len(pairs) / len(at), 1),
-            "of the ringed point": int(own.sum()),
-        }
-        view.table = lambda: pd.DataFrame(pairs, columns=["i", "j"])
+        wrap = np.round(b - a) * periodic  # A pair across the border is drawn on both sides.
+        is_across, is_own = wrap.any(axis=1), pairs[:, 0] == 0
+        lines = np.vstack([np.hstack([a, b - wrap]), np.hstack([a + wrap, b])[is_across]])
+        p.look_at(square, 0.08)
+        p.boxes(square, style.MUTED, fill=0, width=1)
+        p.circles(ringed, radius, "query", "", fill=0.08, width=1.5)
+        p.segments(lines, "box", "pair of neighbours", width=0.9)
+        p.segments(lines[np.append(is_own, is_own[is_across])], "touching", "pair with the ringed point", width=2)
+        p.dots(at, size=4)
+        p.say(f"{len(pairs):,} of {len(at) * (len(at) - 1) // 2:,} pairs are neighbours")
+        p.count({"average neighbours per point": round(2 * len(pairs) / len(at), 1)})
+        p.count({"neighbours of the ringed point": int(is_own.sum())})
+        p.csv({"i": pairs[:, 0], "j": pairs[:, 1]})
 
-    return view.start(foreground, background)
+    return view

@@ -1,41 +1,27 @@
 """Sight lines on a level, the slab test, and one ray's walk down a tree."""
 
 import math
-from typing import Any
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ...boxes import Floats, bounds, corners
 from ...broad import Activity
-from ...narrow.rays.ray_walk import (
-    BOX_TEST,
-    DROP_NODE,
-    EXACT_TEST,
-    NODE_TEST,
-    OPEN,
-    slab,
-    slab_test,
-    slabs_of,
-)
+from ...narrow.rays.ray_walk import Step, slab, slab_test, slabs_of
 from ...scenes import Scene
-from ...views import draw, handles, style
-from ...views.controls import resize
-from ...views.view import View
+from ...views import Box, Pen, Point, Slider, Steps, Toggle, View, picture, style
 from ...world import World
-from ..common.tree_picture import Diagram, Subject, node_boxes
+from ..common.tree_diagram import TreeDiagram
+from ..common.tree_editing import editable, is_small
 from ..common.trees import box_side, boxes_of
-from .walks import balls_in, layout_of, scenery_of, watched
+from .walks import FANOUT, balls_in, layout_of, search_among, watched
 
-_MOST_STEPS = 5000  # of one ray in a picture
 _SLAB_COLORS = style.ACTIVE, style.NODE
 
 
-def _fan(count: int, reach: float) -> Floats:
+def _fan(count: int, length: float) -> Floats:
     angles = (np.arange(count) + 0.5) * math.tau / count
-    return reach * np.column_stack([np.cos(angles), np.sin(angles)])
+    return length * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 def sight_view(level: Scene | ArrayLike, eye: ArrayLike | None = None, rays: int = 200, reach: float = 40) -> View:
@@ -44,166 +30,148 @@ def sight_view(level: Scene | ArrayLike, eye: ArrayLike | None = None, rays: int
     world.add_boxes(boxes, activity=Activity.PASSIVE)
     radius, (low, high) = reach * box_side(boxes), corners(bounds(boxes))
     if eye is None:
-        places = low + (high - low) * np.random.default_rng(0).uniform(0.3, 0.7, (30, 2))
-        eye = max(places, key=lambda place: np.median(world.cast_rays(place, _fan(32, radius)).t.clip(0, 1)) % 1)
-    legend = {"sight line": (style.QUERY, "line"), "brick seen": style.TOUCHING, "other bricks": style.PASSIVE}
-    view = View(legend=legend)
-    view.about = "Rays fan out from a point on a level, and each ends at the first brick that it meets"
-    point = handles.Point(view.ax, eye)
-    count = view.slider("rays", max(int(rays), 1), 10, 1000, 10)
+        spots = low + (high - low) * np.random.default_rng(0).uniform(0.3, 0.7, (30, 2))
+        eye = max(spots, key=lambda spot: np.median(world.cast_rays(spot, _fan(32, radius)).t.clip(0, 1)) % 1)
+    window = np.tile(eye, 2) + 0.75 * radius * np.array([-1, -1, 1, 1])
 
-    def background() -> None:
-        window = np.concatenate([point.first - 0.75 * radius, point.first + 0.75 * radius])
-        draw.look_at(view.ax, window, 0, y_down=isinstance(level, Scene) and level.tile_size is not None)
-        draw.boxes(view.ax, boxes, style.PASSIVE, fill=0.6, width=0.6)
+    @picture(eye=Point(eye), count=Slider("rays", max(int(rays), 1), 10, 1000, 10))
+    def view(p: Pen, eye: Floats, count: int) -> None:
+        """Rays fan out from a point on a level, and each ends at the first brick that it meets."""
+        motions = _fan(count, radius)
+        hits = world.cast_rays(eye, motions)
+        ends, seen = eye + hits.t.clip(0, 1)[:, None] * motions, np.unique(hits.id[hits.id >= 0])
+        p.look_at(window, 0, y_down=isinstance(level, Scene) and level.tile_size is not None)
+        with p.background():
+            p.boxes(boxes, "passive", "brick", fill=0.6, width=0.6)
+        p.segments(np.hstack([np.broadcast_to(eye, ends.shape), ends]), "query", "sight line", width=0.6)
+        p.boxes(boxes[seen], "touching", "brick that is seen", fill=0.9, width=0.6)
+        p.dots(eye, "query", "eye", size=10)
+        p.say(f"{count:,} sight lines end on {len(seen):,} of {len(boxes):,} bricks")
+        p.count({"rays that hit a brick": int((hits.id >= 0).sum()), "tests for brute force": count * len(boxes)})
 
-    def foreground() -> None:
-        motions = _fan(count.value, radius)
-        hits = world.cast_rays(point.value, motions)
-        ends, seen = point.value + hits.t.clip(0, 1)[:, None] * motions, np.unique(hits.id[hits.id >= 0])
-        draw.segments(view.ax, np.hstack([np.broadcast_to(point.value, ends.shape), ends]), style.QUERY, width=0.6)
-        draw.boxes(view.ax, boxes[seen], style.TOUCHING, fill=0.9, width=0.6)
-        draw.dots(view.ax, point.value, style.QUERY, size=10)
-        view.title = f"{count.value:,} sight lines end on {len(seen):,} of {len(boxes):,} bricks"
-        view.counters = {
-            "rays that hit": int((hits.id >= 0).sum()),
-            "pairs of a ray and a brick": len(ends) * len(boxes),
-        }
-
-    return view.start(foreground, background)
+    return view
 
 
-def _ray(ax: Axes, start: Floats, end: Floats, share: float = 1.0) -> None:
+def _draw_ray(p: Pen, start: Floats, end: Floats, share: float = 1.0) -> None:
     """An arrow, which is dashed beyond a share of its length."""
-    middle = start + share * (end - start)
-    draw.arrows(ax, [*start, *end], style.QUERY, width=1.2, dashed=share < 1)
-    draw.segments(ax, [*start, *middle], style.QUERY, width=3)
-    draw.dots(ax, start, style.QUERY, size=9)
+    p.arrows([*start, *end], "query", "", width=1.2, dashed=share < 1)
+    p.segments([*start, *(start + share * (end - start))], "query", "ray", width=3)
+    p.dots(start, "query", "", size=9)
 
 
 def slab_view(box: ArrayLike, start: ArrayLike, end: ArrayLike) -> View:
     """The stretch of a ray in each slab of a box, in the scene and along t."""
-    legend = {"x slab": _SLAB_COLORS[0], "y slab": _SLAB_COLORS[1], "ray": (style.QUERY, "line")}
-    view = View(legend=legend | {"in the box": style.TOUCHING}, panels="AAABB", charts="B")
-    view.about = "A ray crosses the two slabs of a box. Beside it are the intervals of t that it spends in each"
-    scene, chart = view.axes
-    solid, tail, tip = handles.Box(scene, box), handles.Point(scene, start), handles.Point(scene, end)
-    view.hint = "Drag either end of the ray, the box or its edges."
-    window = bounds(np.array([solid.first, np.tile(tail.first, 2), np.tile(tip.first, 2)]))
+    window = bounds(np.array([box, np.tile(start, 2), np.tile(end, 2)], np.float64))
     far = 100 * np.abs(window).max()
+    hint = "Drag either end of the ray, the box or its edges."
 
-    def background() -> None:
-        draw.look_at(scene, window, 0.15)
-        chart.set(xlim=(-0.25, 1.25), ylim=(2.6, -0.7), xticks=[0, 0.5, 1], xlabel="t")
-        chart.set_yticks([0, 1, 2], ["x", "y", "both"])
-        draw.segments(chart, [[0, -1, 0, 3], [1, -1, 1, 3]], style.QUERY, width=1.2, dashed=True)
+    @picture("AAABB", charts="B", hint=hint, box=Box(box), start=Point(start), end=Point(end))
+    @np.errstate(over="ignore")  # A ray that is parallel to a slab stays in it for ever.
+    def view(p: Pen, box: Floats, start: Floats, end: Floats) -> None:
+        """A ray crosses the two slabs of a box. Beside it are the intervals of t that it spends in each."""
+        (scene, chart), motion, walls = p.panels, end - start, box[:, None]
+        scene.look_at(window, 0.15)
+        chart.chart("time t", "", xlim=(-0.25, 1.25), ylim=(2.6, -0.7), xticks=[0, 0.5, 1], yticks=[])
+        chart.segments([[0, -1, 0, 3], [1, -1, 1, 3]], "query", "", width=1.2, dashed=True)
+        chart.labels([(0.5, row - 0.4) for row in range(3)], ["in the x slab", "in the y slab", "in both"])
+        ray = slabs_of((*start, 0.0), (*motion, 0.0), (1e-12 * far,) * 3, 2)
+        strips = [box[0], -far, box[2], far], [-far, box[1], far, box[3]]
+        for axis, (strip, color) in enumerate(zip(strips, _SLAB_COLORS, strict=True)):
+            span = np.ravel(slab(ray[axis], walls)).clip(-1, 2)
+            scene.boxes(strip, color, f"{'xy'[axis]} slab", fill=0.15, width=1)
+            scene.dots([start + t * motion for t in span if 0 <= t <= 1], color, size=10)
+            chart.boxes([span[0], axis - 0.25, span[1], axis + 0.25], color, fill=0.6)
+        scene.boxes(box, style.INK, fill=0.1, width=2)
+        _draw_ray(scene, start, end)
 
-    def foreground() -> None:
-        origin, motion = tail.value, tip.value - tail.value
-        walls: Any = solid.value.tolist()  # plain floats, which overflow without a warning
-        (x, y), (dx, dy) = origin.tolist(), motion.tolist()
-        ray = slabs_of((x, y, 0.0), (dx, dy, 0.0), 1e-12 * far, 2)
-        spans = [slab(ray[axis], walls) for axis in range(2)]
-        strips = [walls[0], -far, walls[2], far], [-far, walls[1], far, walls[3]]
-        for row, (span, strip, color) in enumerate(zip(spans, strips, _SLAB_COLORS, strict=True)):
-            first, last = np.clip(span, -1, 2)
-            draw.boxes(scene, strip, color, fill=0.15, width=1)
-            draw.boxes(chart, [first, row - 0.25, last, row + 0.25], color, fill=0.6)
-        draw.boxes(scene, walls, style.INK, fill=0.1, width=2)
-        _ray(scene, origin, tip.value)
-        for span, color in zip(spans, _SLAB_COLORS, strict=True):
-            draw.dots(scene, [origin + t * motion for t in span if 0 <= t <= 1], color, size=10)
-        (enter, leave), (first, last) = slab_test(ray, walls, 0.0, 1.0), slab_test(ray, walls, -1e9, 1e9)
-        if enter <= leave:
-            draw.segments(scene, [*(origin + enter * motion), *(origin + leave * motion)], style.TOUCHING, width=6)
-            draw.boxes(chart, [enter, 1.75, leave, 2.25], style.TOUCHING, fill=0.8)
-            view.title = f"Hit: the ray is in both slabs from t = {enter:.2f} to {leave:.2f}"
-        elif first <= last:
-            view.title = f"Miss: its line meets the box, but {'behind the start' if leave < 0 else 'beyond the end'}"
+        enter, leave = np.ravel(slab_test(ray, walls, 1.0))
+        hits, _ = watched(search_among(box[None]), start, motion)
+        is_hit = hits.id[0] == 0
+        inside = [*(start + enter * motion), *(start + leave * motion)] if is_hit else []
+        scene.segments(inside, "touching", "in the box", width=6)
+        chart.boxes([enter, 1.75, leave, 2.25] if is_hit else [], "touching", "", fill=0.8)
+        if is_hit:
+            p.say(f"Hit: the ray is in both slabs from t = {enter:.2f} to {leave:.2f}")
+        elif enter <= leave:
+            p.say("Miss: the ray touches the box, but does not go into it")
+        elif np.less_equal(*slab_test(ray, walls, 1e9)):
+            p.say("Miss: the ray ends before it reaches the box")
         else:
-            view.title = "Miss: the ray is never in both slabs at once"
+            p.say("Miss: the ray is never in both slabs at once")
 
-    return view.start(foreground, background)
+    return view
 
 
-def _told(step: int, which: int, t: float, found: bool) -> str:
-    thing = "this node" if step in (NODE_TEST, OPEN, DROP_NODE) else f"box {which}"
-    if step in (NODE_TEST, BOX_TEST):
-        return f"Slab test: the ray {f'enters {thing} at t = {t:.2f}' if t < math.inf else f'does not reach {thing}'}"
-    if step == OPEN:
-        return f"Open the node on top of the stack, entered at t = {t:.2f}"
-    if step == EXACT_TEST:
-        return f"Exact test of object {which}: {'a hit, which shortens the ray' if found else 'no nearer hit'}"
-    return f"Drop {thing} unopened: it begins at t = {t:.2f}, behind the hit"
+def _deciding_walk(steps: Floats, hit: int) -> Floats:
+    """A ray that lines up with an edge is tried on each side of it. These are the steps of the try that counted."""
+    walks = np.split(steps, np.flatnonzero(steps[:, 0] == Step.START)[1:])
+    ending_there = [walk for walk in walks if hit in walk[walk[:, 0] == Step.EXACT_TEST, 2][-1:]]
+    return (ending_there or walks)[-1][1:]
+
+
+def _told(step: Floats, length: float) -> str:
+    kind, tested, hit, t = *step[:3], max(step[3], 0) / length
+    if kind == Step.SLAB_TEST:
+        return f"Slab test: the ray {f'reaches this node at t = {t:.2f}' if t < math.inf else 'misses this node'}"
+    if kind == Step.OPEN:
+        return f"Open the node on top of the stack, which the ray reaches at t = {t:.2f}"
+    if kind == Step.DROP:
+        return f"Drop this node unopened: it begins at t = {t:.2f}, behind the hit"
+    verdict = f"a hit at t = {t:.2f}, which shortens the ray" if tested == hit else "the ray does not go into it first"
+    return f"Exact test of object {tested:.0f}: {verdict}"
 
 
 def walk_view(scene: Scene | ArrayLike, start: ArrayLike, end: ArrayLike, *, balls: bool = False) -> View:
     """One ray's log, step by step, in the scene and in a binary tree."""
-    legend = {"opened": (style.NODE, "outline"), "waiting": (style.TESTED, "outline")}
-    legend |= {"missed or dropped": (style.MUTED, "dashed")}
-    view = View(legend=legend | {"tested exactly": style.TESTED, "hit": style.TOUCHING}, panels="AB")
-    view.about = "A ray among boxes, with the nodes that it opens, those that wait and those that it never opens"
-    stage, beside = view.axes
-    subject = Subject(scene)
-    subject.edit_on(stage)
-    tail, tip = handles.Point(stage, start), handles.Point(stage, end)
-    view.hint = "Drag either end of the ray, a box or its edges."
-    in_order, rounded = view.toggle("nearest first", True), view.toggle("a ball in each box", balls)
-    step = view.stepper("step", 0, interval=700)
-    ends = np.tile([tail.first, tip.first], 2)
+    window = bounds(np.vstack([boxes_of(scene), np.tile([start, end], 2)]))
 
-    def background() -> None:
-        subject.backdrop(stage, around=lambda boxes: bounds(np.vstack([boxes, ends])))
-        style.caption(stage, "The scene")
-        style.caption(beside, "The tree")
+    @picture(
+        "AB",
+        hint="Drag either end of the ray, a box or its edges.",
+        boxes=editable(scene),
+        start=Point(start),
+        end=Point(end),
+        nearest_first=True,
+        balls=Toggle("a ball in each box", balls),
+        so_far=Steps(summary=True),
+    )
+    def view(
+        p: Pen, boxes: Floats, start: Floats, end: Floats, nearest_first: bool, balls: bool, so_far: Steps
+    ) -> None:
+        """A ray among boxes, with the nodes that it opens, those that wait and those that it never opens."""
+        (stage, side), length = p.panels, math.dist(start, end) or 1.0
+        search = p.keep(search_among, boxes, balls=balls)
+        hits, steps = watched(search, start, end - start, nearest_first=nearest_first)
+        done, tree = so_far(_deciding_walk(steps, hits.id[0])), p.keep(layout_of, search)
+        kind, distance = done[:, 0], done[:, 3]
+        exact, best = so_far.of(Step.EXACT_TEST)[:, :2].T.astype(np.int64)
+        nodes = (FANOUT * done[:, 1] + done[:, 2]).astype(np.int64)
+        nodes[kind == Step.EXACT_TEST] = tree.home[exact]
+        opened = nodes[np.isin(kind, (Step.OPEN, Step.EXACT_TEST))]
+        closed = nodes[(kind == Step.DROP) | ((kind == Step.SLAB_TEST) & (distance == math.inf))]
 
-    def foreground() -> None:
-        boxes, origin, motion = subject.boxes, tail.value, tip.value - tail.value
-        scenery, length = scenery_of(boxes, balls=rounded.value), math.hypot(*motion) or 1.0
-        hits, log = watched(scenery, origin[None], motion[None], steps=_MOST_STEPS, nearest_first=in_order.value)
-        rows = log[1:]
-        again = np.flatnonzero((rows[:, 0] == NODE_TEST) & (rows[:, 1] == 0))[1:]  # a ray through a corner goes twice
-        rows = rows[: again[0]] if len(again) else rows
-        rows = rows[: resize(step, len(rows))]
-        kind, which, t, reach = rows[:, 0], rows[:, 1].astype(np.int64), rows[:, 2] / length, rows[:, 3] / length
-        is_object = np.isin(kind, (BOX_TEST, EXACT_TEST))
-        which[is_object] = scenery.trees[0].ids[which[is_object]]
-        shortens = np.diff(reach, prepend=reach[:1]) < 0
-        opened, exact, best = which[kind == OPEN], which[kind == EXACT_TEST], which[shortens][-1:]
-        closed = which[(kind == DROP_NODE) | ((kind == NODE_TEST) & (t == math.inf))]
-        waiting = np.setdiff1d(which[kind == NODE_TEST], np.append(opened, closed))
-        is_over, at_node = step.value == step.max, len(rows) > 0 and kind[-1] in (NODE_TEST, OPEN, DROP_NODE)
-        now = which[:0] if is_over else which[-1:]
-        best = hits.id[hits.id >= 0] if is_over else best
+        stage.caption("The scene")
+        stage.look_at(window, 0.05)
+        side.caption("The tree")
+        diagram = TreeDiagram([stage], side, tree)
+        diagram.nodes(nodes[len(nodes) - len(so_far.current) :], "this step", scale=2.6)
+        diagram.nodes(closed, "skipped", "node missed or dropped", scale=2, marker="X")
+        diagram.nodes(opened, "node", "node opened", fill=0.04, width=1.6)
+        stage.shapes(balls_in(boxes) if balls and is_small(boxes) else [], fill=0.4)
+        nearest = best[best >= 0][-1:]
+        diagram.objects(boxes, {("tested", "object tested exactly"): exact, ("touching", "nearest hit"): nearest})
+        waiting = np.setdiff1d(nodes, np.append(opened, closed))
+        diagram.nodes(waiting, "tested", "node waiting on the stack", fill=0, width=2.5)
+        _draw_ray(stage, start, end, np.clip(distance[kind == Step.EXACT_TEST].min(initial=length) / length, 0, 1))
 
-        tree = layout_of(scenery.trees[0], boxes)
-        diagram = Diagram(beside, tree)
-        diagram.show()
-        diagram.mark(now if at_node else [], style.CURRENT, scale=2.6)
-        diagram.mark(opened, style.NODE)
-        diagram.mark(waiting, style.TESTED)
-        diagram.mark(closed, style.MUTED, scale=2, marker="X")
-        diagram.objects(exact, style.TESTED)
-        diagram.objects(best, style.TOUCHING)
-        node_boxes(stage, tree, diagram.nodes)
-        node_boxes(stage, tree, closed, style.MUTED, width=1.2, dashed=True)
-        node_boxes(stage, tree, opened, fill=0.04, width=1.6)
-        draw.shapes(stage, balls_in(boxes) if rounded.value and subject.small else [], fill=0.4)
-        subject.show(stage, keys=diagram.keys)
-        subject.show(stage, exact, style.TESTED, diagram.keys)
-        subject.show(stage, best, style.TOUCHING, diagram.keys)
-        node_boxes(stage, tree, waiting, style.TESTED, width=2.5)
-        draw.boxes(stage, (tree.boxes if at_node else boxes)[now], style.CURRENT, fill=0, width=3)
-        _ray(stage, origin, tip.value, reach[-1] if len(rows) else 1.0)
-
-        tests, dropped = np.isin(kind, (NODE_TEST, BOX_TEST)).sum(), (kind == DROP_NODE).sum()
-        view.counters = {"slab tests": int(tests), "exact tests": len(exact), "dropped behind the hit": int(dropped)}
-        view.table = lambda: pd.DataFrame({"step": list(map(_told, kind, which, t, shortens))})
-        if not is_over:
-            view.title = _told(kind[-1], which[-1], t[-1], shortens[-1]) if len(rows) else "The walk starts at the root"
-        elif len(best):
-            view.title = f"The ray hits object {best[0]} at t = {hits.t[0]:.2f}"
+        counted = {"slab tests": Step.SLAB_TEST, "exact tests": Step.EXACT_TEST, "nodes dropped": Step.DROP}
+        p.count({label: len(so_far.of(step)) for label, step in counted.items()})
+        p.csv(lambda: {"step": [_told(step, length) for step in done]})
+        if so_far.at_end:
+            p.say(
+                f"The ray hits object {hits.id[0]} at t = {hits.t[0]:.2f}" if len(nearest) else "The ray hits nothing"
+            )
         else:
-            view.title = "The ray hits nothing" if hits.id[0] == -1 else "Too close to call here: `cast` decides"
+            p.say(_told(done[-1], length) if len(done) else "The walk starts at the root")
 
-    return view.start(foreground, background)
+    return view

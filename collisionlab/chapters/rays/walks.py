@@ -1,21 +1,18 @@
-"""Rays through a tree of the chapter's choosing, with the log of the package's own walk."""
+"""Rays through a binary tree, with the log of the package's own walk."""
 
 import numpy as np
 
 from ...boxes import Floats, corners
-from ...broad.bvh import TreePartition
-from ...broad.bvh_build import Tree, build_tree
+from ...broad.core.common import NONE
 from ...broad.core.structure import TreeLayout
+from ...kernels.log import Log
 from ...narrow import Circle, Shape
+from ...narrow.linear.scenery import Scenery
+from ...narrow.linear.search import Search
 from ...narrow.pool import ShapePool
-from ...narrow.rays.ray_cast import RayHits, Scenery, walk_rays
-from ...narrow.rays.ray_walk import LOG_COLUMNS
+from ...narrow.rays.ray_cast import RayHits, as_rays, first_hits
 
-
-def layout_of(tree: Tree, boxes: Floats) -> TreeLayout:
-    (layout,) = TreePartition(tree).layouts(boxes)
-    assert isinstance(layout, TreeLayout)
-    return layout
+FANOUT = 2  # So node number n is lane n % 2 of group n // 2.
 
 
 def balls_in(boxes: Floats) -> list[Shape]:
@@ -23,17 +20,32 @@ def balls_in(boxes: Floats) -> list[Shape]:
     return [Circle(centre, side / 2) for centre, side in zip((low + high) / 2, (high - low).min(axis=1), strict=True)]
 
 
-def scenery_of(boxes: Floats, *, fanout: int = 2, leaf_size: int = 1, balls: bool = False) -> Scenery:
-    """Solid boxes, or a ball in each, under a median tree."""
+def search_among(boxes: Floats, *, balls: bool = False) -> Search:
+    """Solid boxes, or a ball in each."""
     pool = ShapePool(2)
     ids = pool.add(balls_in(boxes)) if balls else pool.add_boxes(boxes)
-    return Scenery(pool, [build_tree(boxes, ids, fanout, leaf_size, "median")], ids, np.ones((len(ids), 2), np.uint64))
+    scenery = Scenery(pool, FANOUT)
+    scenery.update(ids, ids >= 0, np.column_stack([ids, ids]))
+    return Search(*scenery.space)
+
+
+def layout_of(search: Search) -> TreeLayout:
+    walls, links = (array[..., :FANOUT] for array in search.trees[0])
+    boxes, links = walls.transpose(0, 2, 1).reshape(-1, 4), links.ravel()
+    is_used = boxes[:, 0] < np.inf
+    parent_of_group = np.full(len(walls), NONE)
+    parent_of_group[links[links > 0]] = np.flatnonzero(links > 0)
+    parent = np.where(is_used, parent_of_group.repeat(FANOUT), NONE)
+    return TreeLayout(~links[links < 0], boxes, boxes, parent, 0, np.flatnonzero(links < 0))
 
 
 def watched(
-    scenery: Scenery, origins: Floats, motions: Floats, *, steps: int = 0, nearest_first: bool = True, stop: bool = True
+    search: Search, origins: Floats, motions: Floats, *, nearest_first: bool = True, stop: bool = True
 ) -> tuple[RayHits, Floats]:
-    """The hits, and a log with room for so many steps. Unless it may `stop`, a ray's mask hides every object."""
-    log, masks = np.zeros((1 + steps, LOG_COLUMNS)), None if stop else np.zeros(len(origins), np.uint64)
-    hits = walk_rays(scenery, origins.copy(), motions.copy(), masks, log, nearest_first=nearest_first)
-    return hits, log[: 1 + int(log[0].sum())]
+    """The hits, and the steps of the walks. Unless it may `stop`, a ray's mask hides every object."""
+    rays, steps = as_rays(origins, motions, 0.0, None if stop else 0, None, 2), 0
+    for _ in range(2):  # The first run only counts the steps.
+        log = Log(count=steps, width=3, dtype=np.float64)
+        hits = first_hits(tuple(search._replace(nearest_first=nearest_first, log=log.rows)), rays)
+        steps = log.total
+    return hits, log.steps

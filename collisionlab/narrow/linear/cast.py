@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...kernels import inline, kernel
+from ...kernels import direct_kernel, inline, kernel, spliced
 from ...kernels.stack import unpack
 from ..contact import contact_of
 from ..containment import solid_around
@@ -99,7 +99,7 @@ def _shrunk(mover: Mover, slack: float) -> Piece:
     return Piece(parts, nodes, Pose(rotation, offset), radius)
 
 
-@inline
+@spliced
 def _farthest_try(search: Search, sight: Sight, top: int, probe: Probe, limit: float, is_round: bool) -> Found:
     """The touch of the nudge that gets farthest. A round piece has shrunk on every side, and needs no nudge."""
     piece, is_point, origin, half, _, direction, slack = probe
@@ -214,7 +214,7 @@ def mover_of(model: Model, rows: int, node: int, shift: Vector, skin: float) -> 
     return Mover(Piece(parts, nodes, pose, radius + skin), is_point, box)
 
 
-@inline
+@spliced
 def cast_model(search: Search, sight: Sight, model: Model, shift: Vector, motion: Vector, skin: float) -> tuple:
     """The piece of a shifted shape that is stopped first, and its Stop. The scenery walks down the shape's tree."""
     (body, tree), walk, bounds = model, Walk(search.stack, search.entries, True), _bounds(search)
@@ -271,7 +271,7 @@ def _contact(a: Piece, b: Piece, normal: Vector, slack: float) -> tuple[Vector, 
     return normal, moved(cores.point, along, (start + end) / 2)
 
 
-@inline
+@spliced
 def hit_of(search: Search, mover: Mover, stop: Stop, motion: Vector) -> tuple[float, Vector, Vector]:
     """The time, the normal and the point of a Stop that is no miss."""
     t, (item, rows, _, (_, normal, anchor, _, standoff)), slack = stop
@@ -287,7 +287,7 @@ def hit_of(search: Search, mover: Mover, stop: Stop, motion: Vector) -> tuple[fl
     return t, plus(normal, ZERO), point  # Adding 0 turns -0 into 0.
 
 
-@kernel
+@direct_kernel
 def cast_shape(space: tuple, seen: tuple, model: Model, motion: Vector) -> tuple[int, float, Vector, Vector, float]:
     """For Python, which passes the fields of a Search and a Sight: the id, t, normal and point, and the slack."""
     search = Search(*space)

@@ -53,8 +53,8 @@ class Scenery:
     stopped changing as the large tree does, all of them settle.
     """
 
-    def __init__(self, pool: ShapePool, lanes: int = LANES) -> None:
-        self._pool, self._lanes = pool, lanes
+    def __init__(self, pool: ShapePool, fanout: int = LANES) -> None:
+        self._pool, self._fanout = pool, fanout
         self._is_visible, self._labels = np.zeros(0, bool), np.zeros((0, 2), np.int64)
         self._leaves = np.zeros((0, 2), np.int64)  # the group and the lane of each settled object, or -1
         self._settled, self._recent = _NO_TREE[pool.dim], NO_IDS
@@ -82,7 +82,7 @@ class Scenery:
         self.space = self._pool.tables(), self._pool.forest(), trees, bounds, self._labels, *self._workspace
 
     def _tree_over(self, rows: Ints) -> Tree:
-        return object_tree(self._pool.boxes(rows), rows, self._lanes)
+        return object_tree(self._pool.boxes(rows), rows, self._fanout)
 
     def _settle(self) -> None:
         rows = np.flatnonzero(self._is_visible)

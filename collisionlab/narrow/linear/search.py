@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...boxes import Floats, Ints
-from ...kernels import inline
+from ...kernels import inline, spliced
 from ...kernels.log import record
 from ...kernels.stack import pack, unpack
 from ..containment import solid_around
@@ -94,7 +94,7 @@ def _encloses(body: Body, probe: Probe) -> bool:
     return is_2d(body[PARTS]) and body[NODES][0, HAS_SOLID] > 0 and solid_around(body, corner, -1) >= 0
 
 
-@inline
+@spliced
 def _first_of_object(search: Search, top: int, item: int, probe: Probe, limit: float) -> tuple[int, Touch]:
     """The rows of the first piece of one object that the probe touches, and that touch."""
     walk, (first_groups, boxes, links) = Walk(search.stack, search.entries, True), search.forest
@@ -129,7 +129,7 @@ def _sees(sight: Sight, label: Ints) -> bool:
     return sees
 
 
-@inline
+@spliced
 def first_touch(search: Search, sight: Sight, bottom: int, probe: Probe, limit: float) -> Found:
     """Of objects that are touched at once, it is the one with the lowest row. The stack is free from `bottom` on."""
     walk, log = Walk(search.stack, search.entries, search.nearest_first), search.log

@@ -5,7 +5,7 @@ and a position that is rounded afterwards is still outside.
 """
 
 from ...boxes import Floats, Ints
-from ...kernels import inline, kernel
+from ...kernels import direct_kernel, inline
 from ..convex.simplex import ZERO
 from ..hierarchy import ROOT, node_box
 from ..node_pairs import NODES
@@ -31,7 +31,7 @@ def _along(wanted: Vector, normal: Vector, earlier: Vector, earliest: Vector, sl
     return step
 
 
-@kernel
+@direct_kernel
 def slide_shape(
     space: tuple, seen: tuple, model: Model, motion: Vector, skin: float, ids: Ints, normals: Floats
 ) -> tuple[bool, Vector, int]:

@@ -7,9 +7,10 @@ the boxes that it could meet grow by its half sizes. So every cast takes this wa
 A tree is a pair of arrays, which linear/trees.py fills. A node is one lane of a group of siblings, and the root is
 lane 0 of group 0.
 
-boxes, float64 (groups, 2d, lanes)
+boxes, float64 (groups, 2d, 8)
     The low walls and then the high walls. One wall of all siblings is one row, so that they can be tested together.
-links, int64 (groups, lanes)
+    An unused lane holds a box that no ray enters.
+links, int64 (groups, 8)
     The group of a node's children. A leaf holds `~item` instead, which is negative.
 """
 
@@ -23,12 +24,13 @@ import numpy as np
 from ...boxes import Floats, Ints
 from ...kernels import inline
 from ...kernels.log import record
-from ...kernels.stack import pack, pop, push, push_if, unpack, unsigned
+from ...kernels.stack import pack, pop, push, unpack, unsigned
 from ..tolerances import UNDERFLOW
 from ..vectors import Vector, X, Y, Z
+from .lanes import LANES, LOWEST_LANE, Lanes, at_most, earlier, later, row_of
 
 Tree = tuple[Floats, Ints]
-BoxTest = Callable[[Any, Floats, int, float], tuple[float, float]]  # `slab_test`, or the test of a turning shape
+BoxTest = Callable[[Any, Floats, float], tuple[Lanes, Lanes]]  # `slab_test`, or the test of a turning shape
 
 STACK_SIZE = 512  # Three walks may be nested, and each keeps up to seven nodes waiting on every level.
 DONE = -1
@@ -81,51 +83,53 @@ def slabs_of(origin: Vector, direction: Vector, half: Vector, dim: int) -> Slabs
 
 
 @inline
-def slab(ray: Slab, walls: Floats, box: int) -> tuple[float, float]:
-    """Where the ray enters and leaves the space between two parallel walls of a box."""
-    enter = (walls[ray.near, box] - ray.early_origin) * ray.inverse
-    leave = (walls[ray.far, box] - ray.late_origin) * ray.inverse
+def slab(ray: Slab, walls: Floats) -> tuple[Lanes, Lanes]:
+    """Where the ray enters and leaves the space between two parallel walls, for eight boxes at once."""
+    enter = (row_of(walls, ray.near) - ray.early_origin) * ray.inverse
+    leave = (row_of(walls, ray.far) - ray.late_origin) * ray.inverse
     return enter, leave
 
 
 @inline
-def slab_test(ray: Slabs, walls: Floats, box: int, limit: float) -> tuple[float, float]:
+def slab_test(ray: Slabs, walls: Floats, limit: float) -> tuple[Lanes, Lanes]:
     """The stretch of the ray, up to `limit`, that lies in all slabs. It misses if it would leave before it enters."""
-    enter_x, leave_x = slab(ray[X], walls, box)
-    enter_y, leave_y = slab(ray[Y], walls, box)
-    enter, leave = max(enter_x, enter_y, 0.0), min(leave_x, leave_y, limit)
+    enter_x, leave_x = slab(ray[X], walls)
+    enter_y, leave_y = slab(ray[Y], walls)
+    enter, leave = later(enter_x, enter_y), earlier(leave_x, leave_y)
     if len(walls) == 6:
-        enter_z, leave_z = slab(ray[Z], walls, box)
-        enter, leave = max(enter, enter_z), min(leave, leave_z)
-    return enter, leave
+        enter_z, leave_z = slab(ray[Z], walls)
+        enter, leave = later(enter, enter_z), earlier(leave, leave_z)
+    return later(enter, 0.0), earlier(leave, limit)
 
 
 @inline
-def _nearest_on_top(walk: Walk, bottom: int, top: int) -> None:
-    """An insertion sort, since there are seldom more than three."""
-    stack, entries, _ = walk
-    for index in range(bottom + 1, top):
-        node, entry = stack[unsigned(index)], entries[unsigned(index)]
-        while index > bottom and entries[unsigned(index - 1)] < entry:
-            push(stack, index, stack[unsigned(index - 1)])
-            entries[unsigned(index)] = entries[unsigned(index - 1)]
-            index -= 1
-        stack[unsigned(index)], entries[unsigned(index)] = node, entry
+def _record_tests(log: Floats | None, walls: Floats, group: int, enter: Lanes, entered: int) -> None:
+    if log is not None:
+        for lane in range(LANES if len(log) else 0):
+            if walls[X, lane] < math.inf:
+                entry = enter[lane] if entered >> lane & 1 else math.inf
+                record(log, Step.SLAB_TEST, (float(group), float(lane), entry))
 
 
 @inline
 def push_entered(
-    tree: Tree, group: int, walk: Walk, top: int, test: BoxTest, ray: Any, limit: float, log: Floats | None
+    tree: Tree, group: int, walk: Walk, bottom: int, test: BoxTest, ray: Any, limit: float, log: Floats | None
 ) -> int:
     """Push the nodes of a group that the ray enters, the nearest on top. Returns the new top."""
-    walls, bottom = tree[0][unsigned(group)], top
-    for lane in range(walls.shape[1] if group else 1):
-        enter, leave = test(ray, walls, unsigned(lane), limit)
-        record(log, Step.SLAB_TEST, (float(group), float(lane), enter if enter <= leave else math.inf))
-        walk.entries[unsigned(top)] = enter
-        top = push_if(walk.stack, top, pack(group, lane), enter <= leave)
-    if walk.nearest_first:
-        _nearest_on_top(walk, bottom, top)
+    (stack, entries, nearest_first), walls, top = walk, tree[0][unsigned(group)], bottom
+    enter, leave = test(ray, walls, limit)
+    entered = at_most(enter, leave)
+    _record_tests(log, walls, group, enter, entered)
+    while entered:
+        lane = LOWEST_LANE[unsigned(entered)]
+        entered &= entered - 1
+        index, top = top, top + 1
+        while nearest_first and index > bottom and entries[unsigned(index - 1)] < enter[lane]:  # An insertion sort.
+            push(stack, index, stack[unsigned(index - 1)])
+            entries[unsigned(index)] = entries[unsigned(index - 1)]
+            index -= 1
+        push(stack, index, pack(group, lane))
+        entries[unsigned(index)] = enter[lane]
     return top
 
 

@@ -13,6 +13,7 @@ from ...kernels.stack import unpack
 from ..linear.cast import Model
 from ..node_pairs import PARTS, POSE, Body
 from ..parts import RADIUS, SOLID, Pose, place, placed_part, read_pose
+from ..rays.lanes import LANES, Lanes, row_of
 from ..rays.ray_walk import DONE, Walk, push_entered, walk_tree
 from ..tolerances import MARGIN
 from ..vectors import X, Y
@@ -51,6 +52,7 @@ class Swing(NamedTuple):
     pose: Pose
     tree_move: Move
     rounds: Floats
+    times: Floats  # room for the answers about one group of nodes
 
 
 @inline
@@ -63,13 +65,16 @@ def _capsule(walls: Floats, box: int, pose: Pose) -> tuple[complex, complex, flo
 
 
 @inline
-def _when_near(swing: Swing, walls: Floats, box: int, until: float) -> tuple[float, float]:
-    """From when on a disc may touch a node. Closing the last quarter of their radii would only take short steps."""
-    if walls[0, box] == math.inf:
-        return math.inf, until
-    centre, axis, radius = _capsule(walls, box, swing.pose)
-    pair = approach(swing.centre, swing.move, centre - axis, centre + axis, swing.tree_move, swing.radius + radius)
-    return advance(pair, 0.0, until, pair.radius / 4, swing.rounds), until
+def _when_near(swing: Swing, walls: Floats, until: float) -> tuple[Lanes, Lanes]:
+    """From when on a disc may touch each node. Closing the last quarter of their radii would only take short steps."""
+    for box in range(LANES):
+        swing.times[0, box], swing.times[1, box] = math.inf, until
+        if walls[X, box] < math.inf:
+            centre, axis, radius = _capsule(walls, box, swing.pose)
+            radii = swing.radius + radius
+            pair = approach(swing.centre, swing.move, centre - axis, centre + axis, swing.tree_move, radii)
+            swing.times[0, box] = advance(pair, 0.0, until, radii / 4, swing.rounds)
+    return row_of(swing.times, 0), row_of(swing.times, 1)
 
 
 @inline
@@ -120,15 +125,15 @@ def _hit_of_parts(a: Part, b: Part, t: float, first: TurningHit, limits: Limits,
 
 @kernel
 def first_turning_hit(
-    a: Model, move_a: Move, b: Model, move_b: Move, limits: Limits, stack: Ints, times: Floats, logs: tuple
+    a: Model, move_a: Move, b: Model, move_b: Move, limits: Limits, stack: Ints, times: Floats, room: tuple
 ) -> TurningHit:
     """Its time is infinite if there is none. The rounds of nodes and those of parts go to two logs."""
-    (body_a, tree_a), (body_b, tree_b), walk, (node_log, log) = a, b, Walk(stack, times, True), logs
+    (body_a, tree_a), (body_b, tree_b), walk, (answers, node_log, log) = a, b, Walk(stack, times, True), room
     pose_a, pose_b, margin = read_pose(body_a[POSE]), read_pose(body_b[POSE]), MARGIN * limits.slack
     first = math.inf, 0j, 0j, 0j, False
     # A disc around all of b finds the parts of a that can come near it, the earliest first.
     centre, axis, radius = _capsule(tree_b[0][0], 0, pose_b)
-    whole = Swing(centre, abs(axis) + radius + margin, move_b, pose_a, move_a, node_log)
+    whole = Swing(centre, abs(axis) + radius + margin, move_b, pose_a, move_a, node_log, answers)
     bottom = push_entered(tree_a, 0, walk, 0, _when_near, whole, 1.0, None)
     while first[0] > 0:
         bottom, rows = walk_tree(tree_a, walk, 0, bottom, _when_near, whole, min(first[0], 1.0), None)
@@ -136,7 +141,7 @@ def first_turning_hit(
             break
         own = _part(body_a, rows, move_a, limits.scale)
         radius = abs(own.end - own.start) / 2 + own.radius + margin
-        swing = Swing((own.start + own.end) / 2, radius, move_a, pose_b, move_b, node_log)
+        swing = Swing((own.start + own.end) / 2, radius, move_a, pose_b, move_b, node_log, answers)
         top = push_entered(tree_b, 0, walk, bottom, _when_near, swing, min(first[0], 1.0), None)
         while True:
             top, rows = walk_tree(tree_b, walk, bottom, top, _when_near, swing, min(first[0], 1.0), None)

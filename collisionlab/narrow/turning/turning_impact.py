@@ -19,6 +19,7 @@ from ..linear.cast import Model, cast_shape
 from ..linear.scenery import EVERYTHING, model_of, space_of
 from ..linear.trees import shape_tree
 from ..parts import RADIUS
+from ..rays.lanes import LANES
 from ..rays.ray_walk import STACK_SIZE
 from ..shape_cast import Hit, cast_pair
 from ..shapes import Shape
@@ -117,10 +118,11 @@ def turning_impact(
     )
     one, other, rest = _model(a, scale), _model(b, scale), Move(move_a.pivot, 0j, 0.0)
     room, node_log, log = (np.empty(STACK_SIZE, np.int64), np.empty(STACK_SIZE)), new_log(), log or new_log()
+    for_nodes = np.empty((2, LANES)), node_log.rows
     touching = limits._replace(precision=limits.slack)
-    at_start, *_ = first_turning_hit(one, rest, other, rest, touching, *room, (node_log.rows, node_log.rows))
+    at_start, *_ = first_turning_hit(one, rest, other, rest, touching, *room, (*for_nodes, node_log.rows))
     t, normal, point, velocity, on_corners = first_turning_hit(
-        one, move_a, other, move_b, limits._replace(lasting=at_start == 0), *room, (node_log.rows, log.rows)
+        one, move_a, other, move_b, limits._replace(lasting=at_start == 0), *room, (*for_nodes, log.rows)
     )
     if max(log.total, node_log.total) >= ADVANCEMENT_ROUNDS:
         raise RuntimeError(
