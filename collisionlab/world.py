@@ -1,7 +1,8 @@
 """Both phases together: an index finds pairs of boxes, exact tests keep those that touch, and a comparison
 with the step before turns them into events.
 
-Changes are only noted when they are made. The index hears of them all at once, when it is next asked.
+Changes are only noted when they are made. The index hears of them all at once, when it is next asked, and so does
+the scenery in which casts and rays search (narrow/linear/scenery.py). events.py holds what a step reports.
 
 Each object has a row in the world's arrays and in its pool of shapes. Rows are in the order of the ids, and those
 of removed objects are dropped once they are the majority, so memory and time follow the living objects.
@@ -9,10 +10,9 @@ of removed objects are dropped once they are the majority, so memory and time fo
 
 import copy
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +22,7 @@ from .broad import make_index
 from .broad.core.common import grown
 from .broad.core.filters import Activity, as_activity, as_category, as_mask
 from .broad.core.store import as_ids
+from .events import Callback, Contacts, DueCalls, Events, Funnel, is_among, keys_of, pairs_of
 from .interrupts import uninterruptible
 from .narrow import shape_cast
 from .narrow.inputs import Turn, as_box_rows
@@ -34,8 +35,6 @@ from .narrow.time_of_impact import swept_boxes
 from .narrow.turning.turning_cast import turning_box, turning_cast
 from .narrow.turning.turning_impact import SpinLike, as_spin
 
-Callback = Callable[[int, int], object]
-
 _OBJECT = np.dtype(
     [
         ("category", np.uint64),
@@ -47,7 +46,6 @@ _OBJECT = np.dtype(
     ],
     align=True,
 )
-_ROW_BITS = 32  # a pair of rows is one integer, i above j, so that sets of pairs are sorted arrays
 _NOT_COPIED = {
     "_lock",
     "_under_way",
@@ -59,46 +57,7 @@ _NOT_COPIED = {
     "_scenery",
     "_unseen",
 }
-_FEW_DEAD = 256  # so many rows of removed objects cost less than a new index does
-
-
-class Events(NamedTuple):
-    """Pairs of ids, each an array (m, 2) with i < j, in ascending order."""
-
-    began: Ints
-    stayed: Ints
-    ended: Ints
-
-
-class Contacts(NamedTuple):
-    """One row for each of `pairs`, as `contact` gives it. The normal leads from the lower id to the higher."""
-
-    pairs: Ints
-    depth: Floats
-    normal: Floats
-    point: Floats
-
-
-class Funnel(NamedTuple):
-    """The work of one step. A pair of boxes needs no exact test if neither object has changed."""
-
-    all_pairs: int = 0
-    box_tests: int = 0
-    box_pairs: int = 0
-    exact_tests: int = 0
-    hits: int = 0
-
-
-def _pairs(keys: Ints) -> Ints:
-    return np.stack([keys >> _ROW_BITS, keys & (2**_ROW_BITS - 1)], axis=1)
-
-
-def _keys(one: Ints, other: Ints) -> Ints:
-    return np.sort(np.minimum(one, other) << _ROW_BITS | np.maximum(one, other))
-
-
-def _among(keys: Ints, ascending: Ints) -> Any:
-    return np.append(ascending, -1)[np.searchsorted(ascending, keys)] == keys
+_FEW_DEAD = 256  # So many rows of removed objects cost less than a new index does.
 
 
 def _with_room(array: Any, count: int) -> Any:
@@ -136,13 +95,13 @@ class World:
         self._next_id = self._rows_used = self._living = 0
         self._dead = 0  # rows that can be dropped, as far as is known
         self._contacts: Ints = np.zeros(0, np.int64)
-        self._calls: deque[tuple[Callback, Iterator[list[int]]]] = deque()
-        self.events = Events(*[_pairs(self._contacts)] * 3)
+        self._calls = DueCalls()
+        self.events = Events(*[pairs_of(self._contacts)] * 3)
         self._hits = self.events.began, self._pool.snapshot(self.events.began)
         self.funnel = Funnel()
         self._lock = threading.RLock()
         self._under_way: dict[str, object] = {}
-        self._reset_index()  # a bad method or option fails here
+        self._reset_index()  # A bad method or option fails here.
 
     def _reset_index(self) -> None:
         self._index = make_index(np.empty((0, 6)), self._method, **self._options)
@@ -162,7 +121,7 @@ class World:
             state["_pool"].keep(np.arange(self._rows_used))
             state["_objects"] = self._objects[: self._rows_used].copy()
             state["_ids"] = self._ids[: self._rows_used].copy()
-            state["_calls"] = deque((callback, copy.copy(due)) for callback, due in self._calls.copy())
+            state["_calls"] = copy.copy(self._calls)
             return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -306,13 +265,13 @@ class World:
         """Drop the rows of removed objects once they are the majority, and with them an index that is too large."""
         if self._dead <= max(self._rows_used - self._dead, _FEW_DEAD):
             return
-        contacts = _pairs(self._contacts)
+        contacts = pairs_of(self._contacts)
         kept = self._objects["alive"][: self._rows_used].copy()
-        kept[contacts] = True  # the next step has yet to report them as ended
+        kept[contacts] = True  # The next step has yet to report them as ended.
         rows = np.flatnonzero(kept)
         self._pool.keep(rows)
         self._objects, self._ids = self._objects[rows], self._ids[rows]
-        self._contacts = _keys(*rows.searchsorted(contacts).T)
+        self._contacts = keys_of(*rows.searchsorted(contacts).T)
         self._rows_used, self._dead = len(rows), 0
         self._reset_index()
 
@@ -369,10 +328,10 @@ class World:
                     "changes made there show in the next step"
                 )
             # Callbacks run outside the lock, so that they may wait for a thread that uses the world.
-            self._run_callbacks()
+            self._calls.run()
             with self._lock:
                 events = self._advance()
-            self._run_callbacks()
+            self._calls.run()
         finally:
             if "step" in self._under_way and self._under_way["step"] is this_step:
                 del self._under_way["step"]
@@ -380,8 +339,8 @@ class World:
 
     def _advance(self) -> Events:
         self._update_index()
-        keys = _keys(*self._row_at_slot[self._index.pairs()].T)
-        rows, known = _pairs(keys), _among(keys, self._contacts)
+        keys = keys_of(*self._row_at_slot[self._index.pairs()].T)
+        rows, known = pairs_of(keys), is_among(keys, self._contacts)
         changed = self._objects["changed"]
         stale = changed[rows[:, 0]] | changed[rows[:, 1]]
         touching = known.copy()
@@ -392,18 +351,19 @@ class World:
     @uninterruptible
     def _commit(self, keys: Ints, known: Any, touching: Any, exact_tests: int) -> Events:
         """Make the pairs that proved to be `touching` the world's contacts. Only now has the step happened."""
-        rows, contacts = _pairs(keys), keys[touching]
-        ended = self._contacts[~_among(self._contacts, contacts)]
+        rows, contacts = pairs_of(keys), keys[touching]
+        ended = self._contacts[~is_among(self._contacts, contacts)]
         pairs = self._ids[rows]
-        events = Events(pairs[touching & ~known], pairs[touching & known], self._ids[_pairs(ended)])
+        events = Events(pairs[touching & ~known], pairs[touching & known], self._ids[pairs_of(ended)])
         self.events, self._contacts = events, contacts
         self._hits = pairs[touching], self._pool.snapshot(rows[touching])
         self._objects["changed"] = False
         all_pairs = self._living * (self._living - 1) // 2
         self.funnel = Funnel(all_pairs, self._index.stats.box_tests, len(pairs), exact_tests, len(contacts))
-        due = (self.on_ended, events.ended), (self.on_began, events.began), (self.on_stayed, events.stayed)
-        self._calls.extend((callback, iter(found.tolist())) for callback, found in due if callback is not None)
-        self._dead = self._rows_used - self._living  # no contact holds on to a removed object now
+        self._calls.add(self.on_ended, events.ended)
+        self._calls.add(self.on_began, events.began)
+        self._calls.add(self.on_stayed, events.stayed)
+        self._dead = self._rows_used - self._living  # No contact holds on to a removed object now.
         self._compact()
         return events
 
@@ -411,13 +371,6 @@ class World:
         """Depth, normal and point of each pair that touched in the latest step; NaN where a shape is not convex."""
         pairs, snapshot = self._hits
         return Contacts(pairs.copy(), *contacts_of(snapshot))
-
-    def _run_callbacks(self) -> None:
-        while self._calls:
-            callback, pairs = self._calls[0]
-            for i, j in pairs:
-                callback(i, j)
-            self._calls.popleft()
 
     def query(self, box: ArrayLike, *, mask: Any = None) -> Ints:
         """Ascending ids of the objects whose AABBs overlap `box`, such as a viewport.

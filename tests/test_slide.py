@@ -145,7 +145,7 @@ def test_walkers_that_press_against_a_teapot_stay_outside_and_can_back_off(name,
     rng, (vertices, faces) = np.random.default_rng(2), teapot(12)
     pot = cl.Mesh(vertices * 8 / np.ptp(vertices, axis=0).max(), faces)
     world, walker, centre = world_of(pot), walker_of(name, 3), pot.box.reshape(2, 3).mean(axis=0)
-    position, contacts = (centre + (0, 7, 0)).astype(kind), 0
+    position, contacts = np.add(centre, (0, 7, 0)).astype(kind), 0
     for _ in range(80):
         found = world.slide(walker.placed(position), 0.1 * (centre - position) + rng.normal(0, 0.4, 3))
         position, contacts = (position + found.motion).astype(kind), contacts + len(found.ids)

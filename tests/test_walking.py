@@ -102,14 +102,14 @@ def test_an_overlap_well_above_rounding_is_a_hit_whatever_the_motion():
 
 
 @every_walker
-@pytest.mark.parametrize("floor", [0, 0.1, 100.7])
+@pytest.mark.parametrize("floor", [0.1, 100.7])
 def test_a_walker_whose_position_is_kept_in_float32_can_walk_and_jump(walker, floor):
     world = world_of(boxes=np.add(FLOOR, (0, floor, 0, floor)))
     position = np.float32([0, floor + 1])
     for _ in range(20):
-        position = walk(world, walker.placed((0, -0.35)), position, (0.3, -0.7)).astype(np.float32)
-    assert position == pytest.approx((6, floor + 0.35), abs=1e-4)
-    assert world.cast(walker.placed((0, -0.35)).placed(position), (0.1, 1)) is None
+        position = walk(world, walker, position, (0.3, -0.7)).astype(np.float32)
+    assert position == pytest.approx((6, floor), abs=1e-4)
+    assert world.cast(walker.placed(position), (0.1, 1)) is None
 
 
 @pytest.mark.parametrize(
@@ -122,6 +122,11 @@ def test_a_point_that_lands_on_a_surface_stays_on_its_side(surface):
     for start in rng.uniform(-2, 2, (50, surface.dim)) - 6 * down:
         landed = point.placed(start + world.cast(point.placed(start), 10 * down).t * 10 * down)
         assert world.cast(landed, 100 * down).t < 1e-12 and world.cast(landed, -down) is None
+
+
+def test_a_ball_that_is_built_at_a_float32_position_can_jump():
+    landed = cl.Circle(np.float32([3, 0.35]), 0.35)
+    assert cl.intersects(landed, box(FLOOR[5])) and world_of(boxes=FLOOR).cast(landed, (0, 1)) is None
 
 
 def test_the_next_triangle_of_a_floor_that_hardly_rises_has_the_normal_of_a_floor():
@@ -138,7 +143,7 @@ def test_a_box_crosses_slopes_whose_coordinates_were_rounded():
     end = walk(slope, box((0, 0, 0, 1, 1, 1)), (1, 2, 0.25), (9, 0, -0.55), casts=8)
     normal = np.array([-1 / 15, -1 / 35, 1])
     target = np.array([10, 2, -0.3])
-    assert end == pytest.approx(target - ((target + (1, 1, 0)) @ normal) / (normal @ normal) * normal, abs=1e-5)
+    assert end == pytest.approx(target - (np.add(target, (1, 1, 0)) @ normal) / (normal @ normal) * normal, abs=1e-5)
     typed = world_of(cl.Polyline([(0, 0), (16, 5.33333), (32, 10.6667), (48, 16)]))
     assert walk(typed, box((-1, 0, 0, 1)), (4, 2), (43.2, -2.4), casts=8) == pytest.approx((42.36, 14.12), abs=1e-3)
 

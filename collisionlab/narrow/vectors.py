@@ -104,6 +104,14 @@ def moved(point: Vector, direction: Vector, distance: float) -> Vector:
 
 
 @inline
+def read_box(box: Floats) -> tuple[Vector, Vector]:
+    """The low and the high corner, from an array of four or six numbers."""
+    if len(box) == 4:
+        return (box[0], box[1], 0.0), (box[2], box[3], 0.0)
+    return (box[0], box[1], box[2]), (box[3], box[4], box[5])
+
+
+@inline
 def read_vector(row: Floats) -> Vector:
     """From an array of two or three numbers."""
     return row[0], row[1], row[2] if len(row) == 3 else 0.0

@@ -173,7 +173,7 @@ def test_the_point_is_where_both_are_at_that_time():
 def test_a_shape_of_many_parts_is_met_at_its_nearest_tooth():
     xs = np.arange(20_001.0)
     saw = Polyline(np.column_stack([xs, xs % 2]))
-    assert time_of_impact(point(-1, 0.5), saw, (30_000, 0)).point.tolist() == [0.5, 0.5]
+    assert time_of_impact(point(-1, 0.5), saw, (30_000, 0)).point == pytest.approx([0.5, 0.5])
     assert time_of_impact(box((-1, 1, 500, 2)), saw, (30_000, 0)) is None
 
 

@@ -144,7 +144,7 @@ def test_running_out_of_rounds_is_an_error():
     log = turning_impact.new_log()
     log.rows[0, 0] = turning_impact.ADVANCEMENT_ROUNDS - 3
     with pytest.raises(RuntimeError, match="split the motion"):
-        turning_impact.turning_impact(STICK, point(0, 2.1), np.zeros(2), Spin(np.zeros(2), 99.0), None, log)
+        turning_impact.turning_impact(STICK, point(0, 1), np.zeros(2), Spin(np.zeros(2), -99.0), None, log)
 
 
 @pytest.mark.parametrize(

@@ -8,21 +8,27 @@ from collisionlab.scenes import uniform
 from collisionlab.scenes.teapot import teapot
 
 RACES = {
-    "pymunk": lambda: rays.level_race(uniform(200).boxes, 100, 0, 1),
-    "embreex": lambda: rays.mesh_race(*teapot(8), 100, 0, 1),
+    "level": ("pymunk", lambda: rays.level_race(uniform(200).boxes, 100, 0, 1)),
+    "balls": ("pymunk", lambda: rays.ball_races(uniform(200).boxes, 50, 0, 1)[1]),
+    "mesh": ("embreex", lambda: rays.mesh_race(*teapot(8), 100, 0, 1)),
 }
 
 
-@pytest.mark.parametrize("peer", RACES)
-def test_a_peer_is_timed_only_if_it_agrees(peer, monkeypatch):
+@pytest.mark.parametrize("name", RACES)
+def test_a_peer_is_timed_only_if_it_agrees(name, monkeypatch):
+    peer, race = RACES[name]
     pytest.importorskip(peer)
-    assert len(RACES[peer]()) == 2
+    assert len(race()) == 2
     cast_rays = World.cast_rays
-    monkeypatch.setattr(World, "cast_rays", lambda world, at, by: cast_rays(world, at + 0.01, by))
+    monkeypatch.setattr(World, "cast_rays", lambda world, at, by, **more: cast_rays(world, at + 0.01, by, **more))
     with pytest.raises(RuntimeError, match="disagree"):
-        RACES[peer]()
+        race()
+
+
+def test_a_slide_is_timed_beside_a_cast():
+    assert list(rays.slide_race(10, 0, 1)) == ["one cast each", "collisionlab"]
 
 
 def test_a_missing_peer_is_skipped(monkeypatch):
     monkeypatch.setitem(sys.modules, "pymunk", None)
-    assert list(RACES["pymunk"]()) == ["collisionlab"]
+    assert list(RACES["level"][1]()) == ["collisionlab"]

@@ -39,7 +39,7 @@ from ..vectors import (
     moved,
     perpendicular,
     plus,
-    read_vector,
+    read_box,
     scaled,
     spread,
     taxicab,
@@ -165,8 +165,7 @@ def direction_of(motion: Vector) -> Vector:
 
 @inline
 def _bounds(search: Search) -> OBB:
-    dim = len(search.bounds) // 2
-    low, high = read_vector(search.bounds[:dim]), read_vector(search.bounds[dim:])
+    low, high = read_box(search.bounds)
     return OBB(scaled(plus(low, high), 0.5), scaled(minus(high, low), 0.5))
 
 
@@ -207,9 +206,8 @@ def mover_of(model: Model, rows: int, node: int, shift: Vector, skin: float) -> 
     (body, (boxes, _)), (start, stop), (group, lane) = model, unpack(rows), unpack(node)
     parts, nodes, pose, radius = shifted(piece_of(body, start, stop), shift)
     a, b, c = own_part(parts, 0)
-    dim, is_point = boxes.shape[1] // 2, len(parts) == 1 and a == b == c
-    low, high = read_vector(boxes[group, :dim, lane]), read_vector(boxes[group, dim:, lane])
-    half = minus(scaled(minus(high, low), 0.5), (radius, radius, radius * (dim == 3)))
+    is_point, (low, high) = len(parts) == 1 and a == b == c, read_box(boxes[group, :, lane])
+    half = minus(scaled(minus(high, low), 0.5), (radius, radius, 0.0 if is_2d(parts) else radius))
     box = OBB(a, ZERO) if is_point else OBB(scaled(plus(low, high), 0.5), absolute(half))
     return Mover(Piece(parts, nodes, pose, radius + skin), is_point, box)
 

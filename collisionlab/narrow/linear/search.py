@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...boxes import Floats, Ints
 from ...kernels import inline, spliced
 from ...kernels.log import record
-from ...kernels.stack import pack, unpack
+from ...kernels.stack import pack, unpack, unsigned
 from ..containment import solid_around
 from ..convex.support import Piece, piece_of
 from ..hierarchy import HAS_SOLID, magnitude
@@ -14,7 +14,7 @@ from ..parts import Pose, distortion, is_2d, placed_part, read_pose
 from ..pool import BOX, Forest, Tables, bare_body, is_axis_aligned
 from ..rays.ray_walk import DONE, Slabs, Step, Tree, Walk, push_entered, slab_test, slabs_of, walk_tree
 from ..tolerances import ROUNDING, UNDERFLOW
-from ..vectors import Vector, X, Y, apply, minus, plus, read_vector, spread, taxicab, transposed
+from ..vectors import Vector, X, Y, apply, minus, plus, read_box, spread, taxicab, transposed
 from .touch import INSIDE, NEVER, Probe, Touch, no_touch, precision_of, touch_box, touch_piece
 
 MISS = -1  # It stands in for the object that is hit.
@@ -48,7 +48,7 @@ class Sight(NamedTuple):
 class Found(NamedTuple):
     item: int  # the object's row in its pool
     rows: int  # those of the piece among the object's parts: start and stop, packed
-    size: float  # of the object
+    size: float  # the longest side of the object's AABB
     touch: Touch
 
 
@@ -68,9 +68,9 @@ def touch_object(search: Search, item: int, rows: int, probe: Probe, limit: floa
     """Against one piece of an object."""
     spans, poses, boxes, _, _, _ = search.tables
     if probe.is_point and spans[item, 0] == BOX and is_axis_aligned(poses[item]):
-        dim, offset = poses.shape[1], read_pose(poses[item]).offset
-        low, high = plus(read_vector(boxes[item, :dim]), offset), plus(read_vector(boxes[item, dim:]), offset)
-        if dim == 2:  # A box in the plane is a pillar without ends.
+        (low, high), offset = read_box(boxes[item]), read_pose(poses[item]).offset
+        low, high = plus(low, offset), plus(high, offset)
+        if poses.shape[1] == 2:  # A box in the plane is a pillar without ends.
             low, high = (low[X], low[Y], -NEVER), (high[X], high[Y], NEVER)
         return touch_box(probe, low, high, 0.0, limit)
     return touch_piece(probe, obstacle_of(search, item, rows), limit)
@@ -144,17 +144,11 @@ def first_touch(search: Search, sight: Sight, bottom: int, probe: Probe, limit: 
                 break
             if not _sees(sight, search.labels[item]):
                 continue
-            size = _longest_side(tree, search.stack[top])
+            group, lane = unpack(search.stack[top])
             rows, touch = _first_of_object(search, top, item, probe, limit)
             is_tied = touch.distance <= first.touch.distance + tie and item < first.item
             if is_tied or touch.distance < first.touch.distance - tie:
-                first, limit = Found(item, rows, size, touch), max(touch.distance, 0.0) + tie
+                low, high = read_box(tree[0][unsigned(group), :, unsigned(lane)])
+                first, limit = Found(item, rows, max(minus(high, low)), touch), max(touch.distance, 0.0) + tie
             record(log, Step.EXACT_TEST, (float(item), float(first.item), first.touch.distance))
     return first
-
-
-@inline
-def _longest_side(tree: Tree, node: int) -> float:
-    group, lane = unpack(node)
-    walls, dim = tree[0][group, :, lane], tree[0].shape[1] // 2
-    return max(minus(read_vector(walls[dim:]), read_vector(walls[:dim])))

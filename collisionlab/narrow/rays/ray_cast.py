@@ -48,17 +48,18 @@ class RayHits(NamedTuple):
 
 @kernel
 def _cast_all(space: tuple, point: Floats, order: Ints, rays: tuple, hits: tuple) -> None:
+    """`order` gives each ray's row among the hits."""
     search, (origins, motions, radii, masks, ignored), (ids, times, normals, points) = Search(*space), rays, hits
-    for k in order:
+    for k, row in enumerate(order):
         sight = Sight(len(masks) > 0, masks[k] if len(masks) else 0, ignored[k])
         ball = Piece(point, point[:0], Pose(_UNTURNED, read_vector(origins[k])), radii[k])
         mover, motion = Mover(ball, True, OBB(ZERO, ZERO)), read_vector(motions[k])
         stop = cast_piece(search, sight, np.int64(0), mover, motion, 1.0, 0.0)
         if stop.t != NEVER:
-            ids[k] = search.labels[stop.found.item, ID]
-            times[k], normal, where = hit_of(search, mover, stop, motion)
+            ids[row] = search.labels[stop.found.item, ID]
+            times[row], normal, where = hit_of(search, mover, stop, motion)
             for axis in range(origins.shape[1]):
-                normals[k, axis], points[k, axis] = normal[axis], where[axis]
+                normals[row, axis], points[row, axis] = normal[axis], where[axis]
 
 
 def _one_per_ray(name: str, values: Any, count: int) -> Any:
@@ -94,5 +95,6 @@ def first_hits(space: tuple | None, rays: Rays) -> RayHits:
         order = np.arange(count)
         if count > _FEW_RAYS:  # Near rays in a row walk the same nodes, which are then in the processor's cache.
             order = morton_order(rays.origins.repeat(2, axis=0).reshape(count, -1), order)
+            rays = Rays(*(field.take(order, axis=0) if len(field) else field for field in rays))
         _cast_all(space, _POINT[dim], order, tuple(rays), tuple(hits))
     return hits

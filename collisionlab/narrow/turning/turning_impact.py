@@ -81,7 +81,7 @@ def _corner_normal(a: Shape, b: Shape, hit: Hit, step: Floats) -> Floats:
     """For shapes as they are at a hit. So near it the motion is straight, and its rule knows about seams."""
     straight = cast_pair(moved(a, -step, None, 1.0), b, (*(2 * step).tolist(), 0.0))
     is_there = straight and abs((straight.point - hit.point) @ straight.normal) <= math.hypot(*step)
-    return straight.normal if straight and is_there else hit.normal
+    return straight.normal if straight and is_there and straight.normal @ step > 0 else hit.normal
 
 
 def new_log(rounds: int = 0) -> Log:
