@@ -1,6 +1,6 @@
 """What a step of a World reports, and the callbacks that hear of it.
 
-A pair of rows is kept as one integer, its key, with the lower row in the high bits. So a set of pairs is a sorted array.
+A pair of rows is packed into one integer, its key, so that a set of pairs is a sorted array.
 """
 
 import copy

@@ -31,7 +31,7 @@ from .frames import frame_by_frame
 from .hard_scenes import HARD_SCENES
 from .queries import box_races, neighbor_races
 from .race import OURS, Times, race, timed
-from .rays import level_race, mesh_race
+from .rays import ray_races
 from .scratch import against_named_methods, against_peers
 from .shapes import read_mesh, shape_races
 from .simulation import TimeStep, edge_boxes, generated, recorded, step_race
@@ -138,9 +138,7 @@ def _shapes(options: argparse.Namespace) -> Rows:
 
 def _rays(options: argparse.Namespace) -> Rows:
     boxes, (vertices, faces), count = _level(options).boxes, read_mesh(options.mesh), options.n // 10
-    how = options.seed, options.rounds
-    yield f"{count:,} rays on {len(boxes):,} bricks", level_race(boxes, count, *how)
-    yield f"{count:,} rays on {len(faces):,} triangles", mesh_race(vertices, faces, count, *how)
+    yield from ray_races(boxes, vertices, faces, count, options.seed, options.rounds)
 
 
 def _contacts(options: argparse.Namespace) -> Rows:
