@@ -117,18 +117,18 @@ def _draw_step(p: Pen, boxes: Floats, step: TraceStep) -> list[str]:
 def _last_comparison(trace: Trace, pair: tuple[int, ...]) -> tuple[str, TraceStep | None]:
     for number, step in reversed(list(enumerate(trace.steps, 1))):
         if not step.sort and pair in step.pairs:
-            return f"last compared in step {number}, in {_line_of(step)}", step
+            return f"last compared in step {number}, at {_line_of(step)}", step
     return "never compared", None
 
 
 def _draw_result(p: Pen, boxes: Floats, trace: Trace, name: str) -> tuple[list[str], TraceStep | None]:
     """Draw how the run ended. Returns the notes on it, and the step whose line is most likely at fault."""
     if trace.was_stopped and trace.last:
-        p.say(f"{name} does not finish, and was stopped in {_line_of(trace.last)}")
+        p.say(f"{name} does not finish, and was stopped at {_line_of(trace.last)}")
         advice = f"It ran {trace.limit:,} lines and comparisons. Look for a loop that never ends."
         return [advice, _variables(trace.last)], trace.last
     if trace.error and trace.last:
-        p.say(f"{name} raised {type(trace.error).__name__} in {_line_of(trace.last)}")
+        p.say(f"{name} raised {type(trace.error).__name__} at {_line_of(trace.last)}")
         return [summary(trace.error), _variables(trace.last)], trace.last
     # As for `check`, a function may return its counters beside its pairs.
     result = trace.result[0] if has_settings(trace.result) else trace.result
@@ -194,7 +194,7 @@ def trace_view(function: Callable[..., Any], boxes: Scene | ArrayLike, step: int
         trace = p.keep(run_traced, function, boxes, as_array)
         done = so_far(trace.steps)
         compared = _count(p, boxes, done, trace.steps)
-        scene.look_at(boxes, 0.4 if len(boxes) < 4 else 0.1, steady=True)
+        scene.look_at(boxes, 0.4 if len(boxes) < 3 else 0.1, steady=True)
         scene.objects(boxes)
         scene.links(boxes, compared, "tested", "pair compared", width=1.2 if len(compared) < 200 else 0.3)
         shown = so_far.current[0] if so_far.current else None
