@@ -29,6 +29,13 @@ from ..narrow.trace import orientations
 from ..scenes import Frame
 from ..world import World
 
+_BOXES = 300
+
+
+def _random_boxes(dim: int) -> Floats:
+    low = np.random.default_rng(0).uniform(0, 20, (_BOXES, dim))
+    return np.hstack([low, low + 1])
+
 
 def _use_index(boxes: Floats, method: str, activity: Ints | None, *, watched: bool, **options: Any) -> None:
     index, ids = make_index(boxes, method, activity=activity, **options), np.arange(len(boxes))
@@ -47,8 +54,7 @@ def _use_index(boxes: Floats, method: str, activity: Ints | None, *, watched: bo
 
 def _use_method(method: str) -> None:
     for dim in (1, 2, 3):
-        low = np.random.default_rng(0).uniform(0, 20, (300, dim))
-        boxes = np.hstack([low, low + 1])
+        boxes = _random_boxes(dim)
         for activity in (None, np.arange(len(boxes)) % len(Activity)):
             find_pairs(boxes, method, activity=activity)
             _use_index(boxes, method, activity, watched=False)
@@ -58,11 +64,11 @@ def _use_method(method: str) -> None:
         for watched in (False, True):
             _use_index(boxes, method, None, watched=watched, textbook=True)
     if method == "bvh":
-        index = make_index(boxes, method, build="sah")
-        index.nearest(low)
+        index, points = make_index(boxes, method, build="sah"), boxes[:, :3]
+        index.nearest(points)
         with index.recording():
-            index.nearest(low)
-        find_neighbors(low, 1.0)
+            index.nearest(points)
+        find_neighbors(points, 1.0)
 
 
 def _flat_shapes() -> list[Shape]:
@@ -87,9 +93,7 @@ def _use_shapes() -> None:
 def _use_contacts() -> None:
     for a, b in product(_flat_shapes()[:2], repeat=2):
         contact(a, b.placed((0.5, 0)))
-    time_of_impact(Polyline((0, 0, 5)), Convex(np.eye(4, 3)), (0, 0, -9))
-    for a, b in product(_flat_shapes(), repeat=2):
-        time_of_impact(a, b.placed((50, 0)), (100, 0))
+    time_of_impact(a, b.placed((50, 0)), (100, 0))
     time_of_impact(a, b.placed((50, 0)), (100, 0), spin_a=((0, 0), 1.0))
 
 
@@ -100,6 +104,7 @@ def _use_world() -> None:
         world.step()
     world.contacts()
     world.cast(Circle((-5, 0), 1), (10, 0))
+    world.slide(Circle((-5, 0), 1), (10, 0))
     world.cast_rays([(-5, 0.1), (0.4, 0.1)], (10, 0))
 
 
@@ -115,13 +120,19 @@ def _use_narrow_phase() -> None:
 
 
 def _use_as_first_chapter(method: str) -> None:
-    low = np.random.default_rng(0).uniform(0, 20, (300, 2))
-    make_index(np.hstack([low, low + 1]), method).pairs()
+    """The first chapter runs every method in 2D, and draws the steps of two."""
+    index = make_index(_random_boxes(2), method, activity=np.arange(_BOXES) % len(Activity))
+    index.pairs()
+    if method in ("brute", "sweep"):
+        make_index(_random_boxes(2), method).structure(steps=1)
 
 
 Jobs = dict[str, Callable[[], None]]
 
-FIRST_CHAPTER_JOBS: Jobs = {method: partial(_use_as_first_chapter, method) for method in METHODS}
+FIRST_CHAPTER_JOBS: Jobs = {
+    **{method: partial(_use_as_first_chapter, method) for method in METHODS},
+    "the oracle": _use_oracle,
+}
 ALL_JOBS: Jobs = {
     "the narrow phase": _use_narrow_phase,
     **{method: partial(_use_method, method) for method in METHODS},
