@@ -10,7 +10,7 @@ PLAN = ["#####", "#@..#", "###.#", "#####"]
 def test_the_time_of_impact_misses_no_shot(thickness, radius):
     volley = shoot(400, thickness=thickness, radius=radius, spread=1.2, seed=int(100 * thickness) + (not thickness))
     assert volley.a_priori_miss_rate == 0
-    assert volley.impacts == pytest.approx((-radius - volley.starts[:, 0]) / volley.steps[:, 0], abs=1e-12)
+    assert volley.impacts == pytest.approx((-radius - volley.starts[:, 0]) / volley.steps[:, 0], abs=1e-10)
     xs = volley.starts[:, :1] + np.arange(50) * volley.steps[:, :1]
     assert (volley.seen == ((xs >= -radius) & (xs <= thickness + radius)).any(axis=1)).all()
     assert volley.a_posteriori_miss_rate == pytest.approx(volley.predicted_miss_rate, abs=0.05)

@@ -50,21 +50,25 @@ def test_a_shape_may_stand_in_for_a_text(make):
         make(CUBE, "g")
 
 
-def test_depth_removes_a_false_hit_and_the_counters_are_those_of_the_table():
+def test_depth_removes_a_false_hit_and_proves_a_true_one():
     view = shapes.descent_view("C", "g", x=1.7, angle=25, depth=0)
-    table, depth = view.table(), view.inputs["depths"]
-    assert table.hit.tolist()[:: depth.max] == [True, False]
-    for depth.value in (0, 4, 8):
-        assert view.counters["box tests"] == table["box tests"][depth.value]
-        assert ("false positive" in view.title) == table.hit[depth.value]
+    assert "false positive" in view.title and view.counters["box tests"] == 1
+    view.inputs["depths"].value = 8
+    assert "no hit" in view.title and view.counters["box tests"] == trace.trace(*view.scene).box_tests
     drag(view, 0, (-1.2, 0), handle=1)
     assert view.scene[1].box == pytest.approx(letters.outline("g").placed((0.5, 0), np.radians(25)).box)
     assert view.counters["shapes really touch"] and view.counters["exact tests"]
 
 
 def test_a_small_l_on_its_side_fits_into_the_mouth_of_the_c():
-    table = shapes.descent_view("C", "l", x=0.9, angle=90).table()
-    assert table.hit[0] and not table.hit.iloc[-1]
+    view = shapes.descent_view("C", "l", x=0.9, angle=90, depth=0)
+    assert "false positive" in view.title
+
+
+def test_no_depth_tells_that_the_balls_in_two_hexagons_are_apart():
+    view = shapes.balls_view(sides=6, depth=99)
+    view.inputs["moved"].value = (0, 2.1, 0)
+    assert "false positive" in view.title
 
 
 def test_a_mesh_inside_another_is_explained():
@@ -96,9 +100,9 @@ def test_false_hits_fall_to_none_and_nothing_is_missed():
 
 def test_the_boxes_of_balls_meet_at_a_diagonal_gap_of_083_radii():
     view = shapes.balls_view(sides=64, gap=0.82, depth=0)
-    assert view.table().hit[0]
+    assert "false positive" in view.title
     drag(view, 0, (0.01, 0.01))
-    assert not view.table().hit[0]
+    assert "no hit" in view.title
 
 
 @pytest.mark.parametrize("sides", [3, 17])

@@ -7,7 +7,7 @@ from gestures import drag
 
 import collisionlab as cl
 from collisionlab.chapters.common import outlines
-from collisionlab.chapters.time import bat_views, billiard_views, bullet_views
+from collisionlab.chapters.time import bat_views, billiard_views, bullet_views, sliding
 from collisionlab.chapters.time.billiards import Balls, Table, break_shot, play_events
 from collisionlab.narrow import Circle, Polygon
 from collisionlab.views import style
@@ -128,6 +128,28 @@ def test_a_wall_pulled_flat_or_long_still_counts():
     assert view.counters["moves undone"] == 2
 
 
+def test_only_the_box_with_a_skin_passes_the_raised_tile():
+    view = sliding.slide_view()
+    skinned, bare = (view.values[name].trail[-1] for name in ("skinned", "bare"))
+    assert skinned == pytest.approx((12.6, 1.5), abs=0.002) and bare == pytest.approx((3.6, 0.5))
+    drag(view, 0, (2, -1), handle=1)
+    assert view.values["bare"].trail[-1] == pytest.approx(bare)
+    for pull in ((0, 0.2), (1, 0), (2, -1), (3, -1)):  # Lifted over the edge, it gets up the slope.
+        drag(view, 0, pull, handle=1)
+    assert view.values["bare"].trail[-1, 0] > 8
+
+
+@pytest.mark.parametrize("name", sliding.WALKERS)
+def test_a_dragged_walker_keeps_its_skin_from_wall_to_wall(name):
+    view = sliding.slide_view(skin=0.05, bump=0.01)
+    view.inputs["shape"].label = name
+    for _ in range(16):
+        drag(view, 0, (-1, -0.6))
+        assert float(next(iter(view.counters.values()))) >= 0.025
+    walker = view.values["skinned"]
+    assert walker.shape.placed(walker.trail[-1]).box[:2] == pytest.approx((0.05, 0.05), abs=0.025)
+
+
 BAT, BASEBALL = cl.Convex([(0, 0), (3, 0)], 0.08), Circle((-0.15, 2.4), 0.15)
 
 
@@ -136,6 +158,12 @@ def test_both_shortcuts_miss_the_ball_until_the_samples_are_dense():
     assert list(view.counters.values()) == [True, False, False]
     view.inputs["count"].value = 40
     assert list(view.counters.values()) == [True, True, False]
+
+
+def test_a_ball_out_of_reach_is_a_miss():
+    view = bat_views.swing_view(BAT, BASEBALL)
+    view.inputs["pivot"].value = (1.5, 0)
+    assert "a miss" in view.title
 
 
 def test_the_rounds_of_a_swing_end_at_its_impact_or_past_its_end():

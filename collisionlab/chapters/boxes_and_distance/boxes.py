@@ -39,11 +39,12 @@ def rulers_view(a: Polygon, b: Polygon, x: float = 5.4, y: float = 2.6) -> View:
     beside, (_, bottom, _, top) = a.box[2] - b.box[0], a.box - b.box
     nudges = np.array([(-0.05, -0.12), (0.12, 0), (-0.23, 0)]) * (a.box[3] - a.box[1])
     stops = (x, y), *(nudges + [(beside, height) for height in (top, (bottom + top) / 2, bottom)])
+    on_the_left = a.box[0] - b.box[2], y  # The reader may drag b all the way around a.
 
     @picture(height=560, step=tour_stepper(), moved=Pose(b, tour(*stops)))
     def view(p: Pen, moved: Polygon) -> None:
         """Two outlines, with lines between their feet, their tops, their centres and their closest points."""
-        p.look_at([a.box, *(b.box + np.tile(stops, 2))], margin=0.08)
+        p.look_at([a.box, *(b.box + np.tile([*stops, on_the_left], 2))], margin=0.06)
         p.shapes(a)
         p.shapes(moved, style.SECOND, fill=0.5)
         ends = np.stack([_landmarks(a), _landmarks(moved)], axis=1)

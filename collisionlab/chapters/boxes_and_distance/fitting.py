@@ -12,7 +12,9 @@ from scipy.spatial import ConvexHull
 
 from ...boxes import Floats
 from ...narrow import Convex
+from ..common.convex import ball_points
 
+_ELLIPSE_CORNERS = {2: 72, 3: 300}  # by dimension
 _ELLIPSE_ROUNDS = 500  # This many bring the size within about 1% of the smallest.
 
 
@@ -65,15 +67,6 @@ def simplex(points: Floats) -> Convex:
     return Convex((local.min(axis=0) + side(local) * np.eye(dim + 1, dim)) @ np.linalg.inv(frame))
 
 
-def _unit_ball(dim: int) -> Floats:
-    """The corners of a many-sided polygon, or of a globe, that just holds the unit ball."""
-    ring = np.exp(2j * np.pi * np.linspace(0, 1, 72 if dim == 2 else 24, endpoint=False))
-    points = np.column_stack([ring.real, ring.imag])
-    if dim == 3:
-        points = np.array([(*width * point, height) for height, width in points[:13] for point in points])
-    return points / -ConvexHull(points).equations[:, -1].max()
-
-
 # The multiplicative algorithm: Titterington, "Algorithms for Computing D-Optimal Design on Finite Design Spaces", 1976.
 def ellipse(points: Floats) -> Convex:
     """The smallest ellipse or ellipsoid, with many flat sides. Each round shifts weight to points that stick out."""
@@ -86,4 +79,6 @@ def ellipse(points: Floats) -> Convex:
     offsets = points - center
     axes = np.linalg.cholesky(offsets.T * weights @ offsets).T
     axes *= np.linalg.norm(offsets @ np.linalg.inv(axes), axis=1).max()  # It grows until it holds every point.
-    return Convex(center + _unit_ball(len(center)) @ axes)
+    corners = ball_points(_ELLIPSE_CORNERS[len(center)], len(center))
+    corners /= -ConvexHull(corners).equations[:, -1].max()  # The flat sides between them now clear the unit ball.
+    return Convex(center + corners @ axes)

@@ -33,6 +33,14 @@ def perpendicular(vectors: Floats) -> Floats:
     return vectors[..., ::-1] * (1, -1)
 
 
+def ball_points(count: int, dim: int) -> Floats:
+    """Points spread evenly over the unit circle, or in a spiral over the unit sphere."""
+    k = np.arange(count)
+    height = (2 * k + 1) / count - 1 if dim == 3 else np.zeros(count)
+    turns = np.exp(2j * np.pi * k * ((5**0.5 - 1) / 2 if dim == 3 else 1 / count)) * np.sqrt(1 - height**2)
+    return np.column_stack([turns.real, turns.imag, height])[:, :dim]
+
+
 def random_turn(random: np.random.Generator, dim: int) -> Any:
     """A rotation for `Shape.placed`. All rotations are equally likely."""
     return random.uniform(0, 2 * np.pi) if dim == 2 else Rotation.from_quat(random.normal(size=4))

@@ -10,8 +10,7 @@ from ...arguments import whole_number
 from ...narrow import Convex, trace
 from ...views import style
 from ..common.charts import line_chart
-from ..common.convex import edges, faces, random_turn, units
-from .solids import ball_points
+from ..common.convex import ball_points, edges, faces, random_turn, units
 
 # The distance between the centres in each case. The vertices lie on a ball of radius 1.
 _CASES = {"GJK: shapes apart": 2.5, "GJK and EPA: shallow overlap": 1.2, "GJK and EPA: same centre": 0.0}

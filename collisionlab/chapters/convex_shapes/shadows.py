@@ -13,8 +13,6 @@ from ..common.convex import draw_shadows, edges, faces, units
 from .solids import Shapes
 from .stage import Stage, on_stage
 
-_ROWS = 10  # The table shows this many axes around the present one.
-
 
 def axes(a: Convex, b: Convex, *, edge_pairs: bool = True) -> Floats:
     """The normals of both shapes' faces. In 3D, also the direction across each edge of a and each edge of b."""
@@ -72,9 +70,8 @@ def shadows_view(
             facing = np.isclose(np.abs(normals @ directions[shown]), 1, rtol=1e-9)
             p.segments(corners[facing], style.CURRENT, "edge whose normal is the axis", width=3.5)
         draw_shadows(p, pair, directions[shown], stage.size)
-        first = max(shown + 1 - _ROWS, 0)
         rows = [(f"axis {k + 1}", f"{value:+.2f}") for k, value in enumerate(gap[: step + 1])]
-        stage.right.rows(rows[first : first + _ROWS], current=shown - first)
+        stage.right.rows(rows, current=shown)
         outcome = f"a gap of {gap[shown]:.2f} proves the shapes apart" if gap[shown] > 0 else "the shadows overlap"
         p.say(_verdict(*pair, gap[shown]) if steps.at_end else f"Axis {shown + 1} of {len(gap)}: {outcome}")
 

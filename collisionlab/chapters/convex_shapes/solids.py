@@ -5,21 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from ...boxes import Floats
 from ...narrow import Convex, Shape
 from ...narrow.parts import RADIUS
 from ...views.space import rotation
-from ..common.convex import faces
+from ..common.convex import ball_points, faces
 
 Shapes = Mapping[str, Shape]
-
-
-def ball_points(count: int, dim: int) -> Floats:
-    """Points spread evenly over the unit circle, or in a spiral over the unit sphere."""
-    k = np.arange(count)
-    height = (2 * k + 1) / count - 1 if dim == 3 else np.zeros(count)
-    turns = np.exp(2j * np.pi * k * ((5**0.5 - 1) / 2 if dim == 3 else 1 / count)) * np.sqrt(1 - height**2)
-    return np.column_stack([turns.real, turns.imag, height])[:, :dim]
 
 
 FLAT: dict[str, Shape] = {

@@ -128,6 +128,7 @@ def search_view(
         stage.show_difference()
         if stepper.at_end:
             p.say(_show_answer(stage, now, show != "GJK"))
+            now = now._replace(high=now.low)  # The last support point has closed the bounds.
         else:
             p.say(f"{phase}{f', round {now.number}' if now.number else ''}: {_show_step(stage, now)}")
         _show_bounds(p.panels[2], [each for each in both if each.logged.phase == phase], now)

@@ -105,13 +105,10 @@ def funnel_view(battle: tanks.Battle) -> View:
         for y, (stage, count, color) in enumerate(zip(_STAGES, counts, colors, strict=True)):
             p.boxes((-np.log10(1 + count), y - 0.05, np.log10(1 + count), y + 0.4), color, fill=0.6)
             p.labels((0, y - 0.27), f"{stage}: {count:,}")
-        page.caption("The log: frame, event and the two objects")
-        page.limits((0, 1), (_LOG_LINES, -1))
         past = [entry for entry in battle.log if entry.frame <= frame]
-        for y, (k, event, i, type_i, j, type_j) in enumerate(past[-_LOG_LINES:]):
-            color = style.MUTED if k < frame else style.TOUCHING if event == "began" else style.INK
-            points, cells = [(x, y) for x in (0.02, 0.11, 0.28, 0.65)], (k, event, f"{type_j} {j}", f"{type_i} {i}")
-            page.labels(points, cells, color, size=style.SMALL_SIZE, align="left", keys=[(i, j)] * 4)
+        lines = [(f"{k}: {event}", f"{type_j} {j} and {type_i} {i}") for k, event, i, type_i, j, type_j in past]
+        page.caption("The newest lines of the event log")
+        page.rows(lines[-_LOG_LINES:], ("frame and event", "the two objects"))
         events = [entry.event for entry in past if entry.frame == frame]
         p.say(f"Of {counts.all_pairs:,} pairs, {counts.exact_tests} get an exact test and {counts.hits} touch")
         p.count({f"contacts that {event}": events.count(event) for event in ("began", "ended")})

@@ -47,13 +47,6 @@ def polygon_ball(sides: int) -> Polygon:
     return Polygon(radius * np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
-def descent_table(a: Shape, b: Shape) -> pd.DataFrame:
-    """The work and the answer at each depth, for two shapes as they are placed."""
-    descents = [trace.trace(a, b, depth) for depth in range(exact_depth(a, b) + 1)]
-    rows = [(each.box_tests, each.exact_tests, len(each.frontier), each.hit) for each in descents]
-    return pd.DataFrame(rows, columns=["box tests", "exact tests", "overlapping pairs", "hit"]).rename_axis("depth")
-
-
 def depth_table(a: Shape, b: Shape, trials: int = 300) -> pd.DataFrame:
     """Each depth's errors and mean work, over random poses of a 2D `b` in which the outer boxes overlap."""
     trials = whole_number("trials", trials, 1)
@@ -64,16 +57,10 @@ def depth_table(a: Shape, b: Shape, trials: int = 300) -> pd.DataFrame:
     touch, rows = np.array([intersects(a, pose) for pose in poses]), []
     for depth in range(exact_depth(a, b) + 1):
         descents = [trace.trace(a, pose, depth, stop_at_hit=True) for pose in poses]
-        hit = np.array([descent.hit for descent in descents])
-        rows.append(
-            {
-                "false positives (% of poses)": 100 * (hit & ~touch).mean(),
-                "missed hits": (touch & ~hit).sum(),
-                "box tests": np.mean([descent.box_tests for descent in descents]),
-                "exact tests": np.mean([descent.exact_tests for descent in descents]),
-            }
-        )
-    return pd.DataFrame(rows).rename_axis("depth").round(1)
+        hit, box_tests, exact_tests = np.transpose([(each.hit, each.box_tests, each.exact_tests) for each in descents])
+        rows.append((100 * (hit > touch).mean(), (hit < touch).sum(), box_tests.mean(), exact_tests.mean()))
+    columns = ["false positives (% of poses)", "missed hits", "box tests", "exact tests"]
+    return pd.DataFrame(rows, columns=columns).rename_axis("depth").round(1)
 
 
 def depth_plot(table: pd.DataFrame) -> style.Plot:

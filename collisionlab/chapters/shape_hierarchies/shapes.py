@@ -68,13 +68,12 @@ def _descend(p: Pen, a: Shape, b: Shape, depths: Steps, touch: bool) -> trace.De
     elif parts_touch:
         verdict = "a hit, proved by an exact test"
     elif Outcome.COARSE_HIT in descent.outcomes:
-        verdict = "boxes overlap, which counts as a hit, and here rightly"
+        verdict = "a hit, though only boxes have been tested so far"
     else:
         verdict = "a hit, because one shape lies inside the other"
     p.say(f"Depth {depths.step}: {verdict}")
     p.count({"shapes really touch": touch, "box tests": descent.box_tests, "exact tests": descent.exact_tests})
     p.count({"all pairs of parts": len(a.geometry.parts) * len(b.geometry.parts)})
-    p.csv(lambda: shape_work.descent_table(a, b))
     p.view.scene = a, b
     return descent
 
@@ -143,7 +142,7 @@ def sweep_view(a: str | Shape, b: str | Shape, x: float = 1.4, y: float = 0.0, a
         """Two shapes with a box around each edge, and beside them the shadows of those boxes on one axis."""
         sweep, descent, room = shape_work.sweep_parts(a, b, axis), trace.trace(a, b), _room(p)
         lane, across = 0.07 * (room[3] - room[1]), 1 - axis
-        p.look_at(room - (2 * lane, 2 * lane, 0, 0), margin=0.01)
+        p.look_at(room - (2 * lane, 2 * lane, 0, 0), margin=0.18)
         for side, (shape, color) in enumerate(zip((a, b), COLORS, strict=True)):
             boxes = trace.part_boxes(shape)
             keys, shadows = 2 * np.arange(len(boxes)) + side, boxes.copy()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...boxes import Floats
-from ...narrow import Circle, Convex, Shape, intersects
+from ...narrow import Circle, Convex, Shape, distance, intersects
 from ...narrow.separation import closest_points
 from ...narrow.time_of_impact import time_of_impact
 from ...narrow.turning.turning_impact import Spin, advancement_log, moved, reach
@@ -16,7 +16,7 @@ from ..common.charts import line_chart
 from .bullet_views import pose_of
 
 _ZERO = np.zeros(2)
-_TIMES = np.linspace(0, 1, 181)  # at which curves are drawn
+_TIMES = np.linspace(0, 1, 61)  # at which curves are drawn
 
 
 def _draw_swing(p: Pen, bat: Shape, spin: Spin, ball: Shape) -> None:
@@ -66,12 +66,8 @@ def shortcuts_view(bat: Shape, ball: Shape, degrees: int = 150, samples: int = 5
     return view
 
 
-def _true_gaps(bat: Convex, ball: Circle, spin: Spin) -> Floats:
-    """The gap between a capsule and a circle at each of `_TIMES`. Seen from the bat, the ball turns backward."""
-    pivot, (start, end) = complex(*spin.pivot), bat.points[[0, -1]] @ (1, 1j)
-    seen = pivot + (complex(*ball.center) - pivot) * np.exp(-1j * spin.radians * _TIMES) - start
-    share = (seen / (end - start)).real.clip(0, 1) if end != start else 0
-    return np.asarray(np.abs(seen - share * (end - start)) - bat.radius - ball.radius)
+def _true_gaps(bat: Shape, ball: Shape, spin: Spin) -> list[tuple[float, float]]:
+    return [(t, distance(moved(bat, _ZERO, spin, t), ball)) for t in _TIMES]
 
 
 def swing_view(bat: Convex, ball: Circle, degrees: int = 150) -> View:
@@ -94,17 +90,18 @@ def swing_view(bat: Convex, ball: Circle, degrees: int = 150) -> View:
         spin, chart = Spin(pivot, math.radians(swing)), p.panels[1]
         impact, log = advancement_log(bat, target, _ZERO, spin)
         p.view.scene = bat, target, spin
-        p.look_at([(-arm, -arm, arm, arm), ball.box])
+        p.look_at([(-arm, -arm, arm, arm), ball.box], margin=0.1)
         _draw_swing(p, bat, spin, target)
         chart.chart("time (share of the swing)", "gap", xlim=(-0.02, 1.02), ylim=(-0.14 * arm, 1.15 * arm))
         chart.curve([(0, 0), (1, 0)], width=1)
-        chart.curve(np.column_stack([_TIMES, _true_gaps(bat, target, spin)]), style.MUTED, "true gap")
+        chart.curve(p.keep(_true_gaps, bat, target, spin), style.MUTED, "true gap")
         if not len(log):
-            p.shapes(bat, style.TOUCHING)
-            return p.say("The bat and the ball overlap before the swing begins")
+            p.shapes(rounds.choose([bat]), style.TOUCHING if impact else style.ACTIVE)
+            reason = "overlap before the swing begins" if impact else "stay far apart: a miss"
+            return p.say(f"No round is needed, because the bat and the ball {reason}")
         t, gap, closing, acceleration, safe = rounds.choose(log)
         until, pose, hits = min(t + safe, 1.0), moved(bat, _ZERO, spin, t), impact and rounds.at_end
-        h = (until - t) * _TIMES[::6]
+        h = (until - t) * _TIMES
         p.shapes([moved(bat, _ZERO, spin, past) for past in log[: rounds.step, 0][-20:]], fill=0.08, width=0.5)
         p.shapes(moved(bat, _ZERO, spin, until), style.NODE, fill=0.15, dashed=True)
         p.shapes(pose, style.TOUCHING if hits else style.ACTIVE, fill=0.6)

@@ -54,9 +54,11 @@ def tables_view(balls: Balls, table: Table) -> View:
         length = {"duration": _SHOT_SECONDS * last / _SHOT_FRAMES, "frames": last + 1}
         left, right, overlap, cost = p.panels
         overlap.caption("Deepest overlap of two balls so far")
-        overlap.chart("time (s)", "radii", xlim=(0, _SHOT_SECONDS), ylim=(-0.1, 2.05))
+        overlap.chart("time (s)", "radii", xlim=(0, 1.04 * _SHOT_SECONDS), ylim=(-0.1, 2.05))
         cost.caption("Tests of two balls so far")
-        cost.chart("time (s)", "tests", xlim=(0, _SHOT_SECONDS), yscale="log", ylim=(10, 4000 * len(positions) ** 2))
+        cost.chart(
+            "time (s)", "tests", xlim=(0, 1.04 * _SHOT_SECONDS), yscale="log", ylim=(10, 4000 * len(positions) ** 2)
+        )
         for panel, name, color, game in (
             (left, "by events", style.ACTIVE, p.keep(play_events, shot, table, **length)),
             (right, "by steps", style.TOUCHING, p.keep(play_steps, shot, table, time_step=1 / rate, **length)),
@@ -110,8 +112,8 @@ def drift_view(table: Table, nudge_exponent: int = -9) -> View:
         _draw_table(p, table, "Both breaks on one table")
         _draw_balls(p, twin, frame, style.TESTED, "nudged break")
         _draw_balls(p, one, frame, style.ACTIVE, "first break")
-        chart.caption("The largest difference")
-        chart.chart("time (s)", "distance (m)", xlim=(0, _DRIFT_SECONDS), yscale="log", ylim=(1e-16, 1e2))
+        chart.caption("Largest distance between twins (m)")
+        chart.chart("time (s)", "", xlim=(0, _DRIFT_SECONDS), yscale="log", ylim=(1e-16, 1e2))
         chart.segments(
             [0, table.ball_radius, _DRIFT_SECONDS, table.ball_radius], style.MUTED, "radius of a ball", dashed=True
         )

@@ -16,11 +16,11 @@ from ...arguments import between, positive, whole_number
 from ...boxes import Floats, Ints
 
 # Balls that close in slower than this share of their speeds only graze: the bounce would round to nothing,
-# and they would meet again for ever.
+# and they would collide again for ever.
 _GRAZE = 1e-13
-_ROUNDING = 1e-12  # in radii: balls placed side by side may overlap by this much
-_ALMOST_ALL = math.nextafter(1, 0)  # of its speed, a ball loses no more in finite time
-_JAMMED = 1000  # events per ball without any time passing
+_ROUNDING = 1e-12  # Balls that are placed side by side may overlap by this many radii.
+_ALMOST_ALL = math.nextafter(1, 0)  # In finite time, a ball loses at most this share of its speed.
+_JAMMED = 1000  # After this many events per ball with no time passing, the balls are jammed.
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,14 @@ class Event(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    """A finished game, one row a frame, for a slider to index."""
+    """A finished game, with one row per frame."""
 
     table: Table
     times: Floats
     positions: Floats  # (frames, balls, 2); NaN once a ball has dropped
     overlap: Floats  # the deepest overlap of two balls since the frame before, in radii
     energy: Floats  # kinetic energy at unit mass; a ball that dropped keeps its share
-    tests: Ints  # looks at a pair of balls so far
+    tests: Ints  # the tests of two balls so far
     events: list[Event]
 
 
@@ -159,7 +159,7 @@ class _Game:
         self.events.append(Event(time, "cushion", ball, axis))
 
     def drop(self, ball: int, pocket: int, time: float) -> None:
-        self.positions[ball] = np.nan  # every comparison with it now fails, so it meets nothing
+        self.positions[ball] = np.nan  # Every comparison with it now fails, so it hits nothing.
         self.events.append(Event(time, "pocket", ball, pocket))
 
     def record(self, positions: Floats, time: float) -> None:
@@ -175,21 +175,21 @@ class _Game:
 
 # A ray against the Minkowski difference of two balls, which is a circle as wide as both.
 # Ericson, Real-Time Collision Detection, 2005, sections 5.3.2 and 5.5.5.
-def _time_of_impact(offsets: Floats, velocities: Floats, reach: float, least_speed: Floats | float) -> Floats:
-    """When points moving from the origin first come within `reach` of `offsets`; infinite if never."""
+def _time_of_impact(offsets: Floats, velocities: Floats, radius: float, least_speed: Floats | float) -> Floats:
+    """When points moving from the origin first come within `radius` of `offsets`; infinite if never."""
     closing = (offsets * velocities).sum(axis=1)
-    spare = (offsets**2).sum(axis=1) - reach**2
+    excess = (offsets**2).sum(axis=1) - radius**2
     sideways = offsets[:, 0] * velocities[:, 1] - offsets[:, 1] * velocities[:, 0]
-    discriminant = (velocities**2).sum(axis=1) * reach**2 - sideways**2
-    meets = (closing > least_speed * reach) & (discriminant > 0)
+    discriminant = (velocities**2).sum(axis=1) * radius**2 - sideways**2
+    hits = (closing > least_speed * radius) & (discriminant > 0)
     times = np.full(len(offsets), np.inf)
     # This form of the smaller root subtracts no two near-equal numbers.
-    times[meets] = np.maximum(spare[meets], 0) / (closing[meets] + np.sqrt(discriminant[meets]))
+    times[hits] = np.maximum(excess[hits], 0) / (closing[hits] + np.sqrt(discriminant[hits]))
     return times
 
 
 def _predict(game: _Game, waits: Floats, ball: int) -> None:
-    """Renew how long `ball` has until it meets each ball, the cushions of each axis and each pocket."""
+    """Renew how long `ball` has until it hits each ball, the cushions of each axis and each pocket."""
     count, table = len(waits), game.table
     position, velocity = game.positions[ball], game.velocities[ball]
     if math.isnan(position[0]):
@@ -225,7 +225,7 @@ def play_events(balls: Balls, table: Table | None = None, *, duration: float = 4
             if stalled > _JAMMED * count:
                 raise ValueError(f"ball {ball} is jammed between cushions, where it would bounce for ever")
             game.positions += wait * game.velocities
-            game.overlaps(game.positions)  # for the record only, so it counts as no test
+            game.overlaps(game.positions)  # This is only for the record, so it counts as no test.
             waits -= wait
             clock += wait
             time = _time_at(clock, game.table.friction)

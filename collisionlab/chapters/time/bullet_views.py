@@ -189,7 +189,7 @@ def impact_view(mover: Shape, obstacle: Shape, height: float = 0.4, stride: floa
             time_of_impact(start, still, motion),
         )
         might = bool(boxes_overlap(swept, still.box))
-        p.look_at([obstacle.box, *(mover.box + np.tile([(-5, 0), (stride - 5, height)], 2))], margin=0.2)
+        p.look_at([obstacle.box, *(mover.box + np.tile([(-5, 0), (stride - 5, height)], 2))], margin=0.4)
         if grown:
             p.shapes(
                 minkowski_pieces(still, start.placed(-origin)),

@@ -1,7 +1,6 @@
 """Time steps at work: bullets that tunnel through a thin wall, and a walker who undoes bad steps."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +15,7 @@ from ...narrow.time_of_impact import swept_boxes, time_of_impact
 STEPS = {"L": (-1, 0), "R": (1, 0), "U": (0, -1), "D": (0, 1)}  # The y axis counts a plan's rows from the top.
 
 
-@dataclass(frozen=True)
-class Volley:
+class Volley(NamedTuple):
     """Shots at one wall, one a row. Each is at `start + k * step` after k steps, and all are on target."""
 
     wall: Floats  # its box
@@ -27,14 +25,8 @@ class Volley:
     seen: NDArray[np.bool_]  # a posteriori: whether the test after some step found the wall
     impacts: Floats  # a priori: the time of impact, in steps; NaN if none was found
     predicted_miss_rate: float  # of the a posteriori test
-
-    @property
-    def a_posteriori_miss_rate(self) -> float:
-        return float(1 - self.seen.mean())
-
-    @property
-    def a_priori_miss_rate(self) -> float:
-        return float(np.isnan(self.impacts).mean())
+    a_posteriori_miss_rate: float
+    a_priori_miss_rate: float
 
 
 def shoot(
@@ -76,7 +68,7 @@ def shoot(
             if impact := time_of_impact(Circle(centres[shot], radius), wall, steps[shot]):
                 impacts[shot] = k + impact.t
     predicted = np.maximum(1 - (thickness + 2 * radius) / steps[:, 0], 0).mean()
-    return Volley(wall_box, radius, starts, steps, seen, impacts, float(predicted))
+    return Volley(wall_box, radius, starts, steps, seen, impacts, predicted, 1 - seen.mean(), np.isnan(impacts).mean())
 
 
 class Walk(NamedTuple):
