@@ -36,8 +36,9 @@ def test_the_bench_measures_the_present_code_and_loses_no_rows(page, server, cou
         return expect(run_cell(2, f"print({expression})"))
 
     def run_to_the_end():
+        button = stop.element_handle()
         run.click()
-        expect(stop).to_be_enabled()
+        page.wait_for_function("button => !button.disabled", arg=button)  # It looks often enough to see a short run.
         expect(stop).to_be_disabled()
 
     run_new_notebook(page, server, course / "bench.ipynb", CELLS, "lab/tree")

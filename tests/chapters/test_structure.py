@@ -81,12 +81,16 @@ def test_a_drag_on_a_large_level_sends_little(method):
 
 def test_two_objects_are_chosen_by_click_or_name():
     boxes = [[0, 0, 1, 1], [1, 0, 2, 1], [5, 0, 6, 1], [5, 0, 6, 2]]
-    view = structure.why_view(Scene(boxes, ids=["$a_$", "<b>壁", 58, 3], names=["", "", "door", ""]))
+    view = structure.why_view(
+        Scene(boxes, ids=["$a_$", "<b>壁", 58, 3], names=["", "", "door", ""], types=["", "wall", "", ""])
+    )
     assert view.values["chosen"] == (0, 1) and "<b>壁" in view.text
     drag(view, 3, (0, 0))
     assert view.values["chosen"] == (1, 3) and "gap of 3 on x" in view.text
     view.inputs["wanted"].value = "door"
     assert view.values["chosen"] == (3, 2)
+    view.inputs["wanted"].value = "wall"
+    assert view.values["chosen"] == (2, 1)
     view.inputs["wanted"].value = "window"
     assert "No object is called window" in view.text
 

@@ -45,9 +45,9 @@ def _first_question(scene: Scene, a: int | None, b: int | None) -> list[int]:
 
 
 def _row_called(scene: Scene, text: str) -> int | None:
-    """The first object with this id or name."""
+    """The first object with this id, name or type."""
     wanted = text.removeprefix("id ").replace(" ", "")
-    names = ((id_of(scene, row), scene.names[row], label(scene, row, 99)) for row in range(scene.n_objects))
+    names = ((id_of(scene, row), scene.names[row], scene.types[row]) for row in range(scene.n_objects))
     return next((row for row, own in enumerate(names) if wanted in (name.replace(" ", "") for name in own)), None)
 
 
@@ -63,7 +63,7 @@ def why_view(
 ) -> View:
     """What decides about two objects, at first those in rows `a` and `b`. `options` go to `method`."""
     level = FlatScene(scene, method, **options)
-    search = widgets.Text(description="find", placeholder="id or name", continuous_update=False)
+    search = widgets.Text(description="find", placeholder="id, name or type", continuous_update=False)
 
     def flat_boxes(frame: int = 0, plane: Any = (0, 1)) -> Floats:
         level.plane = plane
