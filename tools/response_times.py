@@ -35,7 +35,6 @@ CanvasRenderingContext2D.prototype.clearRect = function (...area) {
     if (this.canvas.isConnected) queueMicrotask(() => (window.painted = performance.now()));
     return clear.apply(this, area);
 };"""
-CURSOR = "([x, y]) => getComputedStyle(document.elementFromPoint(x, y)).cursor"
 
 
 def median_ms(page: Page, act: Callable[[int], object]) -> float:
@@ -64,7 +63,10 @@ def slider_ms(page: Page, view: Locator) -> float:
 
 def drag_ms(page: Page, view: Locator) -> float:
     """Drag whatever can be grabbed nearest to the middle of the canvas."""
-    area = view.locator(".cl-canvas").bounding_box()
+    canvas = view.locator(".cl-canvas")
+    canvas.evaluate("canvas => canvas.scrollIntoView({block: 'center', behavior: 'instant'})")
+    canvas.hover()  # This waits until the page stands still.
+    area = canvas.bounding_box()
     assert area
     middle = area["x"] + area["width"] / 2, area["y"] + area["height"] / 2
     offsets = sorted(
@@ -72,7 +74,7 @@ def drag_ms(page: Page, view: Locator) -> float:
     )
     for x, y in ((middle[0] + right, middle[1] + down) for right, down in offsets):
         page.mouse.move(x, y)
-        if page.evaluate(CURSOR, [x, y]) == "grab":
+        if canvas.evaluate("canvas => canvas.style.cursor") == "grab":
             page.mouse.down()
             page.wait_for_timeout(300)
             milliseconds = median_ms(page, lambda trial: page.mouse.move(x + 6 + 20 * (trial % 2), y + 6))  # noqa: B023
@@ -89,7 +91,6 @@ def measure(page: Page, address: str) -> list[tuple[str, float, float]]:
     page.get_by_text("The smallest view", exact=True).wait_for()
     rows = []
     for view in page.locator(".cl-live:has(> * > .cl-stage):visible").all():
-        view.scroll_into_view_if_needed()
         rows.append((view.locator(".cl-title").inner_text(), slider_ms(page, view), drag_ms(page, view)))
     return rows
 

@@ -40,13 +40,14 @@ def methods_view(scene: Scene) -> View:
     # A new sweep would choose its axis anew in every frame. One that lives through a game keeps it, as here.
     options: dict[str, Any] = {"sweep": {"axis": best_axis(scene.boxes, np.arange(len(scene)))}}
     editor = Boxes(lambda frame: Scene(scene.frame(frame).boxes, activity=scene.frame(frame).activity), on="AB")
+    editable: dict[str, Any] = {"edited": editor} if scene.dim == 2 else {}
 
     @picture(
         "AAAAABBBBBCCC",
         height=540,
         frame=Frames(scene.n_frames, interval=33),
         method=Choice("method", METHODS, "sweep"),
-        **({"edited": editor} if scene.dim == 2 else {}),
+        **editable,
     )
     def view(p: Pen, frame: int, method: str, edited: Floats | None = None) -> dict[str, int]:
         """The same boxes twice, with a line for each box test, and a bar for the work of each method."""

@@ -29,7 +29,7 @@ def _lettering(ax: Axes, mark: Mark) -> Iterator[Artist]:
     for (x, y), text, (right, up) in zip(mark.points, look["texts"], look["shifts"], strict=True):
         shifted = ax.transData + ScaledTranslation(right / 72, up / 72, ax.figure.dpi_scale_trans)
         if mark.kind == "badges":
-            disc = {"marker": "o", "markersize": BADGE_SIZE, "markerfacecolor": "white"}
+            disc: dict[str, Any] = {"marker": "o", "markersize": BADGE_SIZE, "markerfacecolor": "white"}
             yield Line2D([x], [y], color=mark.color, transform=shifted, zorder=3, **disc)
             yield Text(x, y, text, color=style.INK, transform=shifted, zorder=3, **font)
         else:

@@ -204,7 +204,7 @@ class Pen:
         `keys` has a row for each box of the scene, and by default its number.
         """
         rows = draw.flat(boxes)
-        groups = [(role, label, slice(None) if ids is None else ids)]
+        groups: list[Any] = [(role, label, slice(None) if ids is None else ids)]
         groups += [(other, None, some) for other, some in (marked or {}).items()]
         group_of, is_large = np.full(len(rows), -1), len(rows) > MOST_REDRAWN
         for number, (_, _, some) in enumerate(groups):

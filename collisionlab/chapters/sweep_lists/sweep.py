@@ -103,7 +103,7 @@ def candidates_view(boxes: ArrayLike, box: int = 0, between: bool = False) -> Vi
             p.boxes(board.cells_of(axis, candidates[axis]), _CANDIDATE[axis], fill=0.5, width=0)
             p.boxes(board.cells[axis][own], "this step", "chosen box", width=2)
             p.segments(board.threads[axis][own, :2], "this step", "")
-        on_both = np.intersect1d(*candidates)
+        on_both = np.intersect1d(candidates[0], candidates[1])
         missed = np.setdiff1d(partners_of(chosen, board.pairs), on_both)
         p.objects(boxes, "passive", "", marked=dict(zip([*_CANDIDATE, _ON_BOTH], [*candidates, on_both], strict=True)))
         p.boxes(boxes[chosen], "this step", "")
