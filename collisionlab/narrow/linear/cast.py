@@ -177,7 +177,7 @@ def _wide_slack(piece: Piece, coordinates: float, size: float) -> float:
     return min((FLOAT32_SLACK if is_float32 else SINKING_SLACK) * coordinates, GREATEST_SLACK * size)
 
 
-@kernel
+@spliced
 def cast_piece(search: Search, sight: Sight, top: int, mover: Mover, motion: Vector, until: float, skin: float) -> Stop:
     """What stops one piece by the time `until`. Its radius includes the skin, of which half may give way."""
     piece, is_point, box = mover
@@ -212,7 +212,7 @@ def mover_of(model: Model, rows: int, node: int, shift: Vector, skin: float) -> 
     return Mover(Piece(parts, nodes, pose, radius + skin), is_point, box)
 
 
-@spliced
+@kernel
 def cast_model(search: Search, sight: Sight, model: Model, shift: Vector, motion: Vector, skin: float) -> tuple:
     """The piece of a shifted shape that is stopped first, and its Stop. The scenery walks down the shape's tree."""
     (body, tree), walk, bounds = model, Walk(search.stack, search.entries, True), _bounds(search)

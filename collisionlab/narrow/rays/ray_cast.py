@@ -54,7 +54,7 @@ def _cast_all(space: tuple, point: Floats, order: Ints, rays: tuple, hits: tuple
         sight = Sight(len(masks) > 0, masks[k] if len(masks) else 0, ignored[k])
         ball = Piece(point, point[:0], Pose(_UNTURNED, read_vector(origins[k])), radii[k])
         mover, motion = Mover(ball, True, OBB(ZERO, ZERO)), read_vector(motions[k])
-        stop = cast_piece(search, sight, np.int64(0), mover, motion, 1.0, 0.0)
+        stop = cast_piece(search, sight, 0, mover, motion, 1.0, 0.0)
         if stop.t != NEVER:
             ids[row] = search.labels[stop.found.item, ID]
             times[row], normal, where = hit_of(search, mover, stop, motion)
