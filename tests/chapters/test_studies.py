@@ -74,7 +74,7 @@ def test_the_stored_exponents_of_time_are_those_of_algorithms():
     assert (rows.groupby(["method", "scene", "scene_options", "n"]).size() == 3).all()
     fits = fit_exponents(rows, "seconds")
     assert not (fits["high"] < 0.95).any()
-    assert fits.query("scene == 'uniform'")["exponent"].notna().all()
+    assert fits.query("scene == 'uniform' and scene_options == 'density=0.2'")["exponent"].notna().all()
 
 
 def test_each_map_of_winners_has_every_method_once():

@@ -72,7 +72,8 @@ def _scaling() -> Calls:
         {**flat, "n": small},
         {**flat, "n": 10_000, "methods": "brute", "repeats": 1},
         {**flat, "n": 10_000, "methods": _FAST},
-        {**flat, "n": [30_000, 100_000], "methods": _QUICK_TO_BUILD},
+        {**flat, "n": 30_000, "methods": _QUICK_TO_BUILD},
+        {**flat, "n": 100_000, "methods": _QUICK_TO_BUILD, "repeats": 1},
         {**flat, "n": [*small, 10_000], "scenes": _CLOTH, "repeats": 1},
     ]
 
@@ -137,7 +138,7 @@ def _memory() -> Calls:
 
 
 def _peers() -> Calls:
-    shared = {"methods": [*_FAST, *peer_contenders()], "n": [300, 1_000, 3_000, 10_000, 30_000]}
+    shared = {"methods": [*_FAST, *peer_contenders()], "n": [300, 1_000, 3_000, 10_000, 30_000], "repeats": 2}
     return [{**shared, "scenes": _SCENES}, {**shared, "scenes": _CLOTH, "n": [300, 3_000, 30_000], "repeats": 1}]
 
 
