@@ -21,7 +21,7 @@ from .resume import OwnCode, resume, study_id
 from .trials import Settings
 
 # The steps shrink where brute force reaches the budget, so that its last call is not much longer than that.
-SIZES = (300, 1_000, 3_000, 10_000, 20_000, 40_000, 80_000)
+SIZES = (300, 1_000, 3_000, 10_000, 20_000, 40_000, 100_000)
 
 Batches = Generator[tuple[list[Row], int], None, None]  # new rows, and how many trials they finish
 
