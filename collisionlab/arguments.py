@@ -55,6 +55,3 @@ def errors_at(where: object) -> Iterator[None]:
             error.args = (f"{where}: {error}",)
             raise
         raise ValueError(f"{where}: {error}") from None
-
-
-place = errors_at

@@ -25,7 +25,7 @@ FEW_BOXES = 1024  # So few boxes cost the bands no more than a tree, however the
 TRIED_QUERIES, QUERIES_BETWEEN_TRIALS = 32, 32_768
 # Where a tree becomes the quicker, for each box. The bands do eight tests at once, but find a pair in several bands.
 BAND_TESTS, TESTS_PER_PAIR, BAND_PAIRS, SWEEP_TESTS = 60, 8, 25, 30
-TESTS_PER_QUERY, TESTS_PER_BUILT_BOX = 70, 15
+TESTS_PER_QUERY, TESTS_PER_BUILT_BOX = 60, 15
 
 
 def _trial(tasks: list[Task], filters: Filters) -> tuple[int, int]:
@@ -61,6 +61,11 @@ def _bands_if_suited(boxes: Floats, ids: Ints, workers: int) -> BandPartition | 
             return bands
 
 
+def _tree(boxes: Floats, ids: Ints, filters: Filters) -> Partition:
+    """The scenes that get here are crowded, and in those a wider tree than usual is the quicker."""
+    return TreePartition(build_tree(boxes, ids, fanout=16, leaf_size=16), filters)
+
+
 class SweepPartition(Partition):
     """For boxes that lie along a line. A query would walk the whole list, so queries get a tree."""
 
@@ -72,7 +77,7 @@ class SweepPartition(Partition):
         return pairs_within(self._order)
 
     def probe(self, rows: Ints, queries: Floats, boxes: Floats) -> list[Task]:
-        self._tree = self._tree or TreePartition(build_tree(boxes, self.ids), self._filters)
+        self._tree = self._tree or _tree(boxes, self.ids, self._filters)
         return self._tree.probe(rows, queries, boxes)
 
     def layouts(self, boxes: Floats) -> list[Layout]:
@@ -89,7 +94,7 @@ def _sweep_if_suited(boxes: Floats, ids: Ints, filters: Filters) -> Partition | 
 def best_partition(boxes: Floats, ids: Ints, filters: Filters, workers: int, *, joined: bool = True) -> Partition:
     """`joined` says whether the pairs among these boxes will be wanted."""
     partition = _bands_if_suited(boxes, ids, workers) or (_sweep_if_suited(boxes, ids, filters) if joined else None)
-    return partition or TreePartition(build_tree(boxes, ids), filters)
+    return partition or _tree(boxes, ids, filters)
 
 
 _NAMES = {BandPartition: "bands", SweepPartition: "sweep", TreePartition: "bvh"}
@@ -110,7 +115,7 @@ class Auto(PartitionedIndex):
     def _new_partition(self, boxes: Floats, ids: Ints) -> Partition:
         state = ACTIVE if ids is self._store.active else PASSIVE
         if state in self._kept_in_trees:
-            partition: Partition = TreePartition(build_tree(boxes, ids), self._store.filters)
+            partition = _tree(boxes, ids, self._store.filters)
         else:
             partition = best_partition(boxes, ids, self._store.filters, self._workers, joined=state == ACTIVE)
         if 2 * len(ids) >= len(self):

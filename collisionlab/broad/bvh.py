@@ -27,9 +27,11 @@ from .core.steps import Step, record_each, record_tests
 from .core.structure import Layout, TreeLayout
 from .core.tasks import over_range, over_rows
 from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, REFITS, Task, Workspace, keep_if, too_many
+from .morton import morton_order
 from .simd import Simd, call_with_simd, push_overlapping, push_overlapping_pairs
 
 HITS_AT_ONCE = 128
+MANY_QUERIES = 4096  # It pays to sort more than these, so that each finds the nodes of the last still in the cache.
 REBUILD_COST = 0.5  # The cost of a new tree, in units of one frame's search of a fresh tree.
 
 
@@ -99,12 +101,14 @@ def descend_together(
     while top and not too_many(work):
         top, pair = pop(lists.stack, top)
         a, b = unpack(pair)
+        if not nodes_may_pair(filters, a, b):
+            continue  # The filters rule out every pair between these two.
         first_row, stop_row = objects(tree, a)
         if is_leaf(tree, a) and is_leaf(tree, b):
             if start <= first_row < stop:
                 hit_count = test_leaves(tree, a, b, lists, simd, work)
                 report_pairs(lists.hits[:hit_count], tree, work)
-        elif start < stop_row and first_row < stop and nodes_may_pair(filters, a, b):
+        elif start < stop_row and first_row < stop:
             top = push_child_pairs(tree, a, b, top, lists, simd, work)
 
 
@@ -214,6 +218,8 @@ class TreePartition(Partition):
         return over_range(partial(self._descend, descend_together), len(self.ids))
 
     def probe(self, rows: Ints, queries: Floats, boxes: Floats) -> list[Task]:
+        if len(rows) > MANY_QUERIES:
+            rows = rows[morton_order(queries, rows)]
         return over_rows(partial(self._descend, descend), rows, queries)
 
     def layouts(self, boxes: Floats) -> list[Layout]:

@@ -12,7 +12,7 @@ from ...kernels import inline, kernel
 from .filters import Bits, Filters, bits_agree, share_a_value
 
 KINDS = 4  # A node tells so many combinations of category and mask apart. The last is the union of all further ones.
-FEW_OBJECTS = 16  # It does not pay to look for a value that so few objects have in common.
+FEW_OBJECTS = 8  # It does not pay to look for a value that so few objects have in common.
 
 
 class NodeFilters(NamedTuple):
