@@ -26,7 +26,7 @@ def split_at_median(boxes: Floats, run: Ints) -> int:
     width, height, depth = sides(around_centres(boxes, run))
     axis = 0 if width >= max(height, depth) else 1 if height >= depth else 2
     half = len(run) // 2
-    if width + height + depth == 0:  # All centres coincide. Objects that stay in order let `nearest` settle ties sooner.
+    if width + height + depth == 0:  # All centres coincide. Leaving them in order helps `nearest` to settle ties.
         return half
     first, last = 0, len(run) - 1
     while first < last:

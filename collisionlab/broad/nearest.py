@@ -166,8 +166,8 @@ def find_nearest(points: Floats, k: int, trees: list[SearchTree]) -> tuple[Neare
 
     def search(rows: Ints, work: Workspace) -> None:
         for tree, _, _, lowest_ids in trees:
-            if tree:
-                nearest_first(rows, points, tree, lowest_ids, found, work.with_stack(2 * tree.stack_size))
+            assert tree
+            nearest_first(rows, points, tree, lowest_ids, found, work.with_stack(2 * tree.stack_size))
         _sort_heaps(rows, found)
 
     rows = np.arange(len(points))

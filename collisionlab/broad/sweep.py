@@ -48,7 +48,7 @@ class Sweep(Index):
     name = "sweep"
 
     @classmethod
-    def option_defaults(cls) -> dict[str, Any]:
+    def option_defaults(cls) -> dict[str, Any]:  # type: ignore[override]  # The base class caches it.
         """They include the two switches of `make_sweep`."""
         return super().option_defaults() | {"naive": False, "textbook": False}
 

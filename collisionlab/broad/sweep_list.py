@@ -3,7 +3,7 @@
 Little changes from one frame to the next, so an insertion sort repairs a list in about one pass.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def sweep_within(start: int, stop: int, order: SortedList, work: Workspace) -> N
 def sweep_across(start: int, stop: int, order: SortedList, others: SortedList, back: bool, work: Workspace) -> None:
     """Each box scans the boxes of another list that begin within it. On the way `back`, a tie was tested already."""
     ids, boxes, axis = order
-    first = np.searchsorted(others.boxes[:, axis], low(boxes, start, axis))
+    first: Any = np.searchsorted(others.boxes[:, axis], low(boxes, start, axis))
     for row in range(start, stop):
         begin, end = low(boxes, row, axis), high(boxes, row, axis)
         while first < len(others.ids):

@@ -183,8 +183,3 @@ def point_array(name: str, named: Named, dims: tuple[int, ...]) -> NDArray[Any]:
     is_mixed = len({column.dtype for column in columns}) > 1  # NumPy would round integers on the way to one type.
     points = np.column_stack([column.astype(object) if is_mixed else column for column in columns])
     return points[0] if named.is_one_row else points
-
-
-def named_points(points: Any, dim: int | None) -> Any:
-    named = named_columns(points)
-    return point_array("points", named, (dim,) if dim else (1, 2, 3)) if named else points

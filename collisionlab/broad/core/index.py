@@ -19,10 +19,9 @@ from ...interrupts import uninterruptible
 from ...kernels.log import Log
 from ...kernels.stack import pack, unpack
 from ...points import as_points
-from ..bvh_build import Tree
 from ..nearest import Nearest, SearchTree, best_build, find_nearest, search_tree
 from .common import ACTIVE, PASSIVE
-from .filters import FOR_QUERIES, Bits, Filters
+from .filters import FOR_QUERIES, Filters
 from .store import Store
 from .structure import Layout, Structure
 from .tasks import MAX_PAIRS, as_workers, result_of, room_for, run
@@ -165,27 +164,25 @@ class Index(ABC):
         """
         points, k = as_points("points", points, (self._store.dim,), least=0, copy=False), whole_number("k", k, 1)
         with self._lock:
-            self.search_trees(len(points))
-            found, tasks = find_nearest(points, k, [self._search_trees[state] for state in (PASSIVE, ACTIVE)])
+            found, tasks = find_nearest(points, k, self.search_trees(len(points)))
             self._collect(tasks, 0, FOR_QUERIES, NO_LIMIT)
             return found
 
     @uninterruptible
-    def search_trees(self, queries: int, lasting: str = "median") -> tuple[list[Tree], Bits]:
-        """For the package: trees over the passive and the active boxes, and each id's category and mask.
+    def search_trees(self, queries: int) -> list[SearchTree]:
+        """For the package: the trees that `nearest` searches, over the passive and the active boxes if there are any.
 
-        Nearest boxes and rays walk them, whatever the method. They are no copies. Their build suits the number of
-        queries, and for many, `lasting` is that of the passive tree.
+        Their build suits the number of queries. They are kept until their boxes change.
         """
         store, kept = self._store, self._search_trees
         with self._lock:
             self._catch_up()
-            quick = best_build(queries, len(self)) == "morton"
-            for state, thorough in ((PASSIVE, lasting), (ACTIVE, "median")):
-                if state not in kept or (kept[state].build == "morton" and not quick):
+            build = best_build(queries, len(self))
+            for state in (PASSIVE, ACTIVE):
+                if state not in kept or (kept[state].build, build) == ("morton", "median"):
                     ids = store.active if state == ACTIVE else store.with_activity(state)
-                    kept[state] = search_tree(store.given, ids, "morton" if quick else thorough, self._work)
-            return [tree for state in (PASSIVE, ACTIVE) if (tree := kept[state].tree)], store.filters.bits
+                    kept[state] = search_tree(store.given, ids, build, self._work)
+            return [kept[state] for state in (PASSIVE, ACTIVE) if kept[state].tree]
 
     @uninterruptible
     def move(self, ids: ArrayLike, boxes: ArrayLike) -> None:

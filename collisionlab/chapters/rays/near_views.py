@@ -19,7 +19,8 @@ def nearest_view(scene: Scene | ArrayLike, point: ArrayLike | None = None, k: in
     """The log of `index.nearest`, one opened node a step, with the circle through the k-th best so far."""
     boxes = boxes_of(scene)
     index = make_index(boxes)
-    (built,), _ = index.search_trees(len(boxes))
+    built = index.search_trees(len(boxes))[0].tree
+    assert built
     (tree,) = TreePartition(built).layouts(boxes)
     assert isinstance(tree, TreeLayout)
 
