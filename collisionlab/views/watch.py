@@ -68,10 +68,10 @@ def _overload(name: str, function: Callable[..., Any], report: Callable[..., Any
         values, boxes = [], frozenset[int]()
         for operand in operands:
             if type(operand) is Coordinate:
-                operand, boxes = operand.value, boxes | operand.boxes
+                boxes |= operand.boxes
             elif not isinstance(operand, Real):
                 return NotImplemented  # An array then applies the operator to each of its items.
-            values.append(operand)
+            values.append(getattr(operand, "value", operand))
         return report(operands[0].watch, function(*values), boxes, operands, name)
 
     setattr(Coordinate, f"__{name}__", method)

@@ -121,5 +121,5 @@ class TreeDiagram:
             for role, some in {("box", ""): [] if self._is_numbered else ids, **(marked or {})}.items():
                 self._side.dots(self._hanging[some], role, "", size=24 if self._is_numbered else 5, keys=keys[some])
             if self._is_numbered:  # A number that stepped aside would seem to belong to another node.
-                unmoved = {"texts": list(map(str, ids)), "shifts": [[0, 0]] * len(ids)}
+                unmoved: dict[str, Any] = {"texts": list(map(str, ids)), "shifts": [[0, 0]] * len(ids)}
                 draw.mark(self._side.ax, "badges", self._hanging[ids], style.MUTED, keys[ids], **unmoved)
