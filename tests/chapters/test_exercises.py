@@ -24,6 +24,7 @@ from notebooks import CHAPTERS
 NAMES = [module.name for module in pkgutil.iter_modules(exercises.__path__) if module.name != "common"]
 QUICK = [name for name in NAMES if name != "your_algorithm"]  # That one runs `cl.check`, with its large scenes.
 ALL = [*QUICK, pytest.param("your_algorithm", marks=pytest.mark.slow)]
+WITH_LARGE_SCENES = ["sweep_lists", "your_algorithm"]
 # A slip in the worked answer: the chapter, the right text, the wrong text, and what the student is told.
 MISTAKES = [
     ("start_here", "range(i + 1, ", "range(i, ", "by mistake: (0, 0)"),
@@ -79,7 +80,9 @@ def test_the_worked_answer_passes(name):
     assert bool(verdict) is verdict.passed is True
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in WITH_LARGE_SCENES)) for name in NAMES]
+)
 def test_right_answers_in_other_styles_pass(name):
     assert [k for k, answer in enumerate(ANSWERS[name]) if not passes(name, answer)] == []
 
@@ -139,6 +142,7 @@ def skipping(objects):
     return [(i, j) for i, j in pairs if touch(objects[i][0], objects[j][0])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "function", "problem"),
     [
@@ -148,7 +152,6 @@ def skipping(objects):
         ("sweep_lists", sorted_first(all_at_once), "wasteful"),
         ("sweep_lists", sorted_first(with_numpy), "wasteful"),
         ("sweep_lists", lambda boxes: double_loop([list(map(float, box)) for box in boxes]), "wasteful"),
-        ("sweep_lists", sorted_first(lambda boxes: with_numpy(boxes, float)), "uncounted"),
         ("sweep_lists", sorted_first(lambda boxes: all_at_once(np.array(boxes, np.float32))), "wasteful"),
         ("sweep_lists", sorted_first(lambda boxes: cl.find_pairs(np.reshape(boxes, (-1, 4)), "brute")), "uncounted"),
         ("a_32x_speedup", skipping, "wasteful"),
@@ -156,6 +159,10 @@ def skipping(objects):
 )
 def test_a_brute_force_cannot_hide(name, function, problem):
     assert load(name).judge(function).problem == problem
+
+
+def test_sorting_first_does_not_hide_a_brute_force_in_numpy():
+    assert load("sweep_lists").judge(sorted_first(lambda boxes: with_numpy(boxes, float))).problem == "uncounted"
 
 
 @pytest.mark.parametrize("samples", [8, 1000, 2520])

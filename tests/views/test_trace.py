@@ -119,13 +119,16 @@ def yields(boxes):
         yield 0, 1
 
 
-@pytest.mark.parametrize("function", [idles, compares, swallows, swallows_in_a_call, yields])
+@pytest.mark.parametrize(
+    "function", [idles, pytest.param(compares, marks=pytest.mark.slow), swallows, swallows_in_a_call, yields]
+)
 def test_an_endless_loop_ends(function):
     hooks = sys.gettrace(), sys.getprofile()
     assert f"{function.__name__} does not finish" in trace_view(function, BOXES).text
     assert (sys.gettrace(), sys.getprofile()) == hooks
 
 
+@pytest.mark.slow
 def test_a_slow_brute_force_is_not_taken_for_an_endless_loop():
     boxes = [(k, 0, k + 1, 1) for k in range(50)]
     assert "it finds 49 pairs" in trace_view(double_loop, boxes).text

@@ -74,11 +74,12 @@ def _picture(ax: Axes, answer: Any, a: Any, b: Any) -> None:
 
 
 def _random(rng: Any) -> tuple[Any, ...]:
-    """No two corners have the same shadow on an edge's normal, since rounding could then open a gap."""
+    """The shadows never just touch on the normal of an edge, since rounding could then open a gap."""
     a, b = (_hull(np.add([common.random_point(rng, 3) for _ in range(5)], at)) for at in (0, common.random_point(rng)))
-    if min(len(a), len(b)) >= 3 and np.inner(np.array(a)[:, None] - b, list(_gaps(a, b))).all():
-        return a, b
-    return _random(rng)
+    if min(len(a), len(b)) < 3:
+        return _random(rng)
+    distances = np.inner(np.array(a)[:, None] - b, list(_gaps(a, b)))
+    return (a, b) if np.all(distances.min(axis=(0, 1)) * distances.max(axis=(0, 1))) else _random(rng)
 
 
 _TRIANGLE, _SQUARE = [(0, 0), (5, 0), (0, 4)], [(3, 3), (6, 3), (6, 6), (3, 6)]
