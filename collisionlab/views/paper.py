@@ -65,6 +65,7 @@ def follow_size(fig: Any, add_legends: Callable[[], None] = lambda: None) -> Non
             _scale(fig.findobj(), scale / before)
             for ax in fig.axes:
                 ax.tick_params(which="both", labelsize=scale * style.SMALL_SIZE, pad=2 * scale)
+            fig.get_layout_engine().set(h_pad=0.08 * scale**2)
             add_legends()
 
     fig.set_size_inches = set_size_inches
@@ -89,7 +90,7 @@ def legend(ax: Axes, entries: Sequence[tuple[str, dict[str, Any]]], title: str) 
     size = float(ax.xaxis.label.get_fontsize()) * style.SMALL_SIZE / style.TEXT_SIZE
     letters = int(150 * ax.bbox.width / ax.figure.dpi / size)  # About so many fit in a line.
     lines = [Line2D([], [], markersize=0.6 * size, linewidth=size / 8, **look) for _, look in entries]
-    texts = [style.plain(textwrap.fill(text, letters)) for text, _ in entries]
+    texts = [style.plain(textwrap.fill(text, max(letters - 5, 12))) for text, _ in entries]
     look: dict[str, Any] = {"fontsize": size, "title_fontsize": size, "handlelength": 1.5, "handletextpad": 0.4}
     look |= {"frameon": False, "borderpad": 0, "borderaxespad": 0.3, "labelspacing": 0.2, "columnspacing": 1}
     columns = max(letters // (max(map(len, texts), default=0) + 3), 1)

@@ -236,7 +236,10 @@ def scaling(
         for panel_ax, (group, _), (own, under) in zip(axes, cells, panels, strict=True):
             is_narrow = panel_ax.bbox.width < 3 * panel_ax.figure.dpi
             entries = [(text, styles[label]) for label, text in _entries(own, under, brief=is_narrow).items()]
-            words = [ax is not None and title, group if isinstance(group, str) else f"{by} = {style.number(group)}"]
+            words: list[Any] = [
+                ax is not None and title,
+                group if isinstance(group, str) else f"{by} = {style.number(group)}",
+            ]
             words.append(x in SIZES and not is_narrow and "exponent ± 95% interval")
             paper.legend(panel_ax, entries, ": ".join(filter(None, words)))
 

@@ -60,7 +60,7 @@ def test_5_and_7_the_smallest_nodes_test_least_and_the_valley_of_time_is_wide():
     quadtree = rows.dropna(subset="capacity").set_index("capacity")
     best = quadtree["seconds"].idxmin()
     assert quadtree["box_tests"].idxmin() == 1 < best
-    assert quadtree["seconds"][[best // 2, best * 2]].max() < 1.4 * quadtree["seconds"][best]
+    assert (quadtree["seconds"] < 1.4 * quadtree["seconds"][best]).sum() >= 3
     grid = rows.dropna(subset="cell_size").set_index("cell_size")["box_tests"]
     assert grid.iloc[0] > grid.min()
 

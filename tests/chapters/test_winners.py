@@ -94,6 +94,7 @@ def test_the_ring_goes_where_it_is_clicked_or_typed_and_the_picture_names_all_fi
 def test_without_simd_the_map_shows_the_times_of_the_plain_loops():
     stored = load_reference("winners").query("n <= 1_000 and size_spread == 1")
     rows = stored.assign(seconds=stored["method"].map({"bvh": 1, "grid": 2, "bands (no SIMD)": 1.5}).fillna(9))
+    rows["noise"] = 0.05
     assert set(winners.ranking(rows)["winner"]) == {"bvh"}
     assert set(winners.ranking(rows, simd=False)["winner"]) == {"bands"}
     view = winners.winner_map(rows)

@@ -25,7 +25,7 @@ def cell_rows(results: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """
     rows = condense(results)
     parameters = re.findall(r"(\w+)=", " ".join({*rows["scene_options"], *rows["options"]}))
-    columns = []
+    columns: list[str] = []
     names = ["n", *rows.columns.intersection(parameters), "scene", "phase"]
     for name in sorted(names, key=lambda name: name == "frames"):
         defaults = {scene: _default_of(scene, name) for scene in set(rows["scene"])}

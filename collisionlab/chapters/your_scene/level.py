@@ -10,6 +10,7 @@ from ...boxes import Floats, Ints, bounds
 from ...broad import METHODS, Activity, make_index
 from ...formats.tiled import tile_cell
 from ...scenes import Frame, Scene
+from ...scenes.frames import Change
 from ...views import Choice, Pen, style
 
 MOST_DRAWN = 60_000  # Of more boxes than this, an even sample is drawn.
@@ -92,7 +93,7 @@ class FlatScene:
         now = self.scene.frame(number)
         later = self._last.take(slice(len(now.boxes), None))
         later = later._replace(activity=np.full_like(later.activity, Activity.INACTIVE))
-        return Frame(*map(np.concatenate, zip(now, later, strict=True)))
+        return now.after(Change(later, np.empty(0, np.int64), later.boxes[:0]))
 
     def index(self, frame: Frame, method: str) -> Any:
         return make_index(method=method, **frame._asdict(), **self._options.get(method, {}))

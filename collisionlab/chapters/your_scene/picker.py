@@ -58,23 +58,23 @@ class ScenePicker(Picture):
             if isinstance(old, ScenePicker) and self.cell_run.replaces(old.cell_run):
                 self.uploads, self.choices, self.followers = old.uploads, old.choices, old.followers
                 old.close()
-        self._last_good: tuple[Path, dict[Any, Any]] | None = None  # the arguments of `_open` that gave `scene`
+        self._last_good: tuple[Path, dict[Any, Any]] | None = None  # the arguments of `_open_file` that gave `scene`
         self._is_opening = False
 
         self.file = widgets.Text(str(file), description="file", continuous_update=False)
         self.file.style.description_width = "initial"
         self.file.layout = {"flex": "1 1 200px", "max_width": "420px"}
-        self.file.observe(lambda _: self._open(self._named_path()), "value")
+        self.file.observe(lambda _: self._open_file(self._named_path()), "value")
         self.passive = Toggle("passive pairs too")
-        self.choices.changed = lambda: self._open(self._path)
-        self.passive.observe(lambda _: self._open(self._path), "value")
+        self.choices.changed = lambda: self._open_file(self._path)
+        self.passive.observe(lambda _: self._open_file(self._path), "value")
         self.back = widgets.Button(description="Back", tooltip="Return to the last scene that loaded")
         self.back.layout.width = "80px"
-        self.back.on_click(lambda _: self._last_good and self._open(*self._last_good))
+        self.back.on_click(lambda _: self._last_good and self._open_file(*self._last_good))
         self.message = widgets.HTML()
         self.bar.children = (self.file, Upload(self.take), self.back, self.passive, page)
         self.children: tuple[Any, ...] = (self.bar, self.choices, self.message, *self.children[1:])
-        self._open(self._named_path(), layers=[layers] if isinstance(layers, str) else layers)
+        self._open_file(self._named_path(), layers=[layers] if isinstance(layers, str) else layers)
         self.start()
 
     @property
@@ -104,11 +104,11 @@ class ScenePicker(Picture):
         if not scenes:
             self.message.value = message(f"Kept {', '.join(files)}. Now upload the file that uses it.", "inherit")
             return
-        self._open(scenes[0], {self.file: scenes[0].name})
+        self._open_file(scenes[0], {self.file: scenes[0].name})
         if others := ", ".join(path.name for path in scenes[1:]):
             self.message.value += message(f"To open another, type its name: {others}", "inherit")
 
-    def _open(self, path: Path, values: Mapping[Any, Any] = {}, layers: Sequence[str] | None = None) -> None:
+    def _open_file(self, path: Path, values: Mapping[Any, Any] = {}, layers: Sequence[str] | None = None) -> None:
         """Set controls to `values`, and load a file. If it does not load, the old scene stays on show, dimmed."""
         if self._is_opening:
             return

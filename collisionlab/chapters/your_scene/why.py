@@ -63,6 +63,9 @@ def why_view(
 ) -> View:
     """What decides about two objects, at first those in rows `a` and `b`. `options` go to `method`."""
     level = FlatScene(scene, method, **options)
+    parameters = level.menus()
+    if scene.n_frames > 1:
+        parameters["frame"] = Frames(scene.n_frames, interval=200)
     search = widgets.Text(description="find", placeholder="id, name or type", continuous_update=False)
 
     def flat_boxes(frame: int = 0, plane: Any = (0, 1)) -> Floats:
@@ -73,8 +76,7 @@ def why_view(
         "AAAABBB;AAAABBB;AAAACCC;AAAACCC;AAAACCC",
         height=560,
         hint="Click two objects to ask about them.",
-        **level.menus(),
-        **({"frame": Frames(scene.n_frames, interval=200)} if scene.n_frames > 1 else {}),
+        **parameters,
         wanted=search,
         chosen=Selection(flat_boxes, _first_question(scene, a, b), count=2),
     )
