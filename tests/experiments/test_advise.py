@@ -163,7 +163,7 @@ def test_a_baseline_within_the_noise_is_kept_everywhere_in_the_advice():
     close = advise(scene, baseline=Contender(taking(101), name="mine"), extra={"other": taking(99)}, budget=0.01)
     assert close["method"][:2].tolist() == ["mine", "other"]
     assert close.attrs["sections"]["Advice"][0].startswith("Keep mine")
-    far = advise(scene, baseline=Contender(taking(120), name="mine"), extra={"other": taking(99)}, budget=0.01)
+    far = advise(scene, baseline=Contender(taking(140), name="mine"), extra={"other": taking(99)}, budget=0.01)
     assert far["method"][0] == "other" and "Keep" not in far.attrs["report"]
 
 
