@@ -10,7 +10,7 @@ import shutil
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import nbformat
@@ -19,7 +19,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = 1.5  # times the smallest view
-TRIALS = 15
+TRIALS = 9
 SMALLEST = """from collisionlab.views import Box, picture
 @picture(box=Box([4, 4, 6, 6]), size=(5, 1, 9))
 def smallest(p, box, size):
@@ -35,6 +35,16 @@ CanvasRenderingContext2D.prototype.clearRect = function (...area) {
     if (this.canvas.isConnected) queueMicrotask(() => (window.painted = performance.now()));
     return clear.apply(this, area);
 };"""
+FIND_GRIP = """canvas => {
+    canvas.scrollIntoView({block: "center", behavior: "instant"});
+    const {x, y, width, height} = canvas.getBoundingClientRect();
+    for (let k = 0; k < 3000; k++) {  // The search spirals out from the middle.
+        const radius = 9 * Math.sqrt(k);
+        const [right, down] = [width / 2 + radius * Math.cos(2.4 * k), height / 2 + radius * Math.sin(2.4 * k)];
+        canvas.dispatchEvent(new PointerEvent("pointermove", {clientX: x + right, clientY: y + down}));
+        if (canvas.style.cursor == "grab") return {x: right, y: down};
+    }
+}"""
 
 
 def median_ms(page: Page, act: Callable[[int], object]) -> float:
@@ -64,35 +74,27 @@ def slider_ms(page: Page, view: Locator) -> float:
 def drag_ms(page: Page, view: Locator) -> float:
     """Drag whatever can be grabbed nearest to the middle of the canvas."""
     canvas = view.locator(".cl-canvas")
-    canvas.evaluate("canvas => canvas.scrollIntoView({block: 'center', behavior: 'instant'})")
-    canvas.hover()  # This waits until the page stands still.
+    if not (grip := canvas.evaluate(FIND_GRIP)):
+        return math.nan
+    canvas.hover(position=grip)
     area = canvas.bounding_box()
     assert area
-    middle = area["x"] + area["width"] / 2, area["y"] + area["height"] / 2
-    offsets = sorted(
-        ((x, y) for x in range(-400, 400, 29) for y in range(-110, 110, 19)), key=lambda at: math.hypot(*at)
-    )
-    for x, y in ((middle[0] + right, middle[1] + down) for right, down in offsets):
-        page.mouse.move(x, y)
-        if canvas.evaluate("canvas => canvas.style.cursor") == "grab":
-            page.mouse.down()
-            page.wait_for_timeout(300)
-            milliseconds = median_ms(page, lambda trial: page.mouse.move(x + 6 + 20 * (trial % 2), y + 6))  # noqa: B023
-            page.mouse.up()
-            return milliseconds
-    return math.nan
+    x, y = area["x"] + grip["x"], area["y"] + grip["y"]
+    page.mouse.down()
+    milliseconds = median_ms(page, lambda trial: page.mouse.move(x + 6 + 20 * (trial % 2), y + 6))
+    page.mouse.up()
+    return milliseconds
 
 
-def measure(page: Page, address: str) -> list[tuple[str, float, float]]:
-    """The title and both times of each view. The smallest view is the last."""
+def measure(page: Page, address: str) -> Iterator[tuple[str, float, float]]:
+    """The title and both times of each view. The smallest view, which ends the notebook, comes first."""
     page.goto(address)
     page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'")
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
     page.get_by_text("The smallest view", exact=True).wait_for()
-    rows = []
-    for view in page.locator(".cl-live:has(> * > .cl-stage):visible").all():
-        rows.append((view.locator(".cl-title").inner_text(), slider_ms(page, view), drag_ms(page, view)))
-    return rows
+    *views, smallest = page.locator(".cl-live:has(> * > .cl-stage):visible").all()
+    for view in (smallest, *views):
+        yield view.locator(".cl-title").inner_text(), slider_ms(page, view), drag_ms(page, view)
 
 
 def main() -> None:
@@ -113,12 +115,13 @@ def main() -> None:
             page = browser.new_page(viewport={"width": 1400, "height": 1100})
             page.set_default_timeout(600_000)
             page.add_init_script(WATCH)
-            *rows, (_, *smallest) = measure(page, f"{server.url}lab/tree/{path.name}?token={server.token}&reset")
-            page.close()
+            rows = measure(page, f"{server.url}lab/tree/{path.name}?token={server.token}&reset")
+            _, *smallest = next(rows)
             print("{}: the smallest view takes {:.0f} ms for a slider, {:.0f} for a drag".format(path.stem, *smallest))
             for title, *times in rows:
                 ratios.append([time / least for time, least in zip(times, smallest, strict=True)])
                 print("  slider {:4.1f}x  drag {:4.1f}x ".format(*ratios[-1]), title[:80], flush=True)
+            page.close()
     for name, column in zip(("sliders", "drags"), zip(*ratios, strict=True), strict=True):
         known = [ratio for ratio in column if not math.isnan(ratio)]
         slow = sum(ratio > TARGET for ratio in known)
