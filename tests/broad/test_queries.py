@@ -54,6 +54,13 @@ def test_shared_values_and_many_queries_in_an_index_that_changes(method, options
     assert index.query_many([]).shape == (0, 2)
 
 
+@pytest.mark.parametrize("method", ["bands", "bvh"])
+def test_more_queries_than_one_task_takes(method):
+    rng = np.random.default_rng(0)
+    boxes, queries = awkward_boxes(rng, 30, 2, 0), awkward_boxes(rng, 17_000, 2, 0)
+    assert np.array_equal(cl.make_index(boxes, method).query_many(queries), np.argwhere(touching(queries, boxes)))
+
+
 def true_nearest(points, boxes, present, k):
     dim = points.shape[1]
     gaps = np.maximum(np.maximum(boxes[None, :, :dim] - points[:, None], points[:, None] - boxes[None, :, dim:]), 0)
