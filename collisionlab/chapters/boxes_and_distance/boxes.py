@@ -70,7 +70,7 @@ def rulers_plot(readings: pd.DataFrame) -> style.Plot:
     fig, (ax,) = style.figure(title, "distance (m), with one mark for each position", height=380)
     rows = np.arange(readings.shape[1])
     for chosen, color, shift in ((touch, style.TOUCHING, -0.16), (~touch, style.PASSIVE, 0.16)):
-        ax.eventplot(readings[chosen].to_numpy().T, lineoffsets=rows + shift, linelengths=0.28, colors=color)
+        ax.eventplot(readings[chosen].to_numpy().T, lineoffsets=list(rows + shift), linelengths=0.28, colors=color)
     ax.set(yticks=rows, yticklabels=readings.columns, ylim=(len(rows) - 0.5, -0.5))
     style.legend(fig, {"the shapes touch": style.TOUCHING, "the shapes are apart": style.PASSIVE})
     return fig
@@ -127,7 +127,7 @@ def _list_comparisons(p: Pen, both: Floats) -> None:
     for axis, (name, gap) in enumerate(zip("xy", axis_gaps(*both), strict=True)):
         verdict = "the shadows overlap" if gap <= 0 else f"a gap of {gap:.3g}"
         p.labels((0.04, 3 * axis + 0.5), f"On {name}: {verdict}", align="left", bold=True)
-        for k, (first, second) in enumerate(("AB", "BA")):
+        for k, (first, second) in enumerate((("A", "B"), ("B", "A"))):
             start, end, y = both[k, axis], both[1 - k, 2 + axis], 3 * axis + k + 1.4
             sign, relation, color = ("✓", "≤", style.TOUCHING) if start <= end else ("✗", ">", style.PASSIVE)
             p.boxes([0.04, y - 0.4, 0.96, y + 0.4], color, fill=0.15)

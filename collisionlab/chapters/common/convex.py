@@ -79,8 +79,9 @@ def draw_convex(ax: Axes, shape: Convex, color: str, camera: Camera | None, fill
     if camera:
         ends, normals = map(camera.project, edges(shape))
         in_front = normals[..., 2].max(axis=1) >= 0
-        draw.segments(ax, ends[~in_front, :, :2], color, width=0.3)
-        draw.segments(ax, ends[in_front, :, :2], color, width=0.8)
+        width = 0.9 if len(ends) < 100 else 0.3  # Many edges must not hide what is inside.
+        draw.segments(ax, ends[~in_front, :, :2], color, width=width / 3)
+        draw.segments(ax, ends[in_front, :, :2], color, width=width)
 
 
 def draw_line(p: Pen, points: Floats, along: Floats, color: str, label: str, **look: Any) -> None:

@@ -47,7 +47,9 @@ def resting_view(shapes: Shapes, b: str = "box", at: ArrayLike = (0, 0.8), angle
         if not (found and manifold):
             return p.say("There is no contact, so the shape falls")
         motions, depths = [], manifold.depths
-        for panel, rows in zip(p.panels, ([depths.argmax()], manifold.points[:, 0].argsort()), strict=True):
+        for panel, rows in zip(
+            p.panels, (depths.argmax(0, keepdims=True), manifold.points[:, 0].argsort()), strict=True
+        ):
             points = manifold.points[rows]
             panel.arrows(np.hstack([points, points + 0.8 * found.normal]), style.TOUCHING)
             panel.dots(points, style.TOUCHING, "contact point, with its depth", size=9)

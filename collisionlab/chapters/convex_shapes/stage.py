@@ -33,7 +33,7 @@ class Stage:
     size: float  # the radius of a ball that holds the difference
     camera: space.Camera | None
 
-    def flat(self, *points: ArrayLike) -> Floats:
+    def flat(self, *points: Floats) -> Floats:
         return on_screen(points, self.camera)
 
     def look_at(self, p: Pen, centers: ArrayLike, radii: ArrayLike, margin: float) -> None:
@@ -110,7 +110,7 @@ def on_stage(
         pose_b = Pose(lambda shape_b: shape_b, tour(*route) if stops else route[0])
         parameters |= {"step": step, "a": Pose(lambda shape_a: shape_a), "b": pose_b}
     else:
-        apart = Slider("distance between the centres", np.linalg.norm(start), 0.0, 5.0, 0.1)
+        apart = Slider("distance between the centres", float(np.linalg.norm(start)), 0.0, 5.0, 0.1)
         parameters |= {"apart": apart, "step": step, "camera": Orbit(on="AB")}
 
     def place_in_3d(shape: Convex, apart: float) -> Convex:

@@ -38,9 +38,9 @@ def steps(a: Convex, b: Convex) -> list[Step]:
         for number, each in enumerate(rounds):
             nearest, farthest = each.corners[:1] @ each.direction, each.support @ each.direction
             if phase == "GJK":
-                known, high = each.corners, min([high, *-nearest])
+                known, high = each.corners, np.min(-nearest, initial=high)
             else:
-                known, low = np.vstack([known, each.corners]), max(low, *nearest)
+                known, low = np.vstack([known, each.corners]), nearest.max(initial=low)
             if len(known):  # GJK's first round has no simplex yet.
                 made.append(Step(each, number, False, known, low, high))
             low, high = (max(low, -farthest), high) if phase == "GJK" else (low, min(high, farthest))
@@ -97,7 +97,7 @@ def _show_answer(stage: Stage, last: Step, with_epa: bool) -> str:
     radii, apart, phase = stage.a.radius + stage.b.radius, search.distance, last.logged.phase
     _show_known(stage, search.simplex if phase == "GJK" else last.known, phase)
     if apart:
-        stage.show_link(*search.closest, style.NODE, "closest points", width=3)
+        stage.show_link(search.closest[0], search.closest[1], style.NODE, "closest points", width=3)
     elif not with_epa:
         return f"The {_SIMPLEX[len(search.simplex)]} contains the origin, so the {'cores' if radii else 'shapes'} meet"
     depth = found.depth if found else radii - apart

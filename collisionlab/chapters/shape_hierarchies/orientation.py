@@ -66,7 +66,7 @@ def map_view(naive: Orientation, q: float = 12.0, r: float = 24.0) -> View:
     def view(p: Pen, q: float, zoom: int, cell: Floats) -> None:
         """Three maps of the points near (0.5, 0.5), which the diagonal should split cleanly."""
         q = round(q, 12)  # A browser's slider may be off in the last digit, and here that would show.
-        line, row = np.array([(q, q), (r, r)]), round(cell @ (1, SIDE))
+        line, row = np.array([(q, q), (r, r)]), round(float(cell @ (1, SIDE)))
         plain, ours, in_doubt = p.keep(_maps, naive, 1 << zoom, line)
         captions = "Answers in plain floats", "Answers of side_of_line", "What side_of_line needed"
         layers = (plain, _TURNS), (ours, _TURNS), (in_doubt, _METHODS)

@@ -173,10 +173,10 @@ def balls_view(sides: int = 256, gap: float = 0.1, depth: int = 3) -> View:
     def view(p: Pen, moved: Shape, depths: Steps) -> None:
         """The same two balls twice."""
         centers, plain = np.array([(0, 0), moved.pose[:, -1]]), p.panels[1]
-        touch = intersects(*(Circle(center, 1) for center in centers))
+        touch = intersects(Circle(centers[0], 1), Circle(centers[1], 1))
         for panel, text in ((p, f"As polygons of {sides} sides"), (plain, "As a centre and a radius")):
             panel.caption(text)
-            panel.look_at([ball.box, ball.box + np.tile(start, 2), (0, 0, 3.3, 3)], margin=0.02)
+            panel.look_at(np.array([ball.box, ball.box + np.tile(start, 2), (0, 0, 3.3, 3)]), margin=0.02)
         _draw_descent(p, ball, moved, _descend(p, ball, moved, depths, touch), depths.step)
         for center, color in zip(centers, COLORS, strict=True):
             plain.circles(center, 1, style.TOUCHING if touch else color, fill=0.45)

@@ -90,7 +90,7 @@ def swing_view(bat: Convex, ball: Circle, degrees: int = 150) -> View:
         spin, chart = Spin(pivot, math.radians(swing)), p.panels[1]
         impact, log = advancement_log(bat, target, _ZERO, spin)
         p.view.scene = bat, target, spin
-        p.look_at([(-arm, -arm, arm, arm), ball.box], margin=0.1)
+        p.look_at([arm * np.array([-1, -1, 1, 1]), ball.box], margin=0.1)
         _draw_swing(p, bat, spin, target)
         chart.chart("time (share of the swing)", "gap", xlim=(-0.02, 1.02), ylim=(-0.14 * arm, 1.15 * arm))
         chart.curve([(0, 0), (1, 0)], width=1)
@@ -143,5 +143,5 @@ def near_miss_table(
 def near_miss_plot(table: pd.DataFrame) -> style.Plot:
     """The rounds of both rules against the closeness of the miss, from `near_miss_table`."""
     simple, ours = table.loc[table.index.min()]
-    title = f"The nearest miss takes {simple:,} rounds by the top speed, and {ours:,} by the library's rule"
+    title = f"The nearest miss takes {simple:,} rounds by the top speed, and {ours:,} in the library"
     return line_chart(title, {"rounds": table}, xscale="log", yscale="log")

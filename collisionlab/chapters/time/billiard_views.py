@@ -112,7 +112,7 @@ def drift_view(table: Table, nudge_exponent: int = -9) -> View:
         _draw_table(p, table, "Both breaks on one table")
         _draw_balls(p, twin, frame, style.TESTED, "nudged break")
         _draw_balls(p, one, frame, style.ACTIVE, "first break")
-        chart.caption("Largest distance between twins (m)")
+        chart.caption("Largest distance (m)")
         chart.chart("time (s)", "", xlim=(0, _DRIFT_SECONDS), yscale="log", ylim=(1e-16, 1e2))
         chart.segments(
             [0, table.ball_radius, _DRIFT_SECONDS, table.ball_radius], style.MUTED, "radius of a ball", dashed=True
