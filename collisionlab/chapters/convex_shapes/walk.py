@@ -36,7 +36,7 @@ def steps(a: Convex, b: Convex) -> list[Step]:
     for phase, rounds in groupby(trace.convex_rounds(a, b), lambda each: each.phase):
         low, high, known = 0.0, math.inf, trace.gjk_search(a, b).simplex
         for number, each in enumerate(rounds):
-            nearest, farthest = each.corners[:1] @ each.direction, each.support @ each.direction
+            nearest, farthest = each.corners[:1] @ each.direction, float(each.support @ each.direction)
             if phase == "GJK":
                 known, high = each.corners, np.min(-nearest, initial=high)
             else:
