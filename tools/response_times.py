@@ -57,15 +57,14 @@ def median_ms(page: Page, act: Callable[[int], object]) -> float:
             if painted := page.evaluate("painted && painted - began"):
                 times.append(painted)
                 break
-        else:
-            return math.nan
-    return statistics.median(times[1:])
+    return statistics.median(times[1:] or [math.nan])
 
 
 def slider_ms(page: Page, view: Locator) -> float:
     slider = view.locator(".noUi-target:not([disabled]) .noUi-handle").first
-    if not slider.is_visible():
+    if not slider.count():
         return math.nan
+    view.locator(".cl-title").click()  # This scrolls to the view, and takes the pointer off every canvas.
     is_at_end = slider.get_attribute("aria-valuenow") == slider.get_attribute("aria-valuemax")
     slider.focus()
     return median_ms(page, lambda trial: page.keyboard.press("ArrowLeft" if (trial + is_at_end) % 2 else "ArrowRight"))
@@ -125,7 +124,9 @@ def main() -> None:
     for name, column in zip(("sliders", "drags"), zip(*ratios, strict=True), strict=True):
         known = [ratio for ratio in column if not math.isnan(ratio)]
         slow = sum(ratio > TARGET for ratio in known)
-        print(f"{name}: median {statistics.median(known):.2f}x; {slow} of {len(known)} take over {TARGET}x")
+        print(
+            f"{name}: median {statistics.median(known or [math.nan]):.2f}x; {slow} of {len(known)} take over {TARGET}x"
+        )
 
 
 if __name__ == "__main__":
