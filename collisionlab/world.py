@@ -428,7 +428,7 @@ class World:
                 self._check_dim(common_dim(shape))
             vector = as_motion("motion", motion, shape.dim)
             sight = EVERYTHING if mask is None and ignore is None else as_sight(mask, ignore)
-            if turn := as_spin("spin", spin, shape):
+            if spin is not None and (turn := as_spin("spin", spin, shape)):
                 motion = np.array(vector[:2])
                 rows = self._rows_in(swept_boxes(turning_box(shape, motion, turn), motion)[0], mask)
                 return turning_cast(shape, motion, turn, self._shapes_in(rows, sight[2]))

@@ -51,6 +51,12 @@ def test_a_shallow_overlap_is_left_straight_upward(start, depth):
     assert (found.normals == (0, -1)).all()
 
 
+def test_a_ball_is_not_launched_by_the_seams_of_a_floor():
+    world, ball = world_of(boxes=FLOOR), cl.Circle((0, 0.4008), 0.4)
+    for x in np.linspace(2.99, 3.01, 101):
+        assert world.slide(ball.placed((x, 0)), (0.2, -0.1)).motion == pytest.approx((0.2, 0), abs=1e-6)
+
+
 def test_a_buried_shape_stays_where_it_is_and_names_the_object():
     found = world_of(boxes=[(-9, -9, 9, 9)]).slide(UNIT, (1, 0))
     assert (found.motion.tolist(), found.ids.tolist()) == ([0, 0], [0])

@@ -52,8 +52,10 @@ def as_sight(mask: Any, ignore: Any) -> tuple[bool, int, Ints]:
 
 
 def is_one_piece(shape: Shape) -> bool:
+    if len(shape.geometry.parts) == 1:
+        return True
     _, (_, links) = model_of(shape)
-    return bool(links[0, 0] < 0)
+    return links.item(0) < 0  # The root is a leaf.
 
 
 def longest_side(shape: Shape) -> float:

@@ -76,8 +76,8 @@ def slab_view(box: ArrayLike, start: ArrayLike, end: ArrayLike) -> View:
         chart.labels([(0.5, row - 0.4) for row in range(3)], ["in the x slab", "in the y slab", "in both"])
         ray = slabs_of((*start, 0.0), (*motion, 0.0), (1e-12 * far,) * 3, 2)
         strips = [box[0], -far, box[2], far], [-far, box[1], far, box[3]]
-        for axis, (strip, color) in enumerate(zip(strips, _SLAB_COLORS, strict=True)):
-            span = np.ravel(slab(ray[axis], walls)).clip(-1, 2)
+        spans = np.array([slab(ray[axis], walls) for axis in range(2)]).reshape(2, 2)
+        for axis, (span, strip, color) in enumerate(zip(spans.clip(-1, 2), strips, _SLAB_COLORS, strict=True)):
             scene.boxes(strip, color, f"{'xy'[axis]} slab", fill=0.15, width=1)
             scene.dots([start + t * motion for t in span if 0 <= t <= 1], color, size=10)
             chart.boxes([span[0], axis - 0.25, span[1], axis + 0.25], color, fill=0.6)
@@ -94,8 +94,8 @@ def slab_view(box: ArrayLike, start: ArrayLike, end: ArrayLike) -> View:
             p.say(f"Hit: the ray is in both slabs from t = {enter:.2f} to {leave:.2f}")
         elif enter <= leave:
             p.say("Miss: the ray touches the box, but does not go into it")
-        elif np.less_equal(*slab_test(ray, walls, 1e9)):
-            p.say("Miss: the ray ends before it reaches the box")
+        elif spans[:, 0].max() <= spans[:, 1].min() and motion.any():
+            p.say(f"Miss: the box lies {'behind the start' if leave < 0 else 'beyond the end'} of the ray")
         else:
             p.say("Miss: the ray is never in both slabs at once")
 

@@ -187,10 +187,12 @@ def cast_piece(search: Search, sight: Sight, top: int, mover: Mover, motion: Vec
     coordinates = max(absolute(centre) + absolute(piece.pose.offset)) + size
     # An endless ray is only rounded as far as there is something to hit.
     travel = min(distance, taxicab(minus(bounds.centre, centre)) + taxicab(bounds.half))
-    slack = max(SLACK * (coordinates + travel), skin / 2, UNDERFLOW * SLACK)
+    least = SLACK * max(coordinates + travel, UNDERFLOW)
+    slack = max(least, skin / 2)
     while True:
         half = plus(core, scaled((1.0, 1.0, 1.0), piece.radius + slack))
-        probe = Probe(_shrunk(mover, slack), is_point, centre, half, centre, direction, slack)
+        # With a skin, touches must still be told apart finely, or the corner of the next tile ties with the floor.
+        probe = Probe(_shrunk(mover, slack), is_point, centre, half, centre, direction, least if skin else slack)
         # The shrunk piece arrives later than the true one, so it must go a little beyond the end.
         limit = until * distance + 4 * MARGIN * slack
         found = _farthest_try(search, sight, top, probe, limit, piece.radius > slack)
