@@ -19,7 +19,7 @@ from .linear.search import MISS
 from .linear.slide import MOST_CASTS, slide_shape
 from .shapes import Shape
 from .tolerances import MARGIN
-from .vectors import Vector, dot, scaled
+from .vectors import Vector, dot, minus, moved, read_vector, scaled
 
 _DEFAULT_SKIN = 0.001  # of a shape's longest side
 
@@ -42,7 +42,7 @@ class Slide(NamedTuple):
 
 
 def as_motion(name: str, motion: ArrayLike, dim: int) -> Vector:
-    return (*as_vector(name, motion, dim).tolist(), 0.0)[:3]
+    return read_vector(as_vector(name, motion, dim).tolist())
 
 
 def as_sight(mask: Any, ignore: Any) -> tuple[bool, int, Ints]:
@@ -79,7 +79,7 @@ def cast(
         _, when, facing, where, _ = cast_shape(own_space, EVERYTHING, model_of(other), scaled(motion, -1.0))
         # In a tie the first answer stands, because it has seen all the objects together.
         if when < t and (i == MISS or (t - when) * abs(dot(facing, motion)) > MARGIN * slack):
-            i, t, normal, point = other_id, when, np.subtract(0, facing), np.add(where, scaled(motion, when))
+            i, t, normal, point = other_id, when, minus((0.0, 0.0, 0.0), facing), moved(where, motion, when)
     return None if i == MISS else Hit(i, t, np.array(normal[: shape.dim]), np.array(point[: shape.dim]))
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ...boxes import Floats, bounds, corners
 from ...broad import Activity
 from ...narrow.rays.ray_walk import Step, slab, slab_test, slabs_of
+from ...narrow.vectors import read_vector
 from ...scenes import Scene
 from ...views import Box, Pen, Point, Slider, Steps, Toggle, View, picture, style
 from ...world import World
@@ -74,7 +75,7 @@ def slab_view(box: ArrayLike, start: ArrayLike, end: ArrayLike) -> View:
         chart.chart("time t", "", xlim=(-0.25, 1.25), ylim=(2.6, -0.7), xticks=[0, 0.5, 1], yticks=[])
         chart.segments([[0, -1, 0, 3], [1, -1, 1, 3]], "query", "", width=1.2, dashed=True)
         chart.labels([(0.5, row - 0.4) for row in range(3)], ["in the x slab", "in the y slab", "in both"])
-        ray = slabs_of((*start, 0.0), (*motion, 0.0), (1e-12 * far,) * 3, 2)
+        ray = slabs_of(read_vector(start), read_vector(motion), (1e-12 * far,) * 3, 2)
         strips = [box[0], -far, box[2], far], [-far, box[1], far, box[3]]
         spans = np.array([slab(ray[axis], walls) for axis in range(2)]).reshape(2, 2)
         for axis, (span, strip, color) in enumerate(zip(spans.clip(-1, 2), strips, _SLAB_COLORS, strict=True)):

@@ -30,8 +30,8 @@ def search_among(boxes: Floats, *, balls: bool = False) -> Search:
 
 
 def layout_of(search: Search) -> TreeLayout:
-    walls, links = (array[..., :FANOUT] for array in search.trees[0])
-    boxes, links = walls.transpose(0, 2, 1).reshape(-1, 4), links.ravel()
+    walls, links = search.trees[0]
+    boxes, links = walls[..., :FANOUT].transpose(0, 2, 1).reshape(-1, 4), links[:, :FANOUT].ravel()
     is_used = boxes[:, 0] < np.inf
     parent_of_group = np.full(len(walls), NONE)
     parent_of_group[links[links > 0]] = np.flatnonzero(links > 0)

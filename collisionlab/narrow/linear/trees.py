@@ -58,7 +58,7 @@ def _join_groups(tree: Tree, fanout: int, leftmost: int) -> None:
 
 
 @kernel
-def fill_shape_tree(parts: Floats, nodes: Floats, tree: Tree, whole_solids: bool) -> None:
+def fill_shape_tree(parts: Floats, nodes: Floats, tree: Tree, whole_solids: bool | np.bool_) -> None:
     """A leaf's item is the rows (start, stop) of one convex piece: a convex solid, or else a single part."""
     count, leftmost = len(parts), leftmost_leaf(len(parts))
     first = 0

@@ -20,7 +20,7 @@ LOWEST_LANE = np.array([(mask & -mask).bit_length() - 1 for mask in range(1 << L
 Lanes = Any
 
 
-def row_of(table: Floats, row: int) -> Lanes:
+def row_of(table: Floats, row: int | np.uint64) -> Lanes:
     return table[row]
 
 

@@ -95,6 +95,6 @@ def first_hits(space: tuple | None, rays: Rays) -> RayHits:
         order = np.arange(count)
         if count > _FEW_RAYS:  # Near rays in a row walk the same nodes, which are then in the processor's cache.
             order = morton_order(rays.origins.repeat(2, axis=0).reshape(count, -1), order)
-            rays = Rays(*(field.take(order, axis=0) if len(field) else field for field in rays))
+            rays = Rays._make(field.take(order, axis=0) if len(field) else field for field in rays)
         _cast_all(space, _POINT[dim], order, tuple(rays), tuple(hits))
     return hits

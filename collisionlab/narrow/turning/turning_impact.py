@@ -24,7 +24,7 @@ from ..rays.ray_walk import STACK_SIZE
 from ..shape_cast import Hit, cast_pair
 from ..shapes import Shape
 from ..tolerances import ADVANCEMENT_ROUNDS, GREATEST_SLACK, GREATEST_SPIN, MARGIN, ROUNDING, SINKING_SLACK
-from ..vectors import unit_scale
+from ..vectors import read_vector, unit_scale
 from .advancement import ROUND_WIDTH, Move, Step
 from .turning_descent import Limits, first_turning_hit
 
@@ -79,7 +79,7 @@ def _model(shape: Shape, scale: float) -> Model:
 
 def _corner_normal(a: Shape, b: Shape, hit: Hit, step: Floats) -> Floats:
     """For shapes as they are at a hit. So near it the motion is straight, and its rule knows about seams."""
-    straight = cast_pair(moved(a, -step, None, 1.0), b, (*(2 * step).tolist(), 0.0))
+    straight = cast_pair(moved(a, -step, None, 1.0), b, read_vector(2 * step))
     is_there = straight and abs((straight.point - hit.point) @ straight.normal) <= math.hypot(*step)
     return straight.normal if straight and is_there and straight.normal @ step > 0 else hit.normal
 
