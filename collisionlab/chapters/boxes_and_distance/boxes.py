@@ -1,6 +1,7 @@
 """Views of "Boxes and distance": four distances, the two corners of a box, the box test and its false positives."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...boxes import Floats, as_boxes, axis_gaps, bounds, box_distance, boxes_overlap
 from ...narrow import Polygon, Shape, distance, intersects
 from ...narrow.separation import closest_points
-from ...views import Boxes, Orbit, Pen, Pose, Slider, View, draw, picture, space, style
+from ...views import Boxes, Orbit, Pen, Pose, View, draw, picture, space, style
 from ..common.convex import COLORS
 from ..common.tour import tour, tour_stepper
 
@@ -93,7 +94,7 @@ def corners_view(vertices: ArrayLike, faces: ArrayLike) -> View:
     def view(p: Pen, spin: space.Camera, camera: space.Camera) -> None:
         """A mesh inside its axis-aligned bounding box, seen from the side and from an angle."""
         side, room = p.panels
-        turned = points @ (space.rotation(x=spin.tilt) @ space.rotation(z=-spin.turn)).T
+        turned = spin.project(points) @ space.rotation(x=90).T  # What the camera sees as up becomes z.
         low, high = ends = np.array([turned.min(axis=0), turned.max(axis=0)])
         interval = np.column_stack([ends[:, 0], [-1.2 * radius] * 2])
         side.caption("The 2D box (x, z), and below it the 1D box (x)")
@@ -121,18 +122,15 @@ def _between(a: Floats, b: Floats) -> Floats:
     return np.sort([np.maximum(a[:2], b[:2]), np.minimum(a[2:], b[2:])], axis=0).ravel()
 
 
-def _list_comparisons(p: Pen, both: Floats) -> None:
-    p.caption("The four comparisons of the box test")
-    p.limits((0, 1), (6.2, -0.2))
-    for axis, (name, gap) in enumerate(zip("xy", axis_gaps(*both), strict=True)):
-        verdict = "the shadows overlap" if gap <= 0 else f"a gap of {gap:.3g}"
-        p.labels((0.04, 3 * axis + 0.5), f"On {name}: {verdict}", align="left", bold=True)
-        for k, (first, second) in enumerate((("A", "B"), ("B", "A"))):
-            start, end, y = both[k, axis], both[1 - k, 2 + axis], 3 * axis + k + 1.4
-            sign, relation, color = ("✓", "≤", style.TOUCHING) if start <= end else ("✗", ">", style.PASSIVE)
-            p.boxes([0.04, y - 0.4, 0.96, y + 0.4], color, fill=0.15)
-            p.labels((0.07, y), f"{sign} {first}.{name}min ≤ {second}.{name}max", align="left")
-            p.labels((0.93, y), f"{start:.6g} {relation} {end:.6g}", align="right")
+def _comparisons(both: Floats) -> list[tuple[str, str]]:
+    """Each comparison of the box test in words, and with its numbers."""
+    rows = []
+    for axis, (first, second) in product(range(2), [(0, 1), (1, 0)]):
+        start, end = both[first, axis], both[second, 2 + axis]
+        sign, relation = "✓≤" if start <= end else "✗>"
+        question = f"{'AB'[first]}.{'xy'[axis]}min ≤ {'AB'[second]}.{'xy'[axis]}max"
+        rows.append((f"{sign} {question}", f"{start:.6g} {relation} {end:.6g}"))
+    return rows
 
 
 def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
@@ -172,7 +170,8 @@ def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
                 p.boxes([shadows(between, row)[axis] for row in (1, 2)], style.TOUCHING, "overlap", fill=1)
             else:
                 p.boxes(np.where(np.arange(4) % 2 == axis, between, shown), style.NODE, "gap", width=0)
-        _list_comparisons(p.panels[1], both)
+        p.panels[1].caption("The four comparisons of the box test")
+        p.panels[1].rows(_comparisons(both))
         if boxes_overlap(*both):
             p.boxes(between, style.TOUCHING, fill=0.6)
             p.say("All four comparisons hold, so the boxes overlap")
@@ -185,15 +184,14 @@ def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
 
 
 def false_positive_view(a: Shape, b: Shape, x: float = 2.4, angle: int = -45) -> View:
-    """Two shapes that turn together, with the verdicts of the box test and of the exact test."""
+    """Two shapes that start turned by `angle` degrees, with the verdicts of the box test and of the exact test."""
     a, b = (shape.placed(-draw.centers(shape.box)[0]) for shape in (a, b))
     radius = math.hypot(*np.maximum(a.box, b.box)[2:])
 
     @picture(
         step=tour_stepper(),
-        turn=Slider("turn both shapes (degrees)", angle, -90, 90, 15),
-        left=Pose(lambda turn: a.placed((0, 0), math.radians(turn)), (-x / 2, 0)),
-        right=Pose(lambda turn: b.placed((0, 0), math.radians(turn)), tour((x / 2, 0), (1.5 * radius, 0), (-x / 2, 0))),
+        left=Pose(a, (-x / 2, 0), angle),
+        right=Pose(b, tour((x / 2, 0), (1.5 * radius, 0), (-x / 2, 0)), angle),
     )
     def view(p: Pen, left: Shape, right: Shape) -> None:
         """Two shapes, each inside its box."""

@@ -1,8 +1,7 @@
 """A few characters for the pictures, as polygons in metres. Animals stand on y = 0."""
 
-import numpy as np
-
 from ...narrow import Polygon
+from .convex import ball_points
 
 # fmt: off
 GIRAFFE = Polygon([
@@ -20,10 +19,10 @@ CROCODILE = Polygon([
 ROCKET = Polygon([
     (0, 2.2), (-0.27, 1.7), (-0.38, 1.0), (-0.36, -0.9), (-0.8, -1.5), (-0.8, -2.1), (-0.25, -1.7),
     (0.25, -1.7), (0.8, -2.1), (0.8, -1.5), (0.36, -0.9), (0.38, 1.0), (0.27, 1.7),
-], holes=[[(0.17 * np.cos(t), 1.0 + 0.17 * np.sin(t)) for t in np.arange(12) * np.pi / 6]])
+], holes=[0.17 * ball_points(12, 2) + (0, 1)])
 BOOMERANG = Polygon([
     (-2.0, -0.9), (-1.8, -1.15), (-1.45, -1.05), (-0.4, 0.2), (0, 0.38), (0.4, 0.2), (1.45, -1.05),
     (1.8, -1.15), (2.0, -0.9), (1.85, -0.5), (0.55, 0.95), (0, 1.2), (-0.55, 0.95), (-1.85, -0.5),
 ])
 # fmt: on
-STAR = Polygon([(r * np.sin(k * np.pi / 5), r * np.cos(k * np.pi / 5)) for k, r in enumerate([2.0, 0.9] * 5)])
+STAR = Polygon(ball_points(10, 2)[:, ::-1] * ([[2.0], [0.9]] * 5))  # Its corners are far and near in turn.

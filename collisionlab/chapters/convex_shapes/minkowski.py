@@ -9,7 +9,7 @@ from ...narrow.contact import contact
 from ...narrow.separation import closest_points
 from ...narrow.trace import support_point
 from ...views import Frames, View, style
-from ..common.convex import COLORS, draw_line, faces, perpendicular
+from ..common.convex import COLORS, ball_points, draw_line, faces, perpendicular
 from ..common.tour import tour_stepper
 from .solids import Shapes
 from .stage import Stage, on_stage
@@ -66,8 +66,7 @@ def support_view(
     @on_stage(shapes, a, b, at, angle, Frames(360 // _DEGREES_PER_STEP, "direction", start=14, interval=250))
     def view(stage: Stage, step: int) -> None:
         """The farthest point of A in a direction, that of B in the opposite direction, and their difference."""
-        p, angles = stage.right, np.radians(np.arange(step + 1) * _DEGREES_PER_STEP)
-        directions = np.column_stack([np.cos(angles), np.sin(angles)])
+        p, directions = stage.right, ball_points(360 // _DEGREES_PER_STEP, 2)[: step + 1]
         points = np.array([support_point(stage.a, way) - support_point(stage.b, -way) for way in directions])
         p.caption("What the support points reveal of A − B")
         draw_line(

@@ -9,7 +9,7 @@ from ...narrow.contact import contact
 from ...narrow.manifold import contact_points
 from ...views import Choice, Pen, Pose, View, picture, style
 from ..common.tour import tour, tour_stepper
-from .solids import Shapes, bounding_radius, menu_of
+from .solids import Shapes, menu_of
 
 LEDGE = Convex([(-9, -9), (2.2, -9), (2.2, 0), (-9, 0)])
 _BALANCED = 1e-9  # A lever this short is only rounding error.
@@ -35,10 +35,10 @@ def resting_view(shapes: Shapes, b: str = "box", at: ArrayLike = (0, 0.8), angle
     def view(p: Pen, shape: Convex, body: Convex) -> None:
         """A shape that has sunk a little into a ledge, and the points at which the ledge pushes back."""
         p.view.scene = LEDGE, body
-        size, center = max(bounding_radius(shape), 1.8), body.pose[:, -1]
+        center = body.pose[:, -1]
         for panel, caption in zip(p.panels, ("The deepest point alone", "The contact manifold"), strict=True):
             panel.caption(caption)
-            panel.look_at([[-2, -1, 4.2, 2], [x - size, y - size, x + size, y + size]], 0.02)
+            panel.look_at([(-2, -1, 4.2, 2.6), shape.placed(at).box], 0.02)
             panel.shapes(LEDGE, style.PASSIVE)
             panel.shapes(body, style.SECOND)
             panel.arrows([center, center - (0, 0.6)], style.CURRENT, "weight")

@@ -44,8 +44,6 @@ class Stage:
         """Give the right panel room for the difference, and mark the origin."""
         center = self.a.pose[:, -1] - self.b.pose[:, -1]
         self.look_at(self.right, [center, 0 * center], [self.size, 0.15 * self.size], 0.02)
-        axes = self.flat(*np.eye(self.a.dim))
-        draw_line(self.right, 0 * axes, 1000 * self.size * axes, style.PASSIVE, "", width=0.6)
         self.right.dots((0, 0), style.CURRENT, "origin", size=10, marker="P")
 
     def show_difference(self) -> None:

@@ -15,7 +15,7 @@ from ..common.convex import draw_convex
 from .solids import Shapes
 from .stage import Stage, on_stage
 
-_ROWS = 5  # The bounds of this many rounds are drawn.
+_ROWS = 5  # The bounds of this many rounds are listed.
 _SIMPLEX = ("", "point", "segment", "triangle", "tetrahedron")
 
 
@@ -50,15 +50,11 @@ def steps(a: Convex, b: Convex) -> list[Step]:
 
 
 def _show_bounds(p: Pen, phase: list[Step], now: Step) -> None:
-    """A bar from the lower bound to the upper, for each round of a phase up to the present one."""
-    bounds = {step.number: (step.low, step.high) for step in [*phase, now] if step.number < now.number or step is now}
-    top = 1.1 * max(filter(math.isfinite, [bound for step in phase for bound in step[-2:]])) or 1.0
-    p.caption(f"Lower and upper bound on the {'distance' if now.logged.phase == 'GJK' else 'depth'}")
-    p.limits((-0.36 * top, 1.55 * top), (_ROWS - 0.4, -0.6))
-    for row, (number, (low, high)) in enumerate(list(bounds.items())[-_ROWS:]):
-        p.boxes([low, row - 0.25, max(low, min(high, top)), row + 0.25], style.QUERY, width=1)
-        texts = f"round {number}" if number else "start", f"{low:.2f} to {abs(high):.2f}".replace("inf", "∞")
-        p.labels([(-0.04 * top, row), (1.51 * top, row)], texts, size=style.SMALL_SIZE, align="right")
+    """A table of the lower and the upper bound, for the latest rounds of a phase up to the present one."""
+    latest = {step.number: step for step in phase if step.number < now.number} | {now.number: now}
+    rows = [(number, f"{step.low:.2f}", f"{abs(step.high):.2f}".replace("inf", "∞")) for number, step in latest.items()]
+    p.caption(f"Bounds on the {'distance' if now.logged.phase == 'GJK' else 'depth'}")
+    p.rows(rows[-_ROWS:], ("round", "lower bound", "upper bound"))
 
 
 def _show_known(stage: Stage, corners: Floats, phase: str) -> None:
@@ -117,7 +113,7 @@ def search_view(
     if show not in ("GJK", "EPA", "both"):
         raise ValueError(f"show must be 'GJK', 'EPA' or 'both', not {show!r}")
 
-    @on_stage(shapes, a, b, at, angle, Steps(start=step, interval=1400), panels="AB;AB;CB", dim=np.size(at))
+    @on_stage(shapes, a, b, at, angle, Steps(start=step, interval=1400), panels="AB;AB;AB;CB;CB", dim=np.size(at))
     def view(stage: Stage, stepper: Steps) -> None:
         """Two convex shapes, the search through their Minkowski difference, and its closing bounds."""
         p = stage.left

@@ -16,7 +16,6 @@ _TILES = {"wall": style.PASSIVE, "water": style.SECOND, "grass": style.NODE}
 _TEAMS = {"blue": (style.ACTIVE, "blue team"), "red": (style.SPARE[1], "red team"), "plane": (style.INK, "plane")}
 _STAGES = ["all pairs", "box tests", "overlapping boxes", "exact tests", "contacts"]  # the fields of a Funnel
 _LOG_LINES = 12
-_MOST_OUTLINES = 3000  # More boxes than this are only filled, which is quicker to paint.
 _OPENING = 40  # At this frame the battle is under way.
 
 
@@ -68,12 +67,8 @@ def tank_view(rules: Mapping[str, tanks.Rule]) -> View:
         with p.background():
             for name, boxes in game.tiles.items():
                 label = f"{name} ({tanks.TILES[name].name.lower() if use_activity else 'active'})"
-                p.boxes(
-                    boxes,
-                    _TILES[name],
-                    label,
-                    **{"fill": 0.12, "width": 0} if name == "grass" else {"fill": 0.5, "width": 0.6},
-                )
+                fill, width = (0.12, 0) if name == "grass" else (0.5, 0.6)
+                p.boxes(boxes, _TILES[name], label, fill=fill, width=width)
         _draw_movers(p, past[-1])
         p.dots(past[-1].accepted, style.TOUCHING, "contact that counts", size=13, marker="*")
         p.dots(past[-1].discarded, style.TESTED, "contact that is thrown away", marker="X")
@@ -139,11 +134,10 @@ def viewport_view(level: Scene, viewport: ArrayLike | None = None) -> View:
         boxes = level.boxes[visible]
         p.caption("The whole level")
         p.look_at([whole, p.inputs["window"].first], 0.01, y_down=y_down)
-        with p.background():
-            p.boxes(level.boxes, style.PASSIVE, "object", fill=0.8, width=0.5 * (len(level) < _MOST_OUTLINES))
+        p.objects(level.boxes, "passive", "object")
         screen.caption("What the screen draws")
         screen.look_at(window, 0.08, y_down=y_down)
-        screen.boxes(boxes, style.ACTIVE, "object that is drawn", fill=0.5, width=0.6 * (len(boxes) < _MOST_OUTLINES))
+        screen.boxes(boxes, style.ACTIVE, "object that is drawn", fill=0.5, width=0.6)
         for panel in p.panels:
             panel.boxes(window, "query", "viewport", width=2)
         p.say(f"The screen needs {len(visible):,} of the {len(level):,} objects")

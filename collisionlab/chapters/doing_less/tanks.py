@@ -84,8 +84,9 @@ def kind_of(name: str) -> str:
     return name.split()[-1]
 
 
-def _heading(angle: float) -> Floats:
-    return np.array([np.cos(angle), np.sin(angle), 0.0])
+def _ahead(pose: Floats, distance: float) -> Floats:
+    """The pose that lies this far straight ahead."""
+    return pose + distance * np.array([np.cos(pose[2]), np.sin(pose[2]), 0.0])
 
 
 class Game:
@@ -144,10 +145,9 @@ class Game:
         self.discarded: list[tuple[int, int]] = []
         for i, pose in list(self.poses.items()):
             if kind_of(self.types[i]) == "tank" and (self.frame + i) % RELOAD == 0:
-                self.spawn(self.types[i].replace("tank", "shell"), pose + 0.6 * _heading(pose[2]))
-        ids, poses = list(self.poses), np.array(list(self.poses.values()))
-        speeds = np.array([SPEEDS[kind_of(self.types[i])] for i in ids])
-        poses[:, :2] += speeds[:, None] * np.column_stack([np.cos(poses[:, 2]), np.sin(poses[:, 2])])
+                self.spawn(self.types[i].replace("tank", "shell"), _ahead(pose, 0.6))
+        ids = list(self.poses)
+        poses = np.array([_ahead(self.poses[i], SPEEDS[kind_of(self.types[i])]) for i in ids])
         poses[:, :2] %= (COLUMNS, ROWS)
         self.world.place(ids, poses[:, :2], poses[:, 2])
         events, tried = self.world.step(), dict(zip(ids, poses, strict=True))

@@ -13,6 +13,7 @@ from ...broad import make_index
 from ...narrow import Polygon, Shape, intersects, trace
 from ...views import style
 from ..common.charts import line_chart
+from ..common.convex import ball_points
 
 
 class PartSweep(NamedTuple):
@@ -41,10 +42,9 @@ def exact_depth(a: Shape, b: Shape) -> int:
 
 def polygon_ball(sides: int) -> Polygon:
     """A regular polygon around the unit circle. Like any bounding volume it holds its ball, and so misses no hit."""
-    half_angle = np.pi / whole_number("sides", sides, 3)
-    angles = half_angle * np.arange(1, 2 * sides, 2)
-    radius = (1 + 1e-12) / np.cos(half_angle)  # Rounding must not pull an edge inside the circle.
-    return Polygon(radius * np.column_stack([np.cos(angles), np.sin(angles)]))
+    # The small surplus keeps rounding from pulling an edge inside the circle.
+    radius = (1 + 1e-12) / np.cos(np.pi / whole_number("sides", sides, 3))
+    return Polygon(radius * ball_points(2 * sides, 2)[1::2])  # The points in between are the middles of its sides.
 
 
 def depth_table(a: Shape, b: Shape, trials: int = 300) -> pd.DataFrame:

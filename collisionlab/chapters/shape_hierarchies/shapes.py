@@ -1,5 +1,6 @@
 """Views of "Shape hierarchies": the levels of a shape, the descent, a sweep over parts, balls and meshes."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -51,10 +52,13 @@ def levels_plot(shape: Shape) -> style.Plot:
     return fig
 
 
-def _marked(descent: trace.Descent) -> list[tuple[Ints, str, str]]:
-    """The pairs of nodes to mark, with their colour and their words in the legend."""
+def _marked(a: Shape, b: Shape, descent: trace.Descent) -> Iterator[tuple[Shape, Ints, str, str]]:
+    """The nodes to mark on each shape, with their colour and their words in the legend."""
     touching = descent.nodes[descent.outcomes == Outcome.PARTS_TOUCH]
-    return [(descent.frontier, style.TESTED, "boxes that overlap"), (touching, style.TOUCHING, "parts that touch")]
+    for side, shape in enumerate((a, b)):
+        yield shape, np.unique(descent.frontier[:, side]), style.TESTED, "boxes that overlap"
+    for side, shape in enumerate((a, b)):
+        yield shape, np.unique(touching[:, side]), style.TOUCHING, "parts that touch"
 
 
 def _descend(p: Pen, a: Shape, b: Shape, depths: Steps, touch: bool) -> trace.Descent:
@@ -79,17 +83,12 @@ def _descend(p: Pen, a: Shape, b: Shape, depths: Steps, touch: bool) -> trace.De
 
 
 def _draw_descent(p: Pen, a: Shape, b: Shape, descent: trace.Descent, depth: int) -> None:
-    """The boxes that stand in for two 2D shapes at `depth`, and a line between each pair that overlaps."""
+    """The boxes that stand in for two 2D shapes at `depth`, with those marked that overlap one of the other shape."""
     for shape, color in zip((a, b), COLORS, strict=True):
         p.shapes(shape, color, width=0, fill=0.45)
         p.segments(_sides(shape, trace.level(shape, depth)), style.PASSIVE, "box at this depth", width=0.8)
-    for pairs, color, label in _marked(descent):
-        keys = 2 * pairs + (0, 1)  # The keys are even for the nodes of a, and odd for those of b.
-        for side, shape in enumerate((a, b)):
-            nodes, rows = np.unique(pairs[:, side], return_index=True)
-            p.segments(_sides(shape, nodes), color, label, width=2.5, keys=keys[rows, side].repeat(4))
-        centers = [trace.node_corners(shape, pairs[:, side]).mean(axis=1) for side, shape in enumerate((a, b))]
-        p.segments(np.hstack(centers), color, width=1, dashed=True, keys=keys)
+    for shape, nodes, color, label in _marked(a, b, descent):
+        p.segments(_sides(shape, nodes), color, label, width=2.5)
 
 
 def _two_shapes(a: str | Shape, b: str | Shape, x: float, y: float, angle: int) -> dict[str, Any]:
@@ -224,9 +223,9 @@ def meshes_view(a: Mesh, b: Mesh, x: float = 2.9, angle: int = 40, depth: int = 
             )
         handle = p.inputs["shift"]
         handle.camera, handle.outline = camera, bounds(np.tile(camera.project(moved.vertices - middle)[:, :2], 2))
-        for pairs, color, label in _marked(_descend(p, a, moved, depths, intersects(a, moved))):
-            for side, shape in enumerate((a, moved)):
-                points = camera.project(trace.node_corners(shape, np.unique(pairs[:, side])) - middle)
-                p.segments(points[:, space.EDGES, :2], color, label, width=1.3)
+        descent = _descend(p, a, moved, depths, intersects(a, moved))
+        for shape, nodes, color, label in _marked(a, moved, descent):
+            points = camera.project(trace.node_corners(shape, nodes) - middle)
+            p.segments(points[:, space.EDGES, :2], color, label, width=1.3)
 
     return view

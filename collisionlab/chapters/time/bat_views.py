@@ -20,10 +20,10 @@ _TIMES = np.linspace(0, 1, 61)  # at which curves are drawn
 
 
 def _draw_swing(p: Pen, bat: Shape, spin: Spin, ball: Shape) -> None:
-    """The ball, and the path of the bat's farthest corner. A point is a complex number here, and a product turns it."""
-    arms = bat.placed_parts()[:, :4].reshape(-1, 2) @ (1, 1j) - complex(*spin.pivot)
-    path = complex(*spin.pivot) + arms[np.abs(arms).argmax()] * np.exp(1j * spin.radians * _TIMES)
-    p.curve(np.column_stack([path.real, path.imag]), style.MUTED, "path of the bat's tip", width=1, dashed=True)
+    """The ball, and the circle that the bat cannot leave."""
+    p.circles(
+        spin.pivot, reach(bat, spin.pivot), style.MUTED, "circle that holds the swing", fill=0, width=1, dashed=True
+    )
     p.shapes(ball, style.PASSIVE, fill=0.9)
 
 

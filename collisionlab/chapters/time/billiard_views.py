@@ -23,10 +23,9 @@ def _draw_table(p: Pen, table: Table, caption: str) -> None:
 
 
 def _draw_balls(p: Pen, game: History, frame: int, color: str, label: str) -> None:
-    """The balls that are still in play, each with a short trail."""
+    """The balls that are still in play."""
     rows = np.flatnonzero(np.isfinite(game.positions[frame, :, 0]))
-    p.dots(game.positions[max(frame - 5, 0) : frame, rows], color, label, size=1.5)
-    p.circles(game.positions[frame, rows], game.table.ball_radius, color, fill=1, width=0, keys=rows)
+    p.circles(game.positions[frame, rows], game.table.ball_radius, color, label, fill=1, width=0, keys=rows)
 
 
 def tables_view(balls: Balls, table: Table) -> View:
@@ -69,7 +68,6 @@ def tables_view(balls: Balls, table: Table) -> View:
             deepest = np.maximum.accumulate(game.overlap)
             for chart, values in ((overlap, deepest), (cost, np.maximum(game.tests, 10))):
                 chart.curve(np.column_stack([game.times, values])[: frame + 1], color)
-                chart.dots((game.times[frame], values[frame]), color, size=6)
             p.count({f"overlap {name} (radii)": round(deepest[frame], 9), f"tests {name}": game.tests[frame]})
         p.say(f"In {game.times[frame]:.2f} s, the steps have let two balls overlap by up to {deepest[frame]:.2f} radii")
 

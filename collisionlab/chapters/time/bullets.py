@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...arguments import between, whole_number
 from ...boxes import Floats, Ints, axis_gaps, boxes_overlap
-from ...narrow import intersects
 from ...narrow.shapes import Circle, box_shape
-from ...narrow.time_of_impact import swept_boxes, time_of_impact
+from ...narrow.time_of_impact import time_of_impact
 
 STEPS = {"L": (-1, 0), "R": (1, 0), "U": (0, -1), "D": (0, 1)}  # The y axis counts a plan's rows from the top.
 
@@ -58,15 +57,13 @@ def shoot(
     aims = np.column_stack([np.full(shots, -radius), stride * (heights - 0.5)])
     starts = aims - (1 + np.asarray(phases)[:, None]) * steps
     wall_box = np.array([0.0, -2 * stride - radius, thickness, 2 * stride + radius])
-    wall, seen, impacts = box_shape(wall_box), np.zeros(shots, bool), np.full(shots, np.nan)
-    for k in range(3):  # by step 2 a shot has reached the wall or jumped over it
-        centres = starts + k * steps
-        boxes = np.hstack([centres - radius, centres + radius])
-        for shot in np.flatnonzero(boxes_overlap(boxes, wall_box)):
-            seen[shot] |= intersects(Circle(centres[shot], radius), wall)
-        for shot in np.flatnonzero(boxes_overlap(swept_boxes(boxes, steps), wall_box) & np.isnan(impacts)):
-            if impact := time_of_impact(Circle(centres[shot], radius), wall, steps[shot]):
-                impacts[shot] = k + impact.t
+    # A shot reaches the wall, or jumps over it, by its second step. Its box meets so tall a wall exactly when it does.
+    centres = starts + np.arange(3)[:, None, None] * steps
+    seen = boxes_overlap(np.dstack([centres - radius, centres + radius]), wall_box).any(axis=0)
+    wall, impacts = box_shape(wall_box), np.full(shots, np.nan)
+    for shot in range(shots):
+        if impact := time_of_impact(Circle(starts[shot], radius), wall, 3 * steps[shot]):
+            impacts[shot] = 3 * impact.t
     predicted = np.maximum(1 - (thickness + 2 * radius) / steps[:, 0], 0).mean()
     return Volley(wall_box, radius, starts, steps, seen, impacts, predicted, 1 - seen.mean(), np.isnan(impacts).mean())
 
