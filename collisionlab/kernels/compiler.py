@@ -109,8 +109,10 @@ def inline(function: Function) -> Function:
 
 
 def spliced(function: Function) -> Function:
-    """Mark a large helper to be pasted into the kernels that call it. Python cannot call it.
+    """Mark a large helper to be pasted into the kernels that call it.
 
     An `inline` helper is compiled by itself first, with all that it calls, which takes seconds at every level.
     """
-    return cast(Function, numba.njit(inline="always")(function))
+    if numba.config.DISABLE_JIT:
+        return function
+    return cast(Function, Kernel(function, targetoptions={"inline": "always", "nopython": True, "boundscheck": None}))
