@@ -216,7 +216,7 @@ def _read_block(table: Table, form: _Form, boxes: Floats, circles: Floats) -> No
         is_circle = form.centers and not (form.intervals and np.isnan(circles[row, -1]))
         needed = [*form.centers, str(form.radius)] if is_circle else itertools.chain(*form.intervals)
         blank = next(name for name in needed if np.isnan(table.numbers(name)[row]))
-        table.fail(row, blank, "stands where a number is needed")
+        raise table.error(row, blank, "stands where a number is needed")
     table.refuse((np.abs(boxes) > MAX_COORDINATE).any(axis=1), None, f"the box reaches {TOO_LARGE}")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,13 +54,10 @@ class Table:
         shown = "an empty cell or a missing value" if cell != cell or not text.strip() else f"{text!r:.60}"
         return ValueError(f"{where}, column {self.headers[meaning]!r}: {shown} {cause}")
 
-    def fail(self, row: Any, meaning: str | None, cause: str) -> NoReturn:
-        raise self.error(row, meaning, cause) from None
-
     def refuse(self, bad: Any, meaning: str | None, cause: str) -> None:
         """Fail at the first bad row, if there is one."""
         if bad.any():
-            self.fail(np.argmax(bad), meaning, cause)
+            raise self.error(np.argmax(bad), meaning, cause) from None
 
     def question(self, keys: Sequence[str], doubt: str, likely: str) -> None:
         """Refuse to pass over these columns, if there are any. `likely` is a meaning that the first may have."""

@@ -34,7 +34,7 @@ class Frame(NamedTuple):
 
     def take(self, rows: Any) -> "Frame":
         """The objects at `rows`."""
-        return Frame(self.boxes[rows], self.activity[rows], self.category[rows], self.mask[rows])
+        return Frame(*(column[rows] for column in self))
 
     def after(self, *changes: "Change") -> "Frame":
         """A new frame: this one with the changes made in order."""

@@ -47,11 +47,10 @@ class _Builder:
     ) -> None:
         self.n, self.dim = whole_number("n", n, 0), whole_number("dim", dim, 1, 3)
         self.frames = whole_number("frames", frames, 1)
-        between("size", size, 1e-12)
-        between("density", density, 1e-12)
-        between("moving_fraction", moving, 0, 1)
-        between("speed", speed, 0)
-        self.size, self.density, self.moving, self.speed = float(size), float(density), moving, float(speed)
+        self.size = between("size", size, 1e-12)
+        self.density = between("density", density, 1e-12)
+        self.moving = between("moving_fraction", moving, 0, 1)
+        self.speed = between("speed", speed, 0)
         self.rng = np.random.default_rng(whole_number("seed", seed, 0))
 
     def varied_sides(self) -> Floats:

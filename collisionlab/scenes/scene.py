@@ -187,15 +187,14 @@ class Scene:
 
     def make_index(self, method: str = "auto", **options: Any) -> Any:
         """An index that holds the first frame; `change(k).apply(index)` plays the rest."""
-        filters: dict[str, Any] = {"activity": self.activity, "category": self.category, "mask": self.mask}
-        return broad.make_index(self.boxes, method, **(filters | options))
+        return broad.make_index(method=method, **(self._first._asdict() | options))
 
     def digest(self) -> str:
         """A hash of every frame's boxes and filters (not labels or shapes), the same on every machine."""
         changes = map(self.change, range(1, self.n_frames))
-        parts = ((*c.inserted, c.moved, c.moved_to, c.switched, c.switched_to) for c in changes)
+        later = (array for c in changes for array in (*c.inserted, c.moved, c.moved_to, c.switched, c.switched_to))
         sha = hashlib.sha256()
-        arrays: Iterable[Any] = itertools.chain(self._first, itertools.chain.from_iterable(parts))
+        arrays: Iterable[Any] = itertools.chain(self._first, later)
         for array in arrays:
             sha.update(repr(array.shape).encode())
             sha.update(np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("<")).reshape(-1).data)

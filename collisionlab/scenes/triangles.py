@@ -19,10 +19,5 @@ class Triangles:
 
     def joined(self) -> Mesh:
         """All of them, in order. Corners in the same place become one vertex."""
-        points = self.corners.reshape(-1, 3)
-        order = np.lexsort(points.T)
-        ordered = points[order]
-        is_new = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])
-        faces = np.empty_like(order)
-        faces[order] = is_new.cumsum() - 1
-        return Mesh(ordered[is_new], faces.reshape(-1, 3))
+        vertices, faces = np.unique(self.corners.reshape(-1, 3), axis=0, return_inverse=True)
+        return Mesh(vertices, faces.reshape(-1, 3))

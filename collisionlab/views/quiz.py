@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..arguments import errors_at
 from ..formats.reading import read_text
 from ..paths import data_path
 from . import style
@@ -62,10 +63,8 @@ class Quiz:
 def load(name: str | os.PathLike[str]) -> Quiz:
     """The questions of a TOML file: a name in data/quizzes, or a path. In a cell they would show their answers."""
     path = Path(name) if Path(name).suffix else data_path(f"quizzes/{name}.toml")
-    try:
-        questions = tomllib.loads(read_text(path))["question"]
-        return Quiz(*(Question(**fields) for fields in questions))
-    except (KeyError, TypeError):
-        raise ValueError(f"{path}: each [[question]] needs text, right and [question.answers], and no more") from None
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    with errors_at(path):
+        try:
+            return Quiz(*(Question(**fields) for fields in tomllib.loads(read_text(path))["question"]))
+        except (KeyError, TypeError):
+            raise ValueError("each [[question]] needs text, right and [question.answers], and no more") from None

@@ -115,8 +115,8 @@ def _values(table: TextTable, key: str) -> list[Any]:
     return values
 
 
-def _parse(data: bytes, source: object, encoding: str | None = None) -> tuple[list[str], list[list[Any]]]:
-    """The columns and the rows of a file, read by the reader of scene tables."""
+def _parse(data: bytes, source: object, encoding: str | None = None) -> dict[str, list[Any]]:
+    """The columns of a file, read by the reader of scene tables."""
     with errors_at(source):
         text = decode_text(_without_torn_line(data), encoding)
         if not re.search("(?i)collisionlab.?format", text):
@@ -132,8 +132,7 @@ def _parse(data: bytes, source: object, encoding: str | None = None) -> tuple[li
             table.headers = {key: name.lower().replace(" ", "_") for key, name in table.headers.items()}
         keys = [key for key in table.cells if key != FORMAT_COLUMN]
         table.find_decimal([key for key in keys if COLUMNS.get(table.headers[key]) is not str])
-        rows = zip(*(_values(table, key) for key in keys), strict=True)
-        return [table.headers[key].removeprefix("'") for key in keys], list(map(list, rows))
+        return {table.headers[key].removeprefix("'"): _values(table, key) for key in keys}
 
 
 def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
@@ -146,12 +145,12 @@ def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
     return pd.Series(values, dtype="float64" if kinds <= {type(None)} else None)
 
 
-def _frame(columns: list[str], rows: list[list[Any]]) -> pd.DataFrame:
-    table = pd.DataFrame({name: _column(name, [row[i] for row in rows]) for i, name in enumerate(columns)})
+def _frame(columns: dict[str, list[Any]]) -> pd.DataFrame:
+    table = pd.DataFrame({name: _column(name, values) for name, values in columns.items()})
     if {*WORK_COUNTERS} <= {*columns}:
         work = table[WORK_COUNTERS].sum(axis=1, min_count=1)
         if "work" not in table:
-            table.insert(columns.index("swaps") + 1, "work", work)
+            table.insert(list(columns).index("swaps") + 1, "work", work)
         table["work"] = table["work"].fillna(work)
     return table
 
@@ -163,7 +162,7 @@ def _replace(path: Path, data: bytes) -> None:
 
 def load_results(path: str | os.PathLike[str], *, encoding: str | None = None) -> pd.DataFrame:
     """The table that `measure(save=path)` or `save_results` wrote, also of an unfinished run or after a spreadsheet."""
-    return _frame(*_parse(user_path(path).read_bytes(), path, encoding))
+    return _frame(_parse(user_path(path).read_bytes(), path, encoding))
 
 
 def results_csv(results: pd.DataFrame) -> bytes:
@@ -185,8 +184,9 @@ class Journal:
         self._columns, self._study = columns, study
         self._rows: list[Row] = []
         if self._path and self._path.exists() and (data := self._path.read_bytes()):
-            self._columns, cells = _parse(data, path)
-            self._rows = [dict(zip(self._columns, row, strict=True)) for row in cells]
+            saved = _parse(data, path)
+            self._columns = list(saved)
+            self._rows = [dict(zip(saved, row, strict=True)) for row in zip(*saved.values(), strict=True)]
             if not {*columns} <= {*self._columns} or any(row["study"] != study for row in self._rows):
                 raise self.refusal("other arguments, or another release of collisionlab")
         self.tidy()  # This mends a torn last line, and finds out now if the file cannot be written.
@@ -229,4 +229,4 @@ class Journal:
 
     def table(self) -> pd.DataFrame:
         """The whole table in the planned order, by way of its CSV form, so that a later load equals it."""
-        return _frame(*_parse(self._csv(), "results"))
+        return _frame(_parse(self._csv(), "results"))

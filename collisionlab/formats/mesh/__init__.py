@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ...floats import MAX_COORDINATE, TOO_LARGE
 from ...limits import MAX_OBJECTS, check_limit
 from ...scenes.scene import Scene
 from ...scenes.triangles import Triangles
@@ -20,12 +19,10 @@ FORMATS = tuple(_READERS)
 
 def read_mesh(path: Path, kind: str) -> Scene:
     """The triangles of a mesh file in one of FORMATS."""
-    with np.errstate(all="ignore"):  # What overflows is named below.
+    with np.errstate(all="ignore"):  # What overflows is refused by `Scene`.
         triangles = _READERS[kind](path)
     check_limit(len(triangles), MAX_OBJECTS, "triangles")
     if not len(triangles):
         raise ValueError("holds no triangles")
     boxes = np.hstack([triangles.min(axis=1), triangles.max(axis=1)])
-    for row in np.flatnonzero(~(np.abs(boxes) <= MAX_COORDINATE).all(axis=1))[:1]:
-        raise ValueError(f"triangle {row}: has a coordinate that is NaN or {TOO_LARGE}")
     return Scene(boxes, name=path.stem, shape_of=Triangles(triangles))

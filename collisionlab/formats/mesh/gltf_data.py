@@ -37,15 +37,15 @@ def _number(text: str) -> float:
     return int(value) if value.is_integer() and 0 <= value < 2**53 else value
 
 
-def _companion(folder: Path, uri: str) -> Path | None:
+def _companion(folder: Path, uri: str) -> Path:
     """The file that a buffer names, escaped or not. A file from a stranger must not reach outside its own folder."""
     for name in (unquote(uri), uri, re.split(r"[/\\]", unquote(uri))[-1]):
         file = (folder / name).resolve()
         if file.is_relative_to(folder.resolve()) and file.is_file():
             return file
-    if (folder / unquote(uri)).is_file():
+    if (missing := folder / unquote(uri)).is_file():
         raise ValueError(f"its buffer {uri!r:.300} lies outside its folder; put it beside the file")
-    return None
+    return missing
 
 
 class Asset:
@@ -69,10 +69,10 @@ class Asset:
 
         uris = [buffer.get("uri") for buffer in self.document.get("buffers", ())]
         files = {uri: _companion(path.parent, uri) for uri in uris if uri and not uri.startswith("data:")}
-        if missing := [path.parent / unquote(uri) for uri, file in files.items() if file is None]:
+        if missing := [file for file in files.values() if not file.is_file()]:
             raise MissingFiles.at(missing)
-        check_limit(sum(file.stat().st_size for file in files.values() if file), MAX_UNPACKED_BYTES, "bytes of buffers")
-        contents = {uri: read_bytes(file) for uri, file in files.items() if file}
+        check_limit(sum(file.stat().st_size for file in files.values()), MAX_UNPACKED_BYTES, "bytes of buffers")
+        contents = {uri: read_bytes(file) for uri, file in files.items()}
         self._buffers: dict[int, Any] = {}
         for index, uri in enumerate(uris):
             with errors_at(f"buffer {index}"):

@@ -96,7 +96,7 @@ class TextTable(Table):
                     elif fits:
                         self.decimal = self.usual_decimal  # A later cell may still show otherwise.
         if doubt:
-            self.fail(*doubt, "may have a decimal mark or a thousands mark; pass decimal='.' or decimal=','")
+            raise self.error(*doubt, "may have a decimal mark or a thousands mark; pass decimal='.' or decimal=','")
 
     def _convert(self, meaning: str) -> Floats:
         values = self.parse(meaning) if self.cells[meaning].dtype == object else super()._convert(meaning)

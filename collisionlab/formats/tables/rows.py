@@ -77,7 +77,7 @@ def _identities(table: TextTable, frames: Ints, ids: NDArray[Any] | None) -> NDA
         counts = np.bincount(frames)
         cause = "has another number of rows than the first frame, so name an id column: columns={'header': 'id'}"
         table.refuse(counts[frames] != counts[:1], "frame", cause)
-        return np.arange(len(table)) % np.maximum(counts[:1], 1) if len(table) else frames
+        return np.arange(len(table)) % counts.max(initial=1)
     meaning = ROW_COLUMN if ROW_COLUMN in table else "id"
     identities = ids if ids is not None and meaning == "id" else table.cells[ROW_COLUMN]
     named = identities != "" if identities.dtype == object else True
@@ -133,7 +133,7 @@ def _tile_size(table: TextTable) -> float | tuple[float, ...] | None:
     except ValueError:
         sides = ()
     if not sides or not all(0 < side < np.inf for side in sides):
-        table.fail(0, "tile_size", "is not a size")
+        raise table.error(0, "tile_size", "is not a size")
     return sides if len(sides) > 1 else sides[0]
 
 

@@ -1,16 +1,15 @@
 """The cells of a tile layer, in any encoding, as an array of GIDs: tile numbers with flip flags on top."""
 
 import base64
-import io
 import json
 import re
 import zlib
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arguments import errors_at
 from ...extras import require
 
 Gids = NDArray[np.uint32]
@@ -19,15 +18,16 @@ FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 TURN_120 = 1 << 28  # for hexagonal maps, though it may linger in any
 TILE_BITS = TURN_120 - 1
 MAX_GID = (1 << 32) - 1
-# Text is converted in blocks that end at a comma, because NumPy needs many bytes for each character.
-_BLOCK = re.compile("(?:^|,)(.{0,65536}[^,]*)", re.DOTALL)
+_NO_TILE_NUMBER = re.compile(r",(?!\s*\d+(?:\.0*)?\s*(?:,|\Z))", re.ASCII)  # the comma before a bad cell
 
 
 def decode(data: Any, encoding: str, compression: str, width: int, height: int) -> Gids:
     """Exactly `height` rows of `width` GIDs."""
     count = width * height
     if isinstance(data, str) and encoding == "base64":
-        packed = _unpack(_from_base64(data), compression, 4 * count + 1)
+        with errors_at("broken base64 data"):
+            packed = base64.b64decode("".join(data.split()), validate=True)
+        packed = _unpack(packed, compression, 4 * count + 1)
         if len(packed) != 4 * count:
             found = "more" if len(packed) > 4 * count else f"{len(packed):,}"
             raise ValueError(f"{width} x {height} cells need {4 * count:,} bytes, but the data has {found}")
@@ -41,34 +41,13 @@ def decode(data: Any, encoding: str, compression: str, width: int, height: int) 
     data = data.strip().removesuffix(",")
     if (length := data.count(",") + bool(data)) != count:
         raise ValueError(f"{width} x {height} cells need {count:,} values, but the data has {length:,}")
-    return _from_csv(data, width, count).reshape(height, width)
-
-
-def _as_gids(text: str) -> Gids | None:
-    with suppress(ValueError):
-        numbers = np.loadtxt([" ".join(text.split()) or "blank"], delimiter=",", comments=None, ndmin=1)
-        if ((numbers >= 0) & (numbers <= MAX_GID) & (numbers == np.floor(numbers))).all():
-            return numbers.astype(np.uint32)
-    return None
-
-
-def _from_csv(data: str, width: int, count: int) -> Gids:
-    gids, done = np.empty(count, np.uint32), 0
-    for block in _BLOCK.finditer(data) if count else ():
-        if (numbers := _as_gids(block[1])) is None:
-            bad, value = next(cell for cell in enumerate(block[1].split(",")) if _as_gids(cell[1]) is None)
-            row, column = divmod(done + bad, width)
-            raise ValueError(f"row {row}, column {column}: {value.strip()!r:.40} is not a tile number")
-        gids[done : done + len(numbers)] = numbers
-        done += len(numbers)
-    return gids
-
-
-def _from_base64(data: str) -> bytes:
-    try:
-        return base64.b64decode("".join(data.split()), validate=True)
-    except ValueError as error:
-        raise ValueError(f"broken base64 data: {error}") from None
+    bad = _NO_TILE_NUMBER.search(f",{data}")
+    gids = np.fromstring(data[: bad.start()] if bad else data, sep=",")  # It stops before a bad cell.
+    if (position := np.append(gids > MAX_GID, True).argmax()) < count:
+        row, column = divmod(position, width)
+        cell = data.split(",", position + 1)[position].strip()
+        raise ValueError(f"row {row}, column {column}: {cell!r:.40} is not a tile number")
+    return gids.astype(np.uint32).reshape(height, width)
 
 
 def _unpack(packed: bytes, compression: str, most: int) -> bytes:
@@ -78,7 +57,7 @@ def _unpack(packed: bytes, compression: str, most: int) -> bytes:
     if compression == "zstd":
         zstandard = require("zstandard")
         try:
-            return bytes(zstandard.ZstdDecompressor().stream_reader(io.BytesIO(packed)).read(most))
+            return bytes(zstandard.ZstdDecompressor().stream_reader(packed).read(most))
         except zstandard.ZstdError as error:
             raise ValueError(f"broken zstd data: {error}") from None
     if compression not in ("zlib", "gzip"):

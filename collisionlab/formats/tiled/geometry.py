@@ -94,11 +94,9 @@ def placed(outline: Outline, shift: Pair = (0.0, 0.0), degrees: float = 0.0) -> 
     """Turned about the origin, then shifted. Right angles are exact."""
     points = outline.points
     if degrees:
-        angle = math.radians(degrees % 360)
-        cos, sin = math.cos(angle), math.sin(angle)
-        if degrees % 90 == 0:
-            cos, sin = round(cos), round(sin)
-        x, y = points.T
+        from scipy.special import cosdg, sindg
+
+        (x, y), cos, sin = points.T, cosdg(degrees % 360), sindg(degrees % 360)
         points = np.column_stack([x * cos - y * sin, x * sin + y * cos])
     return Outline(points + shift, outline.closed)
 

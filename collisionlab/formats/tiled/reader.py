@@ -76,7 +76,6 @@ class _SceneBuilder:
         self._style_of: list[Ints] = [np.empty(0, np.int64)]
         self._anchors: list[Floats] = [np.empty((0, 2))]
         self._cells = [np.empty((0, 2), np.int32)]
-        self._tile_figures: dict[int, Figure] = {}
 
     def add_tiles(self, layer: Layer) -> None:
         found, cells = [np.empty(0, np.uint32)], [np.empty((0, 2), np.int64)]
@@ -92,13 +91,12 @@ class _SceneBuilder:
         for gid in distinct.tolist():
             try:
                 tile = self._files.tile(self._files.scope, gid)
-                if gid not in self._tile_figures:
-                    self._tile_figures[gid] = Figure.of(self._files.spend_points(tile.in_cell(gid, self._grid)))
+                figure = Figure.of(self._files.spend_points(tile.in_cell(gid, self._grid)))
             except ValueError as error:
                 column, row = cell_of[np.argmax(gids == gid)]
                 raise ValueError(f"row {row}, column {column}: {error}") from None
             activity = _activity(tile.properties, layer, Activity.PASSIVE)
-            self._styles.append(_Style(self._tile_figures[gid], tile.type, activity, layer.name, offset))
+            self._styles.append(_Style(figure, tile.type, activity, layer.name, offset))
 
     def _object_figure(self, item: MapObject, tile: Tile | None) -> Figure:
         """An object is projected first, and then turned in the picture."""
