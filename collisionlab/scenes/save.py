@@ -43,8 +43,6 @@ def _escaped(text: str) -> str:
 def _circles(scene: Scene, shapes_as_boxes: bool) -> Floats:
     """Each object's centre and radius where it first appears, or NaN."""
     circles = np.full((scene.n_objects, scene.dim + 1), np.nan)
-    if scene.shape_of is None or not scene.shaped.any():
-        return circles
     later = (scene.change(k).inserted.boxes for k in range(1, scene.n_frames) if scene.n_objects > len(scene))
     boxes = np.concatenate([scene.boxes, *later])
     for row in np.flatnonzero(scene.shaped):

@@ -14,6 +14,7 @@ from .. import broad
 from ..arguments import between, errors_at, whole_number
 from ..boxes import as_boxes, bounds, corners
 from ..broad.core.filters import Activity
+from ..floats import MAX_COORDINATE
 from ..narrow.shapes import Mesh, box_shape
 from ..rules import Rules
 from ..world import World
@@ -215,8 +216,8 @@ class Scene:
             low, high = corners(self.boxes)
             size = float(np.median((high - low).max(axis=1)) or (ceiling - floor).max() / 100 or 1.0)
         speed = size / 4 if speed is None else speed
-        between("size", size, 0, 1e150)
-        between("speed", speed, 0, 1e150)
+        between("size", size, 0, MAX_COORDINATE)
+        between("speed", speed, 0, MAX_COORDINATE)
         rng = np.random.default_rng(seed)
         low = floor + snap(rng.random((count, self.dim)) * np.maximum(ceiling - floor - size, 0.0), size)
         movers = Frame.of(np.hstack([low, low + size]), Activity.ACTIVE)

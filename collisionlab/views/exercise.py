@@ -16,8 +16,9 @@ from IPython.display import Markdown
 
 from ..experiments.contenders import name_of
 from ..experiments.user_code import summary, users_line
-from . import draw, style
+from . import style
 from .live import Live, Still
+from .pen import Pen
 from .view import View
 from .watch import Watch
 
@@ -127,11 +128,11 @@ class Exercise:
     worked: Callable[..., Any]  # the worked answer, which may need `imports`
     why: str
     imports: str = ""
-    truth: Callable[..., Any]  # a right answer by other means
+    truth: Callable[..., Any] | None = None  # what gives the expected answer, if not `worked`
     read: Callable[..., Any]  # (answer, *arguments) -> its standard form; or a TypeError that says what is wanted
     fault: Callable[..., str | None] = difference  # (got, expected, *arguments)
-    picture: Callable[..., None]  # (ax, answer, *arguments)
-    legend: Mapping[str, style.Key]
+    picture: Callable[..., None]  # (pen, answer, *arguments)
+    legend: Mapping[str, style.Key] | None = None  # for a picture that takes matplotlib axes in place of a pen
     cases: Mapping[str, Arguments]  # the first is the example
     random: Callable[[Random], Arguments]
     shortest: float = 0  # a failing case is shrunk by dropping items of its lists, down to this length
@@ -139,7 +140,7 @@ class Exercise:
     trace: Callable[..., View] | None = None  # (function, *arguments) -> a view that steps through the function
 
     def _expect(self, case: str, arguments: Arguments) -> Finding:
-        return Finding(case, arguments, self.read(self.truth(*arguments), *arguments))
+        return Finding(case, arguments, self.read((self.truth or self.worked)(*arguments), *arguments))
 
     @cached_property
     def _small_cases(self) -> list[Finding]:
@@ -217,16 +218,15 @@ class Exercise:
         if watch and problem != "uncounted":
             work = f"more than {watch.limit:,}" if watch.was_stopped else watch.work
             view.counters = {"lines run plus comparisons made": work, "allowed on this scene": watch.limit}
-            view.legend["some of the pairs that you compared"] = (style.TESTED, "line")
 
         def paint() -> None:
             answers = {"The expected answer": finding.expected, "Your answer": finding.got}
             for ax, (caption, answer) in zip(view.axes, answers.items(), strict=False):
-                self.picture(ax, answer, *finding.arguments)
+                self.picture(Pen(view, ax) if self.legend is None else ax, answer, *finding.arguments)
                 style.caption(ax, caption if problem == "wrong" else "")
             if watch:
                 sample = list(map(sorted, watch.pairs))[:_MAX_LINKS]
-                draw.links(view.ax, watch.boxes, sample, style.TESTED, width=0.4)
+                Pen(view, view.ax).links(watch.boxes, sample, "tested", "some pairs that you compared", width=0.4)
 
         return view.start(paint)
 

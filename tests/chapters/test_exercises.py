@@ -19,6 +19,7 @@ from other_answers import ANSWERS, INPUTS, all_at_once, double_loop, is_right, r
 import collisionlab as cl
 from collisionlab.boxes import boxes_overlap
 from collisionlab.chapters import exercises
+from collisionlab.views import Pen
 from notebooks import CHAPTERS
 
 NAMES = [module.name for module in pkgutil.iter_modules(exercises.__path__) if module.name != "common"]
@@ -117,9 +118,9 @@ def test_any_rubbish_gets_a_verdict_and_any_case_a_picture(name):
     exercise = load(name)
     for rubbish in (None, "no", math.nan, -1e300, [[1], 2], [(0, 99)], np.ones((2, 2)), np.array(1.0), print):
         assert exercise.judge(lambda *_, rubbish=rubbish: rubbish).problem in ("kind", "wrong")
-    ax = exercise.check(lambda *_: -1e300).view.ax
+    view = exercise.check(lambda *_: -1e300).view
     for arguments in exercise.cases.values():
-        exercise.picture(ax, exercise.read(exercise.truth(*arguments), *arguments), *arguments)
+        exercise.picture(Pen(view, view.ax), exercise.read(exercise.worked(*arguments), *arguments), *arguments)
 
 
 def sorted_first(function):

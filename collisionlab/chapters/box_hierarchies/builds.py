@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...boxes import Floats, Ints, bounds, boxes_overlap
+from ...boxes import Floats, Ints, bounds
 from ...broad import make_index
 from ...broad.bvh_build import BUILDS
 from ...broad.core.index import Index
@@ -16,7 +16,7 @@ from ...scenes import Scene
 from ...views import Boxes, Frames, Pen, Picture, Slider, Steps, picture
 from ..common.tree_diagram import TreeDiagram
 from ..common.tree_editing import editable, tree_of
-from ..common.trees import boxes_of
+from ..common.trees import boxes_of, draw_tests
 from .hierarchy import levels_of
 
 
@@ -100,17 +100,15 @@ def fat_view(scene: Scene | ArrayLike, fat: float = 0.25) -> Picture:
             game.replay(boxes + offsets, fat)
         game.move(boxes)
         tree: Any = tree_of(game.index)
-        touch = boxes_overlap(*boxes[tree.candidates.T])
         p.look_at(frames.reshape(-1, 4), 0.08)
         p.caption("The scene")
         side.caption("The tree")
         diagram = TreeDiagram([p], side, tree, by_x=True)
         diagram.nodes(tree.homes, "node", "fat box", fill=0.11, scale=1)
         diagram.objects(boxes, {("query", "left its fat box, and searches the tree"): game.searched})
-        p.links(boxes, tree.candidates[~touch], "tested", "kept pair, apart")
-        p.links(boxes, tree.candidates[touch], "touching", "kept pair, touching")
+        draw_tests(p, boxes, tree.candidates, "kept")
         p.say(f"Boxes that have to search the tree: {len(game.searched):,} of {len(boxes):,}")
-        p.count({"kept pairs": len(touch), "touching pairs": touch.sum()})
+        p.count({"kept pairs": len(tree.candidates)})
         p.count({"moves so far": game.moves, "moves that left the fat box": game.insertions})
 
     return view

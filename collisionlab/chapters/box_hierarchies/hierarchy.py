@@ -19,7 +19,7 @@ from ...views import Box, Choice, Frames, Pen, Picture, Steps, Toggle, draw, pic
 from ..common.tree_diagram import TreeDiagram, paths_to_root
 from ..common.tree_editing import editable, is_small, living_tree, logged, rebuild_button, tree_of
 from ..common.tree_query import search_view
-from ..common.trees import few_boxes_of
+from ..common.trees import draw_tests, few_boxes_of
 
 # For each policy, the wasted work at which a tree is rebuilt.
 _POLICIES = {"refit only": math.inf, "default": REBUILD_COST, "rebuild always": -1.0}
@@ -127,7 +127,6 @@ def pairs_view(boxes: ArrayLike, fanout: int = 2, leaf_size: int = 1, step: int 
         side, living = p.panels[1], living_tree(p, _never_rebuilt, boxes, rebuild, fanout=fanout, leaf_size=leaf_size)
         done = so_far(logged(living.index, living.index.pairs))
         tests = np.sort(so_far.of(Step.TEST), axis=1)
-        touch = boxes_overlap(boxes[tests[:, 0]], boxes[tests[:, 1]])
         p.look_at(boxes, steady=True)
         p.caption("The scene")
         side.caption("The tree")
@@ -146,9 +145,8 @@ def pairs_view(boxes: ArrayLike, fanout: int = 2, leaf_size: int = 1, step: int 
             both = ((living.tree.boxes if is_node else boxes)[item] for item, is_node, _ in sides)
             p.say(_describe(living.tree, kind, a, b, bool(boxes_overlap(*both))))
         diagram.objects(boxes, marked)
-        p.links(boxes, tests[~touch], "tested", "tested and apart")
-        p.links(boxes, tests[touch], "touching", "tested and touching")
-        p.count({"node visits": len(done) - len(tests), "box tests": len(tests), "touching pairs": touch.sum()})
+        touch = draw_tests(p, boxes, tests, "tested")
+        p.count({"node visits": len(done) - len(tests), "box tests": len(tests)})
         p.csv({"a": tests[:, 0], "b": tests[:, 1], "touch": touch})
 
     return view

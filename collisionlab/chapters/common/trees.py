@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from ...boxes import Floats, as_boxes, boxes_overlap, corners
+from ...boxes import Floats, Ints, as_boxes, boxes_overlap, corners
 from ...broad.core.index import Index
 from ...experiments.verify import Oracle
 from ...scenes import Scene
-from ...views import style
+from ...views import Pen, style
 
 _QUERIES = 200
 _MAX_BOXES = 1000
@@ -39,6 +39,15 @@ def box_side(boxes: Floats) -> float:
     """The longer side of a typical box. Points get a hundredth of the scene."""
     low, high = corners(boxes)
     return float(np.median((high - low).max(axis=1)) or scene_side(boxes) / 100)
+
+
+def draw_tests(p: Pen, boxes: Floats, pairs: Ints, name: str) -> NDArray[np.bool_]:
+    """Link the boxes of each pair, in a colour that tells whether they touch, and return which do."""
+    touch = boxes_overlap(*boxes[pairs.T])
+    p.links(boxes, pairs[~touch], "tested", f"{name} and apart")
+    p.links(boxes, pairs[touch], "touching", f"{name} and touching")
+    p.count({"touching pairs": touch.sum()})
+    return touch
 
 
 def work(scene: Scene | ArrayLike, indexes: Mapping[Any, Index]) -> pd.DataFrame:

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from matplotlib.axes import Axes
-
-from ...broad import Activity
-from ...views import style
+from ...views import Pen
 from ...views.exercise import Exercise, Workload
 from . import common
 
@@ -22,14 +19,9 @@ def active_pairs(objects: list) -> list:
     return pairs
 
 
-def _truth(objects: Any) -> Any:
-    activity = [Activity[name.upper()] for _, name in objects]
-    return common.true_pairs([box for box, _ in objects], activity=activity) if objects else []
-
-
-def _picture(ax: Axes, answer: Any, objects: Any) -> None:
+def _picture(p: Pen, answer: Any, objects: Any) -> None:
     passive = [i for i, (_, activity) in enumerate(objects) if activity == "passive"]
-    common.draw_pairs(ax, answer, [box for box, _ in objects], passive)
+    common.draw_pairs(p, answer, [box for box, _ in objects], role="active", marked={"passive": passive})
 
 
 def _scene(boxes: Any, *active: int) -> tuple[Any]:
@@ -43,10 +35,8 @@ exercise = Exercise(
     "passive objects is never visited, not even to be skipped: a `continue` inside a full double loop would still run "
     "n(n − 1)/2 times. Each active object is tested against the *later* active ones, so that their pair comes once, "
     "but against *all* passive ones.",
-    truth=_truth,
     read=common.pairs,
     picture=_picture,
-    legend={"active": style.ACTIVE, "passive": style.PASSIVE, "touching pair": (style.TOUCHING, "line")},
     cases={
         "a player in a wall": _scene([*_WALL, (5, 1, 7, 5)], 3),
         "two movers": _scene([(0, 0, 3, 3), (2, 2, 5, 5)], 0, 1),

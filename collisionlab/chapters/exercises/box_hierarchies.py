@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from matplotlib.axes import Axes
-
-from ...boxes import boxes_overlap
-from ...views import draw, style
+from ...views import Pen, draw
 from ...views.exercise import Exercise, Workload
+from ...views.pen import MOST_NUMBERED
 from . import common
 
 
@@ -50,16 +48,16 @@ def _read(answer: Any, root: Any, _: Any) -> list[int]:
     return sorted(map(int, answer))
 
 
-def _picture(ax: Axes, answer: list[int], root: Any, query: Any) -> None:
+def _picture(p: Pen, answer: list[int], root: Any, query: Any) -> None:
     leaves = _leaves(root)
-    few = len(leaves) <= common.MAX_NUMBERED
-    draw.look_at(ax, [root[0], query], 0.08)
-    draw.boxes(ax, [box for box, _ in _nodes(root)], style.NODE, fill=0, width=1 if few else 0.3, dashed=True)
-    draw.boxes(ax, [box for row, box in leaves.items() if row not in answer])
-    draw.boxes(ax, [leaves[row] for row in answer], style.TOUCHING, fill=0.45)
-    draw.boxes(ax, query, style.QUERY, fill=0.1, width=3)
+    few = len(leaves) <= MOST_NUMBERED
+    p.look_at([root[0], query], 0.08)
+    p.boxes([box for box, _ in _nodes(root)], "node", fill=0, width=1 if few else 0.3, dashed=True)
+    p.boxes([box for row, box in leaves.items() if row not in answer], label="leaf")
+    p.boxes([leaves[row] for row in answer], "touching", "leaf found", fill=0.45)
+    p.boxes(query, "query")
     if few:
-        draw.box_badges(ax, list(leaves.values()), leaves)
+        draw.box_badges(p.ax, list(leaves.values()), leaves)
 
 
 _FOUR = _tree([(0, 0, 3, 2), (2, 4, 5, 6), (8, 0, 11, 3), (10, 4, 13, 6)])
@@ -68,10 +66,8 @@ exercise = Exercise(
     why="Nodes and leaves get the same test. A miss pushes nothing, so all that lies below is skipped unseen. A hit "
     "pushes *every* child: unlike in a search tree of numbers, siblings may overlap and a query may touch them all. "
     "Recursion would do as well as the stack.",
-    truth=lambda root, query: [row for row, box in _leaves(root).items() if boxes_overlap(box, query)],
     read=_read,
     picture=_picture,
-    legend={"leaf": style.ACTIVE, "leaf found": style.TOUCHING, "node": (style.NODE, "dashed"), "query": style.QUERY},
     cases={
         "a query in both halves": (_FOUR, (4, 2.5, 9, 5)),
         "a query that only touches": (_tree([(0, 0, 2, 2), (5, 0, 7, 2)]), (2, 1, 4, 3)),

@@ -4,10 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from ...boxes import box_distance
-from ...views import draw, style
+from ...views import Pen, draw, style
 from ...views.exercise import Exercise
 from . import common
 
@@ -18,15 +16,16 @@ def distance(a: tuple, b: tuple) -> float:
     return math.hypot(gap_x, gap_y)
 
 
-def _picture(ax: Axes, answer: float, a: Any, b: Any) -> None:
+def _picture(p: Pen, answer: float, a: Any, b: Any) -> None:
     start = np.clip(np.clip(draw.centers(a)[0], b[:2], b[2:]), a[:2], a[2:])
     direction = np.clip(start, b[:2], b[2:]) - start
     end = start + answer * (direction / np.hypot(*direction) if direction.any() else np.array([1, 0]))
-    draw.look_at(ax, [a, b], 0.2)
-    draw.numbered_boxes(ax, [a, b], ids=["a", "b"])
-    draw.segments(ax, [start, end], style.TOUCHING, width=3)
-    draw.dots(ax, [start, end], style.TOUCHING)
-    common.say(ax, f"distance {answer:.4g}")
+    p.look_at([a, b], 0.2)
+    p.boxes([a, b])
+    draw.box_badges(p.ax, [a, b], ["a", "b"])
+    p.segments([start, end], "touching", "a line as long as the answer", width=3)
+    p.dots([start, end], style.TOUCHING)
+    common.say(p, f"distance {answer:.4g}")
 
 
 exercise = Exercise(
@@ -35,10 +34,8 @@ exercise = Exercise(
     why="On each axis, either `b` starts after `a` ends, or `a` after `b`, or the two overlap. At most one of "
     "the two differences is positive, and the 0 keeps an overlap from counting as a gap. The distance is 0 exactly "
     "when no axis separates the boxes, so this is the box test too.",
-    truth=box_distance,
     read=common.number,
     picture=_picture,
-    legend={"box": style.ACTIVE, "a line as long as the answer": (style.TOUCHING, "line")},
     cases={
         "corner to corner": ((0, 0, 4, 2), (8, 5, 11, 7)),
         "side by side": ((0, 0, 3, 4), (5, 1, 8, 3)),

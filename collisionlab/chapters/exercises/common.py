@@ -1,19 +1,17 @@
 """What several exercises share: reading an answer, random boxes, and the picture of pairs."""
 
 import math
+from collections import Counter
 from functools import partial
 from numbers import Integral, Real
 from random import Random
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from ...broad import find_pairs
-from ...views import draw, style, trace_view
+from ...views import Pen, draw, trace_view
 from ...views.exercise import Exercise
 
-MAX_NUMBERED = 20
 _BOX_CASES = {
     "two pairs among five boxes": ([(6, 0, 9, 3), (0, 1, 3, 4), (11, 2, 14, 5), (2, 3, 5, 6), (8, 2, 10, 6)],),
     "boxes that only touch": ([(2, 0, 4, 2), (0, 0, 2, 2)],),
@@ -69,10 +67,6 @@ def pairs(answer: Any, boxes: Any) -> list[tuple[int, ...]]:
     return sorted(tuple(sorted(row)) for row in rows)
 
 
-def true_pairs(boxes: Any, **filters: Any) -> Any:
-    return find_pairs(np.reshape(boxes, (-1, 4)), "brute", **filters)
-
-
 def random_point(rng: Random, limit: int = 5) -> tuple[int, int]:
     return rng.randint(-limit, limit), rng.randint(-limit, limit)
 
@@ -94,40 +88,35 @@ def scattered(n: int, width: int, height: int) -> list[Any]:
     return [(x, y, x + 3, y + 3) for x, y in corners]
 
 
-def look_at_points(ax: Axes, points: Any, margin: float = 0.12) -> None:
-    draw.look_at(ax, np.tile(points, 2), margin)
+def look_at_points(p: Pen, points: Any, margin: float) -> None:
+    p.look_at(np.tile(points, 2), margin)
 
 
-def say(ax: Axes, text: str) -> None:
+def say(p: Pen, text: str) -> None:
     """Write an answer that has no shape along the top of the panel."""
-    bottom, top = ax.get_ylim()
-    draw.labels(ax, [(sum(ax.get_xlim()) / 2, top - 0.06 * (top - bottom))], text, style.TOUCHING, bold=True)
+    bottom, top = p.ax.get_ylim()
+    p.labels((sum(p.ax.get_xlim()) / 2, top - 0.06 * (top - bottom)), text, "touching", bold=True)
 
 
-def draw_pairs(ax: Axes, answer: Any, boxes: Any, passive: Any = ()) -> None:
+def draw_pairs(p: Pen, answer: Any, boxes: Any, **roles: Any) -> None:
+    """`roles` are keywords of `Pen.objects`."""
     rows = draw.flat(boxes)
-    draw.look_at(ax, rows, 0.1 if len(rows) <= MAX_NUMBERED else 0.03)
-    is_passive = np.isin(np.arange(len(rows)), passive)
-    draw.boxes(ax, rows[is_passive], style.PASSIVE)
-    draw.boxes(ax, rows[~is_passive])
-    draw.links(ax, rows, answer, width=3)
-    for i, j in set(answer):
+    p.look_at(rows, 0.1)
+    p.objects(rows, **roles)
+    p.links(rows, answer, label="touching pair", width=3)
+    for (i, j), times in Counter(answer).items():
         middle = draw.centers(rows[[i, j]]).mean(axis=0)
         if i == j:
-            draw.labels(ax, middle, "paired with itself", style.TOUCHING, bold=True, shift=(0, 20))
-        elif (times := answer.count((i, j))) > 1:
-            draw.badges(ax, middle, [f"{times}×"], style.TOUCHING)
-    if len(rows) <= MAX_NUMBERED:
-        draw.box_badges(ax, rows, range(len(rows)))
+            p.labels(middle, "paired with itself", "touching", bold=True, shift=(0, 20))
+        elif times > 1:
+            p.badges(middle, [f"{times}×"], "touching")
 
 
 # An exercise whose function takes a list of boxes, and returns the pairs that touch.
 pair_finder = partial(
     Exercise,
-    truth=true_pairs,
     read=pairs,
     picture=draw_pairs,
-    legend={"box": style.ACTIVE, "touching pair": (style.TOUCHING, "line")},
     cases=_BOX_CASES,
     random=random_boxes,
     trace=trace_view,

@@ -4,10 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from ...narrow import Convex
-from ...views import draw, style
+from ...views import Pen, style
 from ...views.exercise import Exercise
 from . import common
 
@@ -25,20 +24,7 @@ def separating_axis(a: list, b: list) -> tuple | None:
 
 def _hull(points: Any) -> list[Any]:
     """The corners of the convex hull, anticlockwise."""
-    corners = Convex(points).points
-    angles = np.arctan2(*(corners - corners.mean(axis=0)).T[::-1])
-    return list(map(tuple, corners[np.argsort(angles)].astype(int).tolist()))
-
-
-def _gaps(a: Any, b: Any) -> dict[tuple[int, ...], float]:
-    """For each edge's normal in the Minkowski difference, how far the origin lies outside that edge."""
-    corners = np.array(_hull([np.subtract(p, q) for p in a for q in b]))
-    normals = (np.roll(corners, -1, axis=0) - corners)[:, ::-1] * (1, -1)
-    return dict(zip(map(tuple, normals), -(normals * corners).sum(axis=1), strict=True))
-
-
-def _truth(a: Any, b: Any) -> Any:
-    return next((normal for normal, gap in _gaps(a, b).items() if gap > 0), None)
+    return list(map(tuple, Convex(points).points.astype(int).tolist()))
 
 
 def _read(answer: Any, *_: Any) -> Any:
@@ -58,19 +44,19 @@ def _fault(got: Any, expected: Any, a: Any, b: Any) -> str | None:
     return None if one.max() < other.min() or other.max() < one.min() else "The shadows on your axis touch or overlap."
 
 
-def _picture(ax: Axes, answer: Any, a: Any, b: Any) -> None:
+def _picture(p: Pen, answer: Any, a: Any, b: Any) -> None:
     """The axis runs through the middle of the picture, and dashed lines lead to the ends of each shadow."""
     middle = np.mean(a + b, axis=0)
-    common.look_at_points(ax, a + b, 0.3)
-    for polygon, color, width in ((a, style.ACTIVE, 8), (b, style.TESTED, 4)):
-        draw.polygon(ax, polygon, color)
+    common.look_at_points(p, a + b, 0.3)
+    for name, polygon, color, width in (("a", a, style.ACTIVE, 8), ("b", b, style.TESTED, 4)):
+        p.polygon(polygon, color, f"polygon {name} and its shadow")
         if answer:
             axis = np.divide(answer, np.hypot(*answer))
             corners = np.array(polygon)[np.argsort(polygon @ axis)[[0, -1]]]
             ends = middle + np.outer((corners - middle) @ axis, axis)
-            draw.segments(ax, ends, color, width=width)
-            draw.segments(ax, np.hstack([corners, ends]), color, width=1, dashed=True)
-    common.say(ax, f"axis ({answer[0]:.3g}, {answer[1]:.3g})" if answer else "no axis: they touch")
+            p.segments(ends, color, width=width)
+            p.segments(np.hstack([corners, ends]), color, width=1, dashed=True)
+    common.say(p, f"axis ({answer[0]:.3g}, {answer[1]:.3g})" if answer else "no axis: they touch")
 
 
 def _random(rng: Any) -> tuple[Any, ...]:
@@ -78,7 +64,8 @@ def _random(rng: Any) -> tuple[Any, ...]:
     a, b = (_hull(np.add([common.random_point(rng, 3) for _ in range(5)], at)) for at in (0, common.random_point(rng)))
     if min(len(a), len(b)) < 3:
         return _random(rng)
-    distances = np.inner(np.array(a)[:, None] - b, list(_gaps(a, b)))
+    edges = np.vstack([np.roll(polygon, 1, axis=0) - polygon for polygon in (a, b)])
+    distances = np.inner(np.array(a)[:, None] - b, edges[:, ::-1] * (1, -1))
     return (a, b) if np.all(distances.min(axis=(0, 1)) * distances.max(axis=(0, 1))) else _random(rng)
 
 
@@ -88,11 +75,9 @@ exercise = Exercise(
     why="The polygons are apart when the origin lies outside an edge of their Minkowski difference, and each of its "
     "edges is an edge of `a` or of `b`. So their normals are all the axes that there are to try, and both polygons "
     "must supply theirs. A gap is a gap at any scale, so no normal needs length 1.",
-    truth=_truth,
     read=_read,
     fault=_fault,
     picture=_picture,
-    legend={"polygon a and its shadow": style.ACTIVE, "polygon b and its shadow": style.TESTED},
     cases={
         "only an edge of a separates": (_TRIANGLE, _SQUARE),
         "only an edge of b separates": (_SQUARE, _TRIANGLE),

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from matplotlib.axes import Axes
+import numpy as np
 
-from ...broad import Activity
-from ...views import draw, style
+from ...views import Pen, draw, style
 from ...views.exercise import Exercise
 from . import common
 
@@ -20,23 +19,17 @@ def may_meet(a: tuple, b: tuple) -> bool:
     return category_a & mask_b != 0 and category_b & mask_a != 0
 
 
-def _truth(a: Any, b: Any) -> bool:
-    names, category, mask = zip(a, b, strict=True)
-    activity = [Activity[name.upper()] for name in names]
-    return len(common.true_pairs([(0, 0, 1, 1)] * 2, activity=activity, category=category, mask=mask)) == 1
-
-
-def _picture(ax: Axes, answer: bool, a: Any, b: Any) -> None:
-    draw.look_at(ax, (-4.5, -0.5, _BITS + 0.5, 7.5))
-    draw.labels(ax, (0, 5.7), f"a is {a[0]}, b is {b[0]}")
+def _picture(p: Pen, answer: bool, a: Any, b: Any) -> None:
+    p.look_at((-4.5, -0.5, _BITS + 0.5, 7.5))
+    p.labels((0, 5.7), f"a is {a[0]}, b is {b[0]}")
     rows = {"a's category": (4, a[1]), "b's mask": (3, b[2]), "b's category": (1, b[1]), "a's mask": (0, a[2])}
     for name, (y, value) in rows.items():
-        digits, squares = f"{value:0{_BITS}b}", [(x, y, x + 1, y + 1) for x in range(_BITS)]
-        draw.boxes(ax, squares, style.PASSIVE, fill=0)
-        draw.boxes(ax, [square for square, digit in zip(squares, digits, strict=True) if digit == "1"])
-        draw.labels(ax, draw.centers(squares), list(digits))
-        draw.labels(ax, (-0.3, y + 0.5), name, align="right")
-    common.say(ax, "they may meet" if answer else "the pair is dropped")
+        digits, squares = list(f"{value:0{_BITS}b}"), np.array([(x, y, x + 1, y + 1) for x in range(_BITS)])
+        p.boxes(squares, style.PASSIVE, fill=0)
+        p.boxes(squares[np.equal(digits, "1")], label="a bit that is set")
+        p.labels(draw.centers(squares), digits)
+        p.labels((-0.3, y + 0.5), name, align="right")
+    common.say(p, "they may meet" if answer else "the pair is dropped")
 
 
 def _random(rng: Any) -> tuple[Any, ...]:
@@ -49,10 +42,8 @@ exercise = Exercise(
     why="At least one object must be active, and neither may be inactive. Then each must accept the other: `&` keeps "
     "the bits that a category and a mask share, and any one bit is enough. The two results are joined by `and`. A "
     "third `&` would ask for the *same* bit in both, and so let only objects of one type meet.",
-    truth=_truth,
     read=common.yes_or_no,
     picture=_picture,
-    legend={"a bit that is set": style.ACTIVE},
     cases={
         "a tank and a wall": (("active", 0b0001, 0b0111), ("passive", 0b0100, 0b0011)),
         "only a accepts the other": (("active", 0b0001, 0b0010), ("active", 0b0010, 0b0100)),

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from matplotlib.axes import Axes
-
-from ...views import draw, style
+from ...views import Pen, draw
 from ...views.exercise import Exercise
 from . import common
 
@@ -37,13 +35,14 @@ def _read(answer: Any, *_: Any) -> int | None:
     return None if answer is None else int(answer)
 
 
-def _picture(ax: Axes, answer: int | None, node: Any, box: Any) -> None:
-    draw.look_at(ax, node, 0.15)
-    draw.boxes(ax, children := _children(node), style.NODE, fill=0)
-    draw.boxes(ax, node if answer is None else children[answer], style.TOUCHING, fill=0.12, width=3)
-    draw.boxes(ax, box, fill=0.5)
-    draw.labels(ax, [child[:2] for child in children], range(4), style.NODE, shift=(10, 10))
-    common.say(ax, "it stays in the node" if answer is None else f"child {answer}")
+def _picture(p: Pen, answer: int | None, node: Any, box: Any) -> None:
+    children = _children(node)
+    p.look_at(node, 0.15)
+    p.boxes(children, "node", "child")
+    p.boxes(node if answer is None else children[answer], "touching", "node that holds the box", fill=0.1, width=3)
+    p.boxes(box, fill=0.5)
+    p.labels([child[:2] for child in children], range(4), "node", shift=(10, 10))
+    common.say(p, "it stays in the node" if answer is None else f"child {answer}")
 
 
 def _random(rng: Any) -> tuple[Any, Any]:
@@ -57,15 +56,9 @@ exercise = Exercise(
     why="Each axis is a question of its own: is the box wholly above the split line, wholly below it, or across it? "
     "A box that lies across either line is a straddler. Otherwise the two answers are the two bits of the child's "
     "number. A third axis with a step of 4 would make this an octree.",
-    truth=lambda node, box: _holders(node, box)[0],
     read=_read,
     fault=lambda got, _, node, box: None if got in _holders(node, box) else "",
     picture=_picture,
-    legend={
-        "box": style.ACTIVE,
-        "child": (style.NODE, "outline"),
-        "node that holds the box": (style.TOUCHING, "outline"),
-    },
     cases={
         "well inside a child": ((0, 0, 8, 8), (5, 1, 7, 3)),
         "across one split line": ((0, 0, 8, 8), (3, 5, 6, 7)),

@@ -1,13 +1,11 @@
 """The slab test."""
 
 import math
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from ...views import draw, style
+from ...views import Pen, style
 from ...views.exercise import Exercise
 from . import common
 
@@ -24,24 +22,16 @@ def ray_enters(origin: tuple, motion: tuple, box: tuple) -> float | None:
     return enter if enter < leave and enter <= 1 else None
 
 
-def _truth(origin: Any, motion: Any, box: Any) -> Any:
-    """The ray goes in at its origin or on the line of a side, and is strictly inside a moment later."""
-    motion, moment = list(map(Fraction, motion)), Fraction(1, 10**9)
-    times = [0, *((side - origin[k % 2]) / motion[k % 2] for k, side in enumerate(box) if motion[k % 2])]
-    inside = (t for t in times if all(box[k] < origin[k] + (t + moment) * motion[k] < box[k + 2] for k in (0, 1)))
-    return min((t for t in inside if 0 <= t <= 1), default=None)
-
-
-def _picture(ax: Axes, answer: float | None, origin: Any, motion: Any, box: Any) -> None:
+def _picture(p: Pen, answer: float | None, origin: Any, motion: Any, box: Any) -> None:
     end = np.add(origin, motion)
-    common.look_at_points(ax, [origin, end, box[:2], box[2:]], 0.25)
-    draw.boxes(ax, [(box[0], -99, box[2], 99), (-99, box[1], 99, box[3])], style.NODE, fill=0.08, width=0)
-    draw.boxes(ax, box)
-    draw.arrows(ax, [origin, end], style.QUERY)
-    draw.dots(ax, origin, style.QUERY)
+    common.look_at_points(p, [origin, end, box[:2], box[2:]], 0.25)
+    p.boxes([(box[0], -99, box[2], 99), (-99, box[1], 99, box[3])], "node", "slab", fill=0.11, width=0)
+    p.boxes(box)
+    p.arrows([origin, end], "query", "ray")
+    p.dots(origin, style.QUERY)
     if answer is not None:
-        draw.dots(ax, origin + answer * np.array(motion), style.TOUCHING, size=12)
-    common.say(ax, "a miss" if answer is None else f"t = {answer:.4g}")
+        p.dots(origin + answer * np.array(motion), "touching", "point at the returned t", size=12)
+    common.say(p, "a miss" if answer is None else f"t = {answer:.4g}")
 
 
 def _random(rng: Any) -> tuple[Any, ...]:
@@ -58,15 +48,8 @@ exercise = Exercise(
     "the earliest exit. If those two times are equal, it only touches the box. Starting `enter` at 0 cuts off what "
     "lies behind the origin. A ray that runs backwards meets the high side first, hence the sorting. A ray that is "
     "parallel to a slab is in it always or never.",
-    truth=_truth,
     read=common.time_or_none,
     picture=_picture,
-    legend={
-        "box": style.ACTIVE,
-        "its slabs": style.NODE,
-        "ray": (style.QUERY, "line"),
-        "point at the returned t": (style.TOUCHING, "o"),
-    },
     cases={
         "a hit": ((0, 0), (7, 5), _BOX),
         "through each slab, but not both at once": ((0, 2), (8, 8), _BOX),

@@ -4,9 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from ...views import draw, style
+from ...views import Pen, style
 from ...views.exercise import Exercise
 from . import common
 
@@ -19,15 +18,15 @@ def exponent(runs: list) -> float:
     return together / sum((x - mean_x) ** 2 for x, _ in points)
 
 
-def _picture(ax: Axes, answer: float, runs: Any) -> None:
+def _picture(p: Pen, answer: float, runs: Any) -> None:
     points = np.log10(runs)
     middle, direction = points.mean(axis=0), np.array([1, answer]) / math.hypot(1, answer)
     stretch = (3, 1)  # A longer axis of n makes room for the labels.
-    common.look_at_points(ax, points * stretch, 0.25)
-    draw.segments(ax, (middle + np.outer([-20, 20], direction)) * stretch, style.TOUCHING)
-    draw.dots(ax, points * stretch, style.ACTIVE, size=10)
-    draw.labels(ax, points * stretch, map(str, runs), size=style.SMALL_SIZE, shift=(0, -15))
-    common.say(ax, f"slope {answer:.4g}")
+    common.look_at_points(p, points * stretch, 0.25)
+    p.segments((middle + np.outer([-20, 20], direction)) * stretch, "touching", "line with the returned slope")
+    p.dots(points * stretch, "box", "(n, cost), on log-log axes", size=10)
+    p.labels(points * stretch, runs, size=style.SMALL_SIZE, shift=(0, -15))
+    common.say(p, f"slope {answer:.4g}")
 
 
 def _random(rng: Any) -> tuple[Any]:
@@ -41,13 +40,8 @@ exercise = Exercise(
     why="If cost = c × nᵏ, then log cost = log c + k × log n: a straight line with slope k, whatever the constant c "
     "and the base of the logarithm. The best line passes through the mean of the points. It uses every run. A "
     "slope from the first run to the last would depend on the two that fixed costs and caches disturb most.",
-    truth=lambda runs: np.polyfit(np.log(runs)[:, 0], np.log(runs)[:, 1], 1)[0],
     read=common.number,
     picture=_picture,
-    legend={
-        "(n, cost), on log-log axes": (style.ACTIVE, "o"),
-        "line with the returned slope": (style.TOUCHING, "line"),
-    },
     cases={
         "the pure power 1.5": ([(100, 500), (400, 4000), (1600, 32000)],),
         "a fixed cost at the small end": ([(10, 900), (100, 1000), (300, 3000), (1000, 10000)],),

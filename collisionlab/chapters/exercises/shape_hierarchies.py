@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from matplotlib.axes import Axes
-
-from ...narrow import Polyline, intersects
-from ...views import draw, style
+from ...views import Pen
 from ...views.exercise import Exercise
 from . import common
 
@@ -20,16 +17,16 @@ def segments_touch(a: tuple, b: tuple, c: tuple, d: tuple) -> bool:
     return all(min(a[k], b[k]) <= max(c[k], d[k]) and min(c[k], d[k]) <= max(a[k], b[k]) for k in (0, 1))
 
 
-def _picture(ax: Axes, answer: bool, *ends: Any) -> None:
-    common.look_at_points(ax, ends, 0.25)
-    for points, names, color, width, side in (
-        (ends[:2], "ab", style.ACTIVE, 7, 1),
-        (ends[2:], "cd", style.TESTED, 3, -1),
+def _picture(p: Pen, answer: bool, *ends: Any) -> None:
+    common.look_at_points(p, ends, 0.25)
+    for points, (start, end), role, width, side in (
+        (ends[:2], ("a", "b"), "box", 7, 1),
+        (ends[2:], ("c", "d"), "tested", 3, -1),
     ):
-        draw.segments(ax, points, color, width=width)
-        draw.dots(ax, points, color, size=width + 6)
-        draw.labels(ax, points, list(names), bold=True, shift=(-10 * side, 14 * side))
-    common.say(ax, "they touch" if answer else "they are apart")
+        p.segments(points, role, f"segment from {start} to {end}", width=width)
+        p.dots(points, role, "", size=width + 6)
+        p.labels(points, [start, end], bold=True, shift=(-10 * side, 14 * side))
+    common.say(p, "they touch" if answer else "they are apart")
 
 
 def _random(rng: Any) -> tuple[Any, ...]:
@@ -44,10 +41,8 @@ exercise = Exercise(
     "be asked both ways. What is left either touches or lies all on one line, where every orientation is 0 and the box "
     "test decides. Nothing is divided, so parallel and upright segments are no special case, and on whole numbers "
     "the answer is exact.",
-    truth=lambda a, b, c, d: intersects(Polyline([a, b]), Polyline([c, d])),
     read=common.yes_or_no,
     picture=_picture,
-    legend={"segment from a to b": (style.ACTIVE, "line"), "segment from c to d": (style.TESTED, "line")},
     cases={
         "a crossing": ((0, 0), (6, 3), (1, 3), (5, 0)),
         "the second segment stops short": ((0, 0), (6, 3), (1, 3), (2, 2)),

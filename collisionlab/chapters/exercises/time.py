@@ -4,11 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from scipy.optimize import brentq
 
 from ...narrow import Circle
-from ...views import draw, style
+from ...views import Pen, style
 from ...views.exercise import Exercise
 from . import common
 
@@ -26,39 +24,24 @@ def impact(ball: tuple, other: tuple, motion: tuple) -> float | None:
     return t if t <= 1 else None
 
 
-def _gap(t: float, ball: Any, other: Any, motion: Any) -> float:
-    return math.dist(np.multiply(t, motion) + ball[:2], other[:2]) - ball[2] - other[2]
-
-
-def _closest_time(ball: Any, other: Any, motion: Any) -> float:
-    return np.clip(np.subtract(other, ball)[:2] @ motion / (np.dot(motion, motion) or 1), 0, 1)
-
-
-def _truth(*case: Any) -> float | None:
-    """The gap falls until the balls are closest, so a root finder needs no formula."""
-    if _gap(0, *case) <= 0:
-        return 0
-    closest = _closest_time(*case)
-    return None if _gap(closest, *case) > 0 else brentq(_gap, 0, closest, case)
-
-
-def _picture(ax: Axes, answer: float | None, ball: Any, other: Any, motion: Any) -> None:
+def _picture(p: Pen, answer: float | None, ball: Any, other: Any, motion: Any) -> None:
     start, end = np.array(ball[:2]), np.add(ball[:2], motion)
     balls = [Circle(start, ball[2]), Circle(end, ball[2]), Circle(other[:2], other[2])]
-    draw.look_at(ax, [each.box for each in balls], 0.15)
-    draw.shapes(ax, balls[2], style.PASSIVE)
-    draw.shapes(ax, balls[0])
-    draw.arrows(ax, [start, end], style.ACTIVE)
+    p.look_at([each.box for each in balls], 0.15)
+    p.shapes(balls[2], "passive", "other ball")
+    p.shapes(balls[0], label="ball and its motion")
+    p.arrows([start, end], style.ACTIVE)
     if answer is not None:
-        draw.circles(ax, start + answer * (end - start), ball[2], style.TOUCHING, fill=0.15, width=2.5)
-    common.say(ax, "no impact" if answer is None else f"t = {answer:.4g}")
+        p.circles(start + answer * (end - start), ball[2], "touching", "ball at the returned time", fill=0.15)
+    common.say(p, "no impact" if answer is None else f"t = {answer:.4g}")
 
 
 def _random(rng: Any) -> tuple[Any, ...]:
     """The balls never pass so closely that rounding could decide whether they touch."""
     ball, other = ((*common.random_point(rng, 3), rng.randint(1, 4) / 2) for _ in range(2))
-    case = ball, other, common.random_point(rng, 9)
-    return case if abs(_gap(_closest_time(*case), *case)) > 1e-4 else _random(rng)
+    motion = common.random_point(rng, 9)
+    smaller, larger = (impact((*ball[:2], ball[2] + change), other, motion) for change in (-1e-4, 1e-4))
+    return (ball, other, motion) if (smaller is None) == (larger is None) else _random(rng)
 
 
 exercise = Exercise(
@@ -67,14 +50,8 @@ exercise = Exercise(
     why="The Minkowski difference is a circle around (x, y), with both radii added. The ball is on its rim when "
     "a·t² − 2b·t + c = 0, and the smaller root is the way in. That root is (b − √(b² − ac)) / a, written here in "
     "an equal form that subtracts no two nearly equal numbers. A ball at rest has b = 0, so nothing divides by zero.",
-    truth=_truth,
     read=common.time_or_none,
     picture=_picture,
-    legend={
-        "ball and its motion": style.ACTIVE,
-        "other ball": style.PASSIVE,
-        "ball at the returned time": style.TOUCHING,
-    },
     cases={
         "a glancing hit": ((0, 0, 2), (9, 3, 3), (10, 0)),
         "right through within the step": ((0, 0, 1), (5, 0, 1), (12, 0)),

@@ -3,9 +3,7 @@
 from itertools import product
 from typing import Any
 
-from matplotlib.axes import Axes
-
-from ...views import draw, style
+from ...views import Pen, draw, style
 from ...views.exercise import Exercise
 from . import common
 
@@ -17,21 +15,15 @@ def cells(box: tuple, size: float) -> list:
     return [(column, row) for column in range(left, right + 1) for row in range(bottom, top + 1)]
 
 
-def _truth(box: Any, size: float) -> Any:
-    return product(
-        *([k for k in _NEAR if k * size <= high and low < (k + 1) * size] for low, high in (box[::2], box[1::2]))
-    )
+def _picture(p: Pen, answer: Any, box: Any, size: float) -> None:
+    def squares(listed: Any) -> list[Any]:
+        return [(x * size, y * size, (x + 1) * size, (y + 1) * size) for x, y in listed]
 
-
-def _picture(ax: Axes, answer: Any, box: Any, size: float) -> None:
-    def squares(cells: Any) -> list[Any]:
-        return [(x * size, y * size, (x + 1) * size, (y + 1) * size) for x, y in cells]
-
-    draw.look_at(ax, squares(_truth(box, size)), 0.3)
-    draw.boxes(ax, squares(product(_NEAR, _NEAR)), style.NODE, fill=0, width=0.5)
-    draw.boxes(ax, squares(answer), style.TOUCHING, fill=0.15)
-    draw.boxes(ax, box, fill=0.35)
-    draw.labels(ax, draw.centers(squares(answer)), [f"{x}, {y}" for x, y in answer], size=style.SMALL_SIZE)
+    p.look_at(squares(cells(box, size)), 0.3)
+    p.boxes(squares(product(_NEAR, _NEAR)), style.NODE, fill=0, width=0.5)
+    p.boxes(squares(answer), "touching", "cell that lists the box", fill=0.15)
+    p.boxes(box, fill=0.35)
+    p.labels(draw.centers(squares(answer)), [f"{x}, {y}" for x, y in answer], size=style.SMALL_SIZE)
 
 
 exercise = Exercise(
@@ -39,10 +31,8 @@ exercise = Exercise(
     why="`//` rounds down, also below zero, where `int(x / size)` would round up and make cell 0 twice as wide. Both "
     "corners round the same way, so two boxes that meet on a line share the cell beyond it. The length of the list is "
     "the grid's worst case: a box k cells wide makes about k² entries.",
-    truth=_truth,
     read=lambda answer, *_: common.whole_rows(answer, 2, "a list of (column, row), in whole numbers"),
     picture=_picture,
-    legend={"box": style.ACTIVE, "cell that lists the box": style.TOUCHING},
     cases={
         "a box on a crossing": ((3, 2, 7, 5), 4),
         "a box inside one cell": ((5, 1, 7, 3), 4),

@@ -53,5 +53,6 @@ exercise = _Checked(
     why="The cells follow the median box, so one giant cannot spoil their size, and `or 1.0` covers a scene of points. "
     "A box with more cells than there are boxes stays out of the grid and is tested against all. The set "
     "makes one candidate of two boxes that share several cells.",
+    truth=lambda boxes: grid(np.array(boxes)),
     **common.pair_finder.keywords,
 )

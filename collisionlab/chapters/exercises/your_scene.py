@@ -5,9 +5,8 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from ...views import draw, style
+from ...views import Pen, draw
 from ...views.exercise import Exercise
 from . import common
 
@@ -20,12 +19,6 @@ def merge(tiles: list) -> list:
         else:
             boxes.append((x, y, x + 1, y + 1))
     return boxes
-
-
-def _runs(tiles: Any) -> list[Any]:
-    starts = sorted((y, x) for x, y in tiles if (x - 1, y) not in tiles)
-    ends = sorted((y, x) for x, y in tiles if (x + 1, y) not in tiles)
-    return [(left, y, right + 1, y + 1) for (y, left), (_, right) in zip(starts, ends, strict=True)]
 
 
 def _fault(got: Any, runs: Any, tiles: Any) -> str | None:
@@ -41,11 +34,12 @@ def _fault(got: Any, runs: Any, tiles: Any) -> str | None:
     return f"You return {len(got)} boxes, where {len(runs)} would do." if len(got) > len(runs) else None
 
 
-def _picture(ax: Axes, answer: Any, tiles: Any) -> None:
+def _picture(p: Pen, answer: Any, tiles: Any) -> None:
     squares = [(x, y, x + 1, y + 1) for x, y in tiles]
-    draw.look_at(ax, squares, 0.2)
-    draw.boxes(ax, squares, style.PASSIVE, fill=0.4)
-    draw.boxes(ax, np.add(draw.flat(answer), (0.08, 0.08, -0.08, -0.08)), style.TOUCHING, fill=0.12, width=2.5)
+    p.look_at(squares, 0.2)
+    p.boxes(squares, "passive", "wall tile", fill=0.4)
+    merged = np.add(draw.flat(answer), (0.08, 0.08, -0.08, -0.08))
+    p.boxes(merged, "touching", "merged box, drawn a little smaller", fill=0.1, width=2.5)
 
 
 exercise = Exercise(
@@ -53,11 +47,9 @@ exercise = Exercise(
     why="Sorted by row and then by column, the tiles of a run come one after another, so each either lengthens the "
     "last box or starts a new one. `collisionlab.scenes.merge` goes on to stack equal runs, and also tries "
     "columns first, which suits pillars.",
-    truth=_runs,
     read=lambda answer, _: common.whole_rows(answer, 4, "a list of (xmin, ymin, xmax, ymax), in whole numbers"),
     fault=_fault,
     picture=_picture,
-    legend={"wall tile": style.PASSIVE, "merged box, drawn a little smaller": (style.TOUCHING, "outline")},
     cases={
         "a floor with a door, and a ledge": ([(0, 0), (1, 0), (2, 0), (4, 0), (5, 0), (1, 2), (2, 2)],),
         "tiles in no order": ([(2, 0), (0, 0), (1, 0)],),

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...arguments import positive
-from ...boxes import Floats, Ints, bounds, boxes_overlap
+from ...boxes import Floats, Ints, bounds
 from ...broad.core.steps import Step
 from ...broad.core.structure import GridLayout
 from ...broad.grid import Grid
 from ...views import Pen, Picture, Steps, picture, style
 from ..common.tree_editing import editable, logged
-from ..common.trees import few_boxes_of, scene_side
+from ..common.trees import draw_tests, few_boxes_of, scene_side
 
 _MAX_LINES = 100  # across the scene
 
@@ -39,7 +39,6 @@ def cells_view(boxes: ArrayLike, cell_size: float) -> Picture:
         """Boxes on a grid, with a line between each two that share a cell."""
         grids, tests = p.keep(tests_in_cells, boxes, cell_size)
         pairs, times = np.unique(np.sort(so_far(tests)[:, :2], axis=1), axis=0, return_counts=True)
-        touch = boxes_overlap(boxes[pairs[:, 0]], boxes[pairs[:, 1]])
         p.look_at(boxes, steady=True)
         if side / cell_size <= _MAX_LINES:
             xs, ys = (cell_size * np.arange(low // cell_size, high / cell_size) for low, high in ((x0, x1), (y0, y1)))
@@ -47,8 +46,7 @@ def cells_view(boxes: ArrayLike, cell_size: float) -> Picture:
         for grid in grids:  # An entry has the key of its box, so pointing at a box lights up its cells.
             p.boxes(grid.cells, "node", "cell in use", keys=grid.entries)
         p.objects(boxes)
-        p.links(boxes, pairs[~touch], "tested", "tested and apart")
-        p.links(boxes, pairs[touch], "touching", "tested and touching")
+        touch = draw_tests(p, boxes, pairs, "tested")
 
         p.say(f"Box tests within cells: {times.sum():,}, where brute force makes {math.comb(len(boxes), 2):,}")
         for a, b, code in so_far.current:
@@ -57,7 +55,7 @@ def cells_view(boxes: ArrayLike, cell_size: float) -> Picture:
             is_repeat = times[(pairs == sorted([a, b])).all(axis=1)][0] > 1
             p.say(f"Boxes {a} and {b} share {'another cell, and are tested again' if is_repeat else 'a cell'}")
         p.count({"entries in cells": sum(len(grid.entries) for grid in grids), "box tests": times.sum()})
-        p.count({"repeated box tests": times.sum() - len(pairs), "touching pairs": touch.sum()})
+        p.count({"repeated box tests": times.sum() - len(pairs)})
         if large := sum(len(grid.ids) for grid in grids if grid.per_unit != 1 / cell_size):
             p.count({"large boxes, kept on a coarser grid": large})
         p.csv({"a": pairs[:, 0], "b": pairs[:, 1], "tests": times, "touch": touch})

@@ -171,8 +171,7 @@ def check(method: Any, *, dim: int = 2, scenes: int = 100, seed: int = 0) -> Rep
     `method` is anything that `measure` takes as one. `scenes` says how many random scenes to try.
     """
     contender = as_contender(method)
-    if dim not in (1, 2, 3):
-        raise ValueError(f"dim must be 1, 2 or 3, not {dim!r}")
+    dim = whole_number("dim", dim, 1, 3)
     examples = _examples(contender, dim, whole_number("scenes", scenes, 0), whole_number("seed", seed, 0))
     surplus = 0
     for count, (case, example) in enumerate(examples, start=1):

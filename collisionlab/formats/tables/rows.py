@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arguments import errors_at, positive
 from ...boxes import Floats, Ints
 from ...broad.core.filters import Activity
 from ...columns.frames import find_frames
@@ -128,12 +129,9 @@ def _in_layers(table: TextTable, layers: str | Sequence[str]) -> NDArray[np.bool
 def _tile_size(table: TextTable) -> float | tuple[float, ...] | None:
     if not (table.escaped and "tile_size" in table and len(table)):
         return None
-    try:
-        sides = tuple(float(side) for side in table.take([0]).names("tile_size")[0].replace(",", ".").split())
-    except ValueError:
-        sides = ()
-    if not sides or not all(0 < side < np.inf for side in sides):
-        raise table.error(0, "tile_size", "is not a size")
+    (text,) = table.take([0]).names("tile_size")
+    with errors_at(f"{table.unit} {table.row_numbers[0]}, column 'tile_size'"):
+        sides = tuple(positive("a side", float(side)) for side in text.replace(",", ".").split(" "))
     return sides if len(sides) > 1 else sides[0]
 
 

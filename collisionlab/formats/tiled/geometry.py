@@ -13,6 +13,7 @@ from .document import Node, children, number
 Pair = tuple[float, float]
 
 SHAPE_KEYS = ("polygon", "polyline", "ellipse", "capsule", "point", "text", "unknown shape")
+_X_THEN_Y = [[True, False], [False, True]] * 2
 
 # A quarter of the 32-gon around the unit circle. It has a side on each axis, so an upright ellipse keeps its
 # exact box. The rounding is outward, and hides the last bit of the cosine, which varies by processor.
@@ -40,11 +41,9 @@ class Figure(NamedTuple):
 
 
 def _is_upright_rectangle(outline: Outline) -> bool:
-    if not outline.closed or len(outline.points) != 4:
-        return False
-    (ax, ay), (bx, by), (cx, cy), (dx, dy) = outline.points.tolist()
-    upright = (ay, bx, cy, dx) == (by, cx, dy, ax) or (ax, by, cx, dy) == (bx, cy, dx, ay)
-    return upright and ax != cx and ay != cy
+    """Whether there are four edges, which change x alone and y alone in turn."""
+    changes = (outline.points != np.roll(outline.points, 1, axis=0)).tolist()
+    return outline.closed and changes in (_X_THEN_Y, _X_THEN_Y[::-1])
 
 
 def rectangle(width: float, height: float) -> Outline:

@@ -4,7 +4,6 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -50,17 +49,13 @@ def _is_marked(inherited: bool, node: Node) -> bool:
     return inherited
 
 
-@dataclass(eq=False)
 class Layer:
-    """A layer or a group. Each part is read when it is asked for, so a fault stops only what needs it."""
+    """A tile layer or an object layer. Each part is read when it is asked for, so a fault stops only what needs it."""
 
-    files: Files
-    node: Node
-    groups: tuple[Node, ...]  # those around it, from the outermost
-
-    def __post_init__(self) -> None:
-        self._lineage = (*self.groups, self.node)
-        self.names = [str(node.get("name") or "") for node in self._lineage]
+    def __init__(self, files: Files, lineage: tuple[Node, ...]) -> None:
+        self.files, self.node = files, lineage[-1]
+        self._lineage = lineage  # the groups around it, from the outermost, and then the layer itself
+        self.names = [str(node.get("name") or "") for node in lineage]
         self.name = "/".join(self.names)
         self.kind = _KINDS.get(str(self.node.get("type")), "unknown")
 
@@ -139,7 +134,7 @@ def flatten(files: Files, groups: tuple[Node, ...] = ()) -> Iterator[Layer]:
         if node.get("type") == "group":
             yield from flatten(files, (*groups, node))
         elif node.get("type") != "imagelayer":
-            yield Layer(files, node, groups)
+            yield Layer(files, (*groups, node))
 
 
 def default_layers(layers: list[Layer]) -> list[Layer]:
