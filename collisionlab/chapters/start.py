@@ -15,6 +15,7 @@ from ..broad.sweep_list import best_axis
 from ..experiments.verify import Oracle
 from ..scenes import Scene, uniform
 from ..views import Boxes, Choice, Frames, Pen, Steps, View, picture, style
+from .common.charts import line_chart
 from .common.pairs import (
     MOST_BOXES,
     draw_pair_table,
@@ -149,16 +150,6 @@ def growth_plot(counts: pd.DataFrame) -> style.Plot:
         raise ValueError("a growth needs at least two sizes with counts above zero")
     slopes = {name: np.polyfit(np.log(line.index), np.log(line), 1)[0] for name, line in lines.items()}
     growths = ", ".join(f"{name} ×{10**slope:.0f}" for name, slope in slopes.items() if name != _PAIRS)
-    fig, (ax,) = style.figure(
-        f"Ten times the boxes multiply the work by {growths}", "number of boxes, n", "count per frame"
-    )
-    looks = style.method_styles(map(str, lines))
-    looks[_PAIRS] = {"color": style.INK, "linestyle": "--"}
-    for name, line in lines.items():
-        label = name if name == _PAIRS else f"work of {name}"
-        ax.loglog(line, label=style.plain(f"{label}: grows as n^{slopes[name]:.2f}"), **looks[str(name)])
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_formatter("{x:,.0f}")
-        axis.set_minor_formatter("")
-    style.legend(fig)
-    return fig
+    labels = {name: f"{name}: grows as n^{slope:.2f}" for name, slope in slopes.items()}
+    tables = {"work or pairs per frame": pd.DataFrame(lines)}
+    return line_chart(f"Ten times the boxes multiply the work by {growths}", tables, labels, xscale="log", yscale="log")

@@ -69,7 +69,7 @@ class Handle:
         self.value = np.add(self.first, np.subtract(self.value, before)) if keep_edits else self.first
 
     def grips(self) -> list[Mark]:
-        raise NotImplementedError
+        return []
 
     def resting_grips(self) -> list[Mark]:
         """Those that change only with the background."""
@@ -79,7 +79,7 @@ class Handle:
         self._grabbed = self._value
 
     def follow(self, drag: Drag) -> None:
-        raise NotImplementedError
+        """Give `value` what the drag has made of it so far."""
 
     def _moved(self, numbers: Floats, drag: Drag, share: Any = 1) -> Floats:
         """Rows of x and y, moved by whole steps of `snap`."""
@@ -199,15 +199,14 @@ class Boxes(Handle):
 
     def load(self, scene: Scene) -> None:
         """Edit another scene, which `reset` then returns to."""
-        self._source, self.first = scene, self._checked(scene.boxes)
-        self.reset()
+        self.start_from(scene, keep_edits=False)
 
     def start_from(self, first: Scene | ArrayLike, *, keep_edits: bool) -> None:
-        scene, before = first if isinstance(first, Scene) else Scene(as_boxes(first, 2)), self.first
-        if not keep_edits or len(scene) != len(before):
-            self.load(scene)
+        self._source = first if isinstance(first, Scene) else Scene(as_boxes(first, 2))
+        before, self.first = self.first, self._checked(self._source.boxes)
+        if not keep_edits or len(self.first) != len(before):
+            self.reset()
             return
-        self._source, self.first = scene, self._checked(scene.boxes)
         boxes, is_own = self._value.copy(), self.rows >= 0
         boxes[is_own] = self.first[self.rows[is_own]] + (boxes[is_own] - before[self.rows[is_own]])
         self._replace(np.sort(boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4), self.rows, self.held.tolist())
@@ -315,7 +314,7 @@ class Orbit(Handle):
     _DEGREES_A_PIXEL = 0.5
 
     def __init__(self, on: Panels, camera: space.Camera | None = None, **how: Any) -> None:
-        super().__init__(on, camera or space.Camera(), **how)
+        super().__init__(on, space.Camera() if camera is None else camera, **how)
 
     def _checked(self, value: Any) -> space.Camera:
         return space.Camera(*map(float, value))
@@ -346,18 +345,12 @@ class Selection(Handle):
         self.boxes = first
         self.changed(True)
 
-    def grips(self) -> list[Mark]:
-        return []
-
     def resting_grips(self) -> list[Mark]:
         rows = draw.flat(self.boxes)
         return [grip("boxes", rows, "select", np.arange(len(rows)))]
 
     def grab(self, drag: Drag) -> None:
         self.value = [*(row for row in self.value if row != drag.item), drag.item][-self._count :]
-
-    def follow(self, drag: Drag) -> None:
-        pass
 
 
 class Refusal(ValueError):

@@ -113,7 +113,7 @@ class Draggable(Parameter):
     """
 
     def __init__(self, kind: Callable[..., Any], start: Any = None, *args: Any, on: str = "A", **options: Any) -> None:
-        self._make = lambda view, start: kind([view.named_axes[name] for name in on], start, *args, **options)
+        self._make = lambda view, start: kind([view.figure.panels[name] for name in on], start, *args, **options)
         self._start = start
 
     def attach(self, view: View, name: str, earlier: Mapping[str, Any]) -> None:

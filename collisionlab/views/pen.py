@@ -10,7 +10,6 @@ from matplotlib.colors import is_color_like
 from numpy.typing import ArrayLike
 
 from . import draw, style
-from .handles import Boxes
 from .memory import same
 from .panel import Panel
 
@@ -104,9 +103,6 @@ class Pen:
     def needs_limits(self) -> bool:
         return self.ax.get_autoscalex_on() and not self.ax.is_chart and bool(self.ax.all_marks())
 
-    def _editors(self) -> list[Boxes]:
-        return [handle for handle in self.view.handles if isinstance(handle, Boxes)]
-
     def look_at(
         self, boxes: ArrayLike, margin: float = 0.04, *, y_down: bool | None = None, steady: bool = False
     ) -> None:
@@ -114,10 +110,10 @@ class Pen:
 
         `y_down` defaults to whether a tile map is being edited. A `steady` panel stands still once a box is picked up.
         """
-        if steady and any(len(editor.held) for editor in self._editors()):
+        if steady and any(len(editor.held) for editor in self.view.editors):
             return
         if y_down is None:
-            y_down = any(editor.is_tile_map for editor in self._editors())
+            y_down = any(editor.is_tile_map for editor in self.view.editors)
         self._set_up(draw.look_at, np.array(boxes), margin, y_down=y_down)
 
     def limits(self, x: Sequence[float], y: Sequence[float]) -> None:
@@ -211,7 +207,7 @@ class Pen:
             group_of[some if np.size(some) else []] = number
             if is_large and number == 0:  # Marked boxes stay in the background too, or it would change with them.
                 is_resting = group_of == 0
-                for editor in self._editors():
+                for editor in self.view.editors:
                     is_resting[editor.held if len(editor.value) == len(rows) else []] = False
                 with self.background():
                     self.boxes(rows[is_resting], role, label, **{"fill": 0.6, "width": 0.6} | look)
@@ -240,19 +236,18 @@ class Pen:
         label: str | None = "",
         *,
         current: Any = None,
-        most: float | None = None,
         parts: Mapping[Any, Any] | None = None,
     ) -> None:
         """Fill the panel with a named bar for each value, and frame the one named `current`.
 
-        A bar of `most` is full. `parts` paints the start of each bar in another role: {"straddler": values}.
+        `parts` paints the start of each bar in another role: {"straddler": values}.
         """
         names, numbers, rows = list(map(str, values)), list(values.values()), np.arange(len(values))
         self.limits((-0.06, 1.06), (max(len(rows), 5) - 0.4, -0.6))
         # Short names stand on the left of their bars, and long ones above them.
         is_short = all(len(name) <= 3 for name in names)
         left, room, top, bottom, line = (0.17, 0.55, -0.3, 0.3, 0) if is_short else (0, 1, 0.08, 0.34, -0.18)
-        scale = room / (max([most or 0, *numbers]) or 1)
+        scale = room / (max(numbers, default=0) or 1)
         for (name, words), lengths in [((role, label), numbers), *(((k, None), v) for k, v in (parts or {}).items())]:
             ends = left + scale * np.asarray(lengths, dtype=np.float64)
             self.boxes(np.transpose([0 * ends + left, rows + top, ends, rows + bottom]), name, words, fill=1, width=0)
@@ -266,9 +261,10 @@ class Pen:
     ) -> None:
         """Fill the panel with a table of text, and frame row number `current`."""
         lines = [heading, *rows] if heading else rows
-        self.limits((-0.06, 1.06), (max(len(lines), 8) - 0.4 - bool(heading), -0.6 - bool(heading)))
+        first = len(rows) - len(lines)  # The heading is line -1.
+        self.limits((-0.06, 1.06), (first + max(len(lines), 6) - 0.4, first - 0.6))
         size = style.SMALL_SIZE * min(16 / max(len(lines), 1), 1)
-        for y, line in enumerate(lines, -bool(heading)):
+        for y, line in enumerate(lines, first):
             texts, xs = list(map(style.number, line)), np.linspace(0, 1, len(line) + 1)[2:]
             self.labels((0, y), texts[:1], align="left", size=size, bold=y < 0)
             self.labels([(x, y) for x in xs], texts[1:], align="right", size=size, bold=y < 0)

@@ -7,12 +7,20 @@ import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from . import style
 from .panel import Panel
 
 _EDGE, _TITLE, _COUNTERS, _LEGEND, _BETWEEN = 6, 36, 52, 36, 28  # pixels
+
+
+def _width(text: str, size: float, weight: str = "normal") -> float:
+    """How many pixels a line of text takes."""
+    font = FontProperties(size=size * style.DPI / 72, weight=weight)
+    return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 
 
 class Sheet(style.Plot):
@@ -23,15 +31,15 @@ class Sheet(style.Plot):
         FigureCanvasAgg(self)
         whole = {"left": 0, "right": 1, "bottom": 0, "top": 1, "wspace": 0, "hspace": 0}
         mosaic = self.subplot_mosaic(panels, gridspec_kw=whole, subplot_kw={"axes_class": Panel})
-        self.panels = [cast(Panel, mosaic[name]) for name in sorted(mosaic)]
+        self.panels = cast(dict[str, Panel], dict(sorted(mosaic.items())))
         self._size = (style.WIDTH, height)
         self._lettering: list[Artist] = []
         self._unwritten: tuple[str, Mapping[str, str], Mapping[str, style.Key]] | None = None
-        for name, panel in zip(sorted(mosaic), self.panels, strict=True):
+        for name, panel in self.panels.items():
             panel.is_chart, panel.has_caption = name in charts, len(mosaic) > 1
             (style.chart if panel.is_chart else style.stage)(panel)
         self._place_panels(_LEGEND)
-        for panel in self.panels:
+        for panel in self.panels.values():
             panel.size = (panel.cell.width * style.WIDTH, panel.cell.height * self._room(_LEGEND))
 
     def label(self, title: str, counters: Mapping[str, str], legend: Mapping[str, style.Key]) -> None:
@@ -47,7 +55,7 @@ class Sheet(style.Plot):
 
     def _place_panels(self, below: float) -> None:
         self._below = below
-        for panel in self.panels:
+        for panel in self.panels.values():
             cell = panel.cell.get_points() * (style.WIDTH, self._room(below)) + (0, below)
             panel.occupy(Bbox(cell), self._size)
 
@@ -56,13 +64,12 @@ class Sheet(style.Plot):
         self._lettering.append(self.text(*place, style.plain(" ".join(text.splitlines())), size=size, **look))
 
     def _write_all(self, title: str, counters: Mapping[str, str], legend: Mapping[str, style.Key]) -> None:
-        def width(text: str, size: float, bold: bool = False) -> float:
-            return style.font(100, bold).getlength(text) * size * style.DPI / 7200
-
         room = style.WIDTH - 3 * _EDGE
-        shrink = room / max(width(title, style.TITLE_SIZE, bold=True) * 1.03, room)
+        shrink = room / max(_width(title, style.TITLE_SIZE, "bold") * 1.03, room)
         self._write(title, _EDGE, 26, style.TITLE_SIZE * shrink, weight="bold", color=style.INK)
-        columns = [max(width(a, style.SMALL_SIZE), width(b, style.TITLE_SIZE)) + _BETWEEN for a, b in counters.items()]
+        columns = [
+            max(_width(a, style.SMALL_SIZE), _width(b, style.TITLE_SIZE)) + _BETWEEN for a, b in counters.items()
+        ]
         shrink, x = room / max(sum(columns), room), float(_EDGE)
         for (name, value), column in zip(counters.items(), columns, strict=True):
             self._write(name, x, _TITLE + 18, style.SMALL_SIZE * shrink, color=style.MUTED)

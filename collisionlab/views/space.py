@@ -18,11 +18,9 @@ _LIGHT = np.array([-0.36, 0.48, 0.8])  # from the viewer's upper left
 
 def rotation(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Floats:
     """The matrix that turns about x, then y, then z, by degrees. Apply it as `points @ matrix.T`."""
-    (cx, cy, cz), (sx, sy, sz) = np.cos(np.radians([x, y, z])), np.sin(np.radians([x, y, z]))
-    about_x = np.array([[1, 0, 0], [0, cx, -sx], [0, sx, cx]])
-    about_y = np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
-    about_z = np.array([[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]])
-    return about_z @ about_y @ about_x
+    from scipy.spatial.transform import Rotation  # SciPy is slow to import, and most views are flat.
+
+    return np.asarray(Rotation.from_euler("xyz", [x, y, z], degrees=True).as_matrix())
 
 
 def box_corners(boxes: ArrayLike) -> Floats:

@@ -7,7 +7,7 @@ import html
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import cycle
+from itertools import count, cycle
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,11 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex, to_rgba
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
-from PIL import Image, ImageFont
+from PIL import Image
 
 # Hues after Okabe and Ito, and Tol: they stay apart under red-green colour blindness.
 ACTIVE = "#0072B2"  # an active object, or any object where activity plays no part
@@ -143,12 +142,9 @@ def written_caption(ax: Axes, text: str, color: str) -> Artist:
 def marker_outline(marker: str) -> str:
     """A matplotlib marker of width 1 as an SVG path, so that the browser draws the same one."""
     made = MarkerStyle(marker)
-    path = made.get_path().transformed(made.get_transform() + Affine2D().scale(100, -100))
-    letters = {1: "M", 2: "L", 3: "Q", 4: "C"}
-    return "".join(
-        letters[code] + " ".join(f"{value / 100:.3f}" for value in points) if code in letters else "Z"
-        for points, code in ((points, int(code)) for points, code in path.iter_segments(simplify=False))
-    )
+    # Matplotlib turns curves into lines that are good enough for pixels, so the marker is enlarged for that.
+    rings = made.get_path().to_polygons(made.get_transform() + Affine2D().scale(50, -50), closed_only=False)
+    return "".join(f"M{' '.join(f'{value / 50:.3f}' for value in np.ravel(ring))}Z" for ring in rings)
 
 
 def _swatch(key: Key) -> Artist:
@@ -160,31 +156,22 @@ def _swatch(key: Key) -> Artist:
     return Line2D([], [], color=color, marker=kind, markersize=8, linestyle="none")
 
 
-def legend(fig: Figure, keys: Mapping[str, Key] | None = None, *, size: float = SMALL_SIZE) -> Artist:
+def legend(fig: Figure, keys: Mapping[str, Key] | None = None) -> Artist:
     """Put a legend under the picture, in as few rows as fit. Without `keys`, of the labelled artists."""
     entries: dict[str, Artist] = {label: _swatch(key) for label, key in (keys or {}).items()}
     if keys is None:
         for ax in fig.axes:
             entries |= {str(a.get_label()): a for a in ax.get_legend_handles_labels()[0]}
-    look: dict[str, Any] = {"frameon": False, "fontsize": size, "markerscale": size / SMALL_SIZE, "labelcolor": INK}
+    look: dict[str, Any] = {"frameon": False, "fontsize": SMALL_SIZE, "labelcolor": INK}
     look |= {"columnspacing": 1.4, "handlelength": 1.5, "handletextpad": 0.5, "borderaxespad": 0.1}
     look["loc"] = "outside lower center" if fig.get_layout_engine() else "lower center"
-    rows = 1
-    while True:
+    for rows in count(1):
         columns = max(1, -(-len(entries) // rows))
         made = fig.legend(list(entries.values()), [plain(label) for label in entries], ncols=columns, **look)
         if columns == 1 or made.get_window_extent().width <= fig.bbox.width:
-            return made
+            break
         made.remove()
-        rows += 1
-
-
-@cache
-def font(pixels: int, bold: bool = False) -> ImageFont.FreeTypeFont:
-    """Matplotlib's own typeface, for text that changes too often to go through its layout."""
-    return ImageFont.truetype(
-        findfont(FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal")), pixels
-    )
+    return made
 
 
 def png(image: Image.Image) -> bytes:

@@ -73,9 +73,8 @@ class View(Controlled):
         self.inputs: dict[str, Any] = {}  # of a `@picture`: each parameter's widget or handle
 
         self.figure = Sheet(panels, charts, height)
-        self.axes = self.figure.panels
+        self.axes = list(self.figure.panels.values())
         self.ax = self.axes[0]
-        self.named_axes = dict(zip(sorted(set(panels) - set("; .\n")), self.axes, strict=True))
         self.stage = Stage()
         self.stage.on_msg(lambda _, message, buffers: self.receive(message))
 
@@ -204,11 +203,14 @@ class View(Controlled):
 
         return self._quietly(unseen)
 
+    @property
+    def editors(self) -> list[Boxes]:
+        return [handle for handle in self.handles if isinstance(handle, Boxes)]
+
     def _editor(self) -> Boxes:
-        for handle in self.handles:
-            if isinstance(handle, Boxes):
-                return handle
-        raise AttributeError("this view has no boxes to edit")
+        if not self.editors:
+            raise AttributeError("this view has no boxes to edit")
+        return self.editors[0]
 
     @property
     def boxes(self) -> Floats:

@@ -107,10 +107,10 @@ def corners_view(vertices: ArrayLike, faces: ArrayLike) -> View:
         camera.boxes(room.ax, ends)
         camera.meshes(room.ax, (turned, faces, style.SECOND))
         camera.boxes(room.ax, ends, front_only=True)
-        for key, (name, marker) in enumerate((("low corner", "v"), ("high corner", "^"))):
-            side.dots([interval[key], ends[key, ::2]], label=name, marker=marker, size=11, keys=[key, key])
-            room.dots(camera.project(ends[key])[:2], marker=marker, size=11, keys=key)
-            p.count({f"{name} (x, y, z)": ", ".join(f"{value:.2f}" for value in ends[key])})
+        for corner, end, name, marker in zip(ends, interval, ("low corner", "high corner"), "v^", strict=True):
+            side.dots([end, corner[::2]], label=name, marker=marker, size=11)
+            room.dots(camera.project(corner)[:2], marker=marker, size=11)
+            p.count({f"{name} (x, y, z)": ", ".join(f"{value:.2f}" for value in corner)})
         p.count({"volume of the 3D box": (high - low).prod()})
         p.say(f"Two corners enclose all {len(points):,} vertices, however the mesh turns")
 

@@ -7,20 +7,20 @@ import pandas as pd
 
 from ...views import style
 
-_COLORS = style.MUTED, style.TOUCHING, style.NODE, style.QUERY
 
-
-def line_chart(title: str, tables: Mapping[str, pd.DataFrame], **settings: Any) -> style.Plot:
+def line_chart(
+    title: str, tables: Mapping[str, pd.DataFrame], labels: Mapping[Any, str] = {}, **settings: Any
+) -> style.Plot:
     """One or two panels with a line for each column. `tables` maps the label of each y axis to its table.
 
-    `settings` are matplotlib's, such as `yscale`.
+    `labels` gives columns other words in the legend. `settings` are matplotlib's, such as `yscale`.
     """
     fig, axes = style.figure(title, panels="AB"[: len(tables)], height=400)
-    names = list(dict.fromkeys(name for table in tables.values() for name in table))
+    looks = style.method_styles(str(name) for table in tables.values() for name in table)
     for ax, (ylabel, table) in zip(axes, tables.items(), strict=True):
         style.chart(ax, str(table.index.name), ylabel)
         for name in table:
-            ax.plot(table[name], color=_COLORS[names.index(name)], marker="os^v"[names.index(name)], label=name)
+            ax.plot(table[name], label=style.plain(labels.get(name, name)), **looks[str(name)])
         ax.set(**settings)
     style.legend(fig)
     return fig

@@ -33,7 +33,7 @@ def is_among(pairs: Ints, others: Ints) -> NDArray[np.bool_]:
 
 def partners_of(box: int, pairs: Ints) -> Ints:
     """The other box of each pair that holds this one."""
-    return np.append(pairs[pairs[:, 0] == box, 1], pairs[pairs[:, 1] == box, 0])
+    return pairs[:, ::-1][pairs == box]
 
 
 def tests_and_pairs(index: Index, count: int = _MOST_STEPS) -> tuple[Ints, Ints]:
@@ -48,14 +48,15 @@ def table_cells(pairs: ArrayLike, left: float = -0.44, right: float = 0.44) -> F
 
 
 def draw_pair_table(p: Pen, n: int, label: str = "") -> None:
-    """An empty square for each pair of n boxes, with the boxes' numbers along two sides."""
-    every = 1 if n <= MOST_NUMBERED else n // 8  # so many rows and columns to a number
-    pairs, columns, rows = np.transpose(np.triu_indices(n, 1)), range(0, n - 1, every), range(every, n, every)
-    places = [(k, n - 0.8 + 0.8 * every) for k in columns] + [(-0.8 * every - 0.2, k) for k in rows]
-    p.look_at([-every - 0.5, 0.4, n - 1.4, n + every - 0.5], y_down=True)
+    """An empty square for each pair of n boxes. A few boxes get their numbers along two sides."""
+    pairs = np.transpose(np.triu_indices(n, 1))
+    p.look_at([-1.5, 0.4, n - 1.4, n + 0.5], y_down=True)
     with p.background():
         p.boxes(table_cells(pairs), "inactive", label, fill=0.6, width=0, keys=pairs)
-        p.labels(places, [*columns, *rows], size=text_size(n), keys=[*columns, *rows])
+        if n <= MOST_NUMBERED:
+            columns, rows = range(n - 1), range(1, n)
+            p.labels([(k, n) for k in columns], columns, size=text_size(n), keys=columns)
+            p.labels([(-1, k) for k in rows], rows, size=text_size(n), keys=rows)
 
 
 def strip_of(box: Floats, axis: int, world: ArrayLike) -> Floats:

@@ -18,10 +18,5 @@ def tour_stepper() -> Frames:
 
 def tour(*stops: Any) -> Callable[[int], Floats]:
     """The value at each step of a tour that goes from stop to stop in straight lines."""
-    route = np.array([*stops, stops[-1]], dtype=np.float64)
-
-    def value_at(step: int) -> Floats:
-        leg, rest = divmod(step * (len(stops) - 1), LAST_STEP)
-        return route[leg] + (route[leg + 1] - route[leg]) * rest / LAST_STEP
-
-    return value_at
+    route, arrivals = np.array(stops, dtype=np.float64), np.linspace(0, LAST_STEP, len(stops))
+    return lambda step: np.apply_along_axis(lambda values: np.interp(step, arrivals, values), 0, route)

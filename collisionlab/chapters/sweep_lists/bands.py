@@ -45,8 +45,7 @@ def bands_view(generator: Callable[[int], Scene] = uniform, n: int = 400) -> Vie
         low, high = boxes[chosen, across::2]
         own_bands = bounds(bands[(bands[:, across] <= high) & (low <= bands[:, 2 + across])])
         with p.background():
-            banded.boxes(bands[::2], "node", "band", fill=0.17, width=0.5)
-            banded.boxes(bands[1::2], "node", "", width=0.5)
+            banded.boxes(bands, "node", "band")
             plain.boxes(boxes, "passive", "box", fill=0.5, width=0)
             banded.boxes(boxes[entries == 1], "passive", "", fill=0.5, width=0)
             banded.boxes(boxes[entries > 1], "straddler", "box in several bands", fill=0.7, width=0)

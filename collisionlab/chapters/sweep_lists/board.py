@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...boxes import Floats, Ints, bounds, corners
+from ...broad.core.steps import Step
 from ...broad.endpoints import TextbookSweep
 from ...views import Pen, Steps, draw, handles, style
 from ..common.pairs import MOST_NUMBERED, text_size
@@ -59,6 +60,7 @@ class Board:
     """Sweeps the parameter `boxes`, and draws its x list below them and its y list on their left.
 
     `ends`, `cells` and `threads` have an item for each axis. A thread is four points, from a cell to its box.
+    `visits` is the log of the endpoints on x and then on y. Each of `tests` is made at visit `found_at`, from 1 up.
     """
 
     def __init__(self, p: Pen, boxes: Floats) -> None:
@@ -78,7 +80,9 @@ class Board:
         p.labels(corner + unit * np.array([-61, -68, -88, -51]), ["x", "y"], bold=True)
 
         seen: Any = TextbookSweep(boxes).structure(steps=n * n + 4 * n)
-        self.pairs, self.log, self.ends, self.threads = seen.pairs, seen.log.steps, [], []
+        log, is_test = seen.log.steps, seen.log.steps[:, 0] == Step.TEST
+        self.visits, self.tests, self.found_at = log[~is_test], log[is_test, 1:], np.cumsum(~is_test)[is_test]
+        self.pairs, self.ends, self.threads = seen.pairs, [], []
         for axis, layout in enumerate(seen.layouts):
             across, ids = 1 - axis, owners(layout.ends)
             threads = np.empty((2 * n, 4, 2))
@@ -87,7 +91,6 @@ class Board:
             threads[..., across] = self.cells[axis][0, 2 + across], *[self.room[across]] * 3
             threads[:, 3, across] = boxes[ids, across]
             p.segments(threads, style.PASSIVE, width=min(6 / n, 0.7), keys=ids.repeat(2))
-            p.segments(threads[np.isin(ids, editor.held)], style.INK, width=1.2)
             draw_list(p, self.cells[axis], layout.ends)
             self.ends.append(layout.ends)
             self.threads.append(threads)

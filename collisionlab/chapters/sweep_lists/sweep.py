@@ -41,9 +41,7 @@ def line_view(boxes: ArrayLike, step: int = 3) -> View:
         """A line moves over numbered boxes, and a table of all pairs fills with the candidates that it finds."""
         scene, table = p.panels
         board, n = Board(scene, boxes), len(boxes)
-        is_test = board.log[:, 0] == Step.TEST
-        visited = so_far(board.log[~is_test])
-        tests, found_at = board.log[is_test, 1:], np.cumsum(~is_test)[is_test]  # Endpoints are counted from 1.
+        visited, tests, found_at = so_far(board.visits), board.tests, board.found_at
         on_x = tests[found_at <= min(len(visited), 2 * n)]
         on_y = tests[len(on_x) : (found_at <= len(visited)).sum()]
         on_both = on_y[is_among(on_y, on_x)]
@@ -93,16 +91,15 @@ def candidates_view(boxes: ArrayLike, box: int = 0, between: bool = False) -> Vi
         """A vertical and a horizontal strip through one box, and the boxes that reach into each."""
         board, everyone = Board(p, boxes), np.arange(len(boxes))
         chosen, candidates = p.inputs["boxes"].chosen(stepper, everyone), []
-        log_of_axes = np.split(board.log, np.flatnonzero(board.log[:, 0] != Step.TEST)[[2 * len(boxes)]])
-        for axis, log in enumerate(log_of_axes):
-            ids, tests = owners(board.ends[axis]), log[log[:, 0] == Step.TEST, 1:]
+        is_on_y = board.found_at > 2 * len(boxes)
+        for axis, tests in enumerate((board.tests[~is_on_y], board.tests[is_on_y])):
+            ids = owners(board.ends[axis])
             first, last = own = np.flatnonzero(ids == chosen)
             met = ids[first:last] if between else partners_of(chosen, tests)
             candidates.append(np.setdiff1d(met, chosen))
             p.boxes(strip_of(boxes[chosen], axis, board.room), _CANDIDATE[axis], fill=0.14, width=0)
             p.boxes(board.cells_of(axis, candidates[axis]), _CANDIDATE[axis], fill=0.5, width=0)
             p.boxes(board.cells[axis][own], "this step", "chosen box", width=2)
-            p.segments(board.threads[axis][own, :2], "this step", "")
         on_both = np.intersect1d(candidates[0], candidates[1])
         missed = np.setdiff1d(partners_of(chosen, board.pairs), on_both)
         p.objects(boxes, "passive", "", marked=dict(zip([*_CANDIDATE, _ON_BOTH], [*candidates, on_both], strict=True)))
