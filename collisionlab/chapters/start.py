@@ -152,4 +152,6 @@ def growth_plot(counts: pd.DataFrame) -> style.Plot:
     growths = ", ".join(f"{name} ×{10**slope:.0f}" for name, slope in slopes.items() if name != _PAIRS)
     labels = {name: f"{name}: grows as n^{slope:.2f}" for name, slope in slopes.items()}
     tables = {"work or pairs per frame": pd.DataFrame(lines)}
-    return line_chart(f"Ten times the boxes multiply the work by {growths}", tables, labels, xscale="log", yscale="log")
+    return line_chart(
+        f"With ten times the boxes, the work grows: {growths}", tables, labels, xscale="log", yscale="log"
+    )

@@ -13,6 +13,7 @@ from ...experiments.verify import PairSet
 from ...narrow.rays.ray_walk import Step
 from ...scenes import uniform
 from ...views import style
+from ..common.charts import line_chart
 from .walks import search_among, watched
 
 _QUERIES = 100
@@ -73,9 +74,4 @@ def cost_plot(table: pd.DataFrame, unit: str) -> style.Plot:
     counts = table.drop(columns="verified")
     last, size = counts.iloc[-1], f"{counts.index[-1]:,} {counts.index.name}"
     title = f"Among {size}, {style.number(round(last.min()))} {unit} are enough"
-    fig, (ax,) = style.figure(title, str(counts.index.name), unit, height=420)
-    colors = style.MUTED, *(style.TESTED, style.ACTIVE, style.NODE)[4 - counts.shape[1] :]
-    for (name, column), color, marker in zip(counts.items(), colors, "xs^o", strict=False):
-        ax.loglog(column, marker=marker, color=color, label=name)
-    style.legend(fig)
-    return fig
+    return line_chart(title, {unit: counts}, xscale="log", yscale="log")

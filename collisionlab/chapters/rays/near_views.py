@@ -49,7 +49,7 @@ def nearest_view(scene: Scene | ArrayLike, point: ArrayLike | None = None, k: in
         p.boxes(boxes[tested], "tested", "box measured", fill=0.8, width=0.8)
         p.boxes(boxes[tested[best]], "touching", "nearest so far", fill=0.9, width=0.8)
         p.boxes(tree.boxes[so_far.current], "this step", "")
-        p.circles(np.tile(point, (len(radius), 1)), radius, "query", "", fill=0.1, width=2)
+        p.circles(point, radius, "query", "", fill=0.1, width=2)
         p.dots(point, "query", "", size=7)
         p.count({"nodes tested": len(visited), "boxes measured": len(tested)})
         p.csv({"box": tested[best], "distance": gaps[best]})

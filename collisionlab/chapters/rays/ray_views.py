@@ -12,17 +12,13 @@ from ...narrow.vectors import read_vector
 from ...scenes import Scene
 from ...views import Box, Pen, Point, Slider, Steps, Toggle, View, picture, style
 from ...world import World
+from ..common.convex import ball_points
 from ..common.tree_diagram import TreeDiagram
 from ..common.tree_editing import editable, is_small
 from ..common.trees import box_side, boxes_of
 from .walks import FANOUT, balls_in, layout_of, search_among, watched
 
 _SLAB_COLORS = style.ACTIVE, style.NODE
-
-
-def _fan(count: int, length: float) -> Floats:
-    angles = (np.arange(count) + 0.5) * math.tau / count
-    return length * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 def sight_view(level: Scene | ArrayLike, eye: ArrayLike | None = None, rays: int = 200, reach: float = 40) -> View:
@@ -32,18 +28,19 @@ def sight_view(level: Scene | ArrayLike, eye: ArrayLike | None = None, rays: int
     radius, (low, high) = reach * box_side(boxes), corners(bounds(boxes))
     if eye is None:
         spots = low + (high - low) * np.random.default_rng(0).uniform(0.3, 0.7, (30, 2))
-        eye = max(spots, key=lambda spot: np.median(world.cast_rays(spot, _fan(32, radius)).t.clip(0, 1)) % 1)
+        fan = radius * ball_points(32, 2)
+        # The best spot sees far, but not so far that most of its rays hit nothing: a median of 1 counts as 0.
+        eye = max(spots, key=lambda spot: np.median(world.cast_rays(spot, fan).t.clip(0, 1)) % 1)
     window = np.tile(eye, 2) + 0.75 * radius * np.array([-1, -1, 1, 1])
 
     @picture(eye=Point(eye), count=Slider("rays", max(int(rays), 1), 10, 1000, 10))
     def view(p: Pen, eye: Floats, count: int) -> None:
         """Rays fan out from a point on a level, and each ends at the first brick that it meets."""
-        motions = _fan(count, radius)
+        motions = radius * ball_points(count, 2)
         hits = world.cast_rays(eye, motions)
         ends, seen = eye + hits.t.clip(0, 1)[:, None] * motions, np.unique(hits.id[hits.id >= 0])
         p.look_at(window, 0, y_down=isinstance(level, Scene) and level.tile_size is not None)
-        with p.background():
-            p.boxes(boxes, "passive", "brick", fill=0.6, width=0.6)
+        p.objects(boxes, "passive", "brick")
         p.segments(np.hstack([np.broadcast_to(eye, ends.shape), ends]), "query", "sight line", width=0.6)
         p.boxes(boxes[seen], "touching", "brick that is seen", fill=0.9, width=0.6)
         p.dots(eye, "query", "eye", size=10)

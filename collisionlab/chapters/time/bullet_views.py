@@ -105,6 +105,7 @@ def wall_view(speed: int = 120, time_step_ms: int = 16, thickness: float = 0.5) 
         p.caption(f"{_SHOTS} shots, flying {length:g} m to the right")
         p.limits((0, length), (_SHOTS - 0.4, -0.6))
         p.boxes(wall, style.PASSIVE, fill=0.5)
+        p.segments(np.column_stack([0 * lanes, lanes, ends, lanes]), style.SECOND, width=1)
         p.dots(points, style.ACTIVE, "bullet after a step", size=6)
         p.dots(np.column_stack([ends, lanes])[volley.seen], style.TOUCHING, "bullet caught", size=10)
         window = thickness + 2 * _RADIUS
