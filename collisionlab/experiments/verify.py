@@ -76,7 +76,6 @@ class Oracle:
     def fault_of_superset(self, k: int, pairs: Ints, **question: Any) -> str:
         """Why these do not include every pair of frame k, or "". Each must be two boxes, named once."""
         found, right = _keys(pairs), self._finder.keys(self._scene.frame(k), **question)
-        self._known[k, *question.items()] = PairSet.of_keys(right)
         if (np.diff(found) == 0).any() or (pairs[:, 0] == pairs[:, 1]).any():
             return "it repeats a pair, or pairs a box with itself"
         missed = len(right) - np.isin(right, found, assume_unique=True).sum()

@@ -1,7 +1,7 @@
 """The rows that `measure` returns, as labelled curves with their spread and their fitted exponents."""
 
-import inspect
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,11 @@ import pandas as pd
 
 from ..boxes import Floats
 from ..broad import METHODS
-from ..experiments.timing.fits import SERIES, fit_exponents, with_recordings_joined, without_option
+from ..experiments.timing.fits import SERIES, SIZE_COLUMNS, fit_exponents, with_recordings_joined, without_option
 from ..experiments.timing.standings import FAILED
 from ..scenes import GENERATORS
 from . import style
 
-SIZES = ("n", "boxes")
 QUANTILES = (0.5, 0.1, 0.9)
 
 
@@ -53,7 +52,7 @@ def labels_of(results: pd.DataFrame, x: str) -> np.ndarray:
     named = ~parts["method"].isin(METHODS) & (parts.groupby("method")["options"].transform("nunique") == 1)
     parts.loc[named, "options"] = ""
     parts["dim"] = results["dim"].astype(str) + "D"
-    if x not in SIZES:
+    if x not in SIZE_COLUMNS:
         parts["n"] = "n=" + results["n"].map(style.number)
     telling = [name for name in parts if name == "method" or (name != x and parts[name].nunique() > 1)]
     return np.array([", ".join(filter(None, words)) for words in parts[telling].to_numpy()], object)
@@ -64,9 +63,9 @@ def curves(results: pd.DataFrame, y: str, x: str = "n") -> list[Curve]:
     if results.empty:
         return []
     found = []
-    results = with_recordings_joined(results) if x in SIZES else results
+    results = with_recordings_joined(results) if x in SIZE_COLUMNS else results
     labels = labels_of(results, x)
-    fitted = fit_exponents(results.assign(method=labels), y, x).to_dict("records") if x in SIZES else []
+    fitted = fit_exponents(results.assign(method=labels), y, x).to_dict("records") if x in SIZE_COLUMNS else []
     fits = {fit["method"]: fit for fit in fitted}
     xs, ys = (results[name].to_numpy(float, na_value=np.nan) for name in (x, y))
     methods, status, verified = (results[name].to_numpy() for name in ("method", "status", "verified"))
@@ -83,12 +82,15 @@ def curves(results: pd.DataFrame, y: str, x: str = "n") -> list[Curve]:
     return found
 
 
+def generator_defaults(scene: str) -> dict[str, Any]:
+    """The default of each parameter, if the scene is one of the package's generators."""
+    return getattr(GENERATORS.get(scene), "__kwdefaults__", {})
+
+
 def _scene_key(phase: str, scene: str, options: str, dim: int) -> tuple[Any, ...]:
     """What makes two curves' scenes the same, whether or not a generator's defaults were spelled out."""
-    parameters = inspect.signature(GENERATORS[scene]).parameters if scene in GENERATORS else {}
-    given = (option.partition("=") for option in options.split(", ") if option)
-    values = {name: repr(parameter.default) for name, parameter in parameters.items()} | {k: v for k, _, v in given}
-    telling = {(name, value.removesuffix(".0")) for name, value in values.items() if name not in ("dim", "frames")}
+    values = generator_defaults(scene) | dict(re.findall(r"(\w+)=([^,]*)", options))
+    telling = {(name, str(value).removesuffix(".0")) for name, value in values.items() if name not in ("dim", "frames")}
     return phase, scene, dim, frozenset(telling)
 
 

@@ -1,6 +1,5 @@
 """Figures from the table that `measure` returns: curves with their spread and their fitted exponents."""
 
-import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
@@ -16,11 +15,10 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from ..boxes import Floats
-from ..experiments.timing.fits import SERIES, check_numbers
+from ..experiments.timing.fits import SERIES, SIZE_COLUMNS, check_numbers
 from ..experiments.timing.standings import standings
 from . import paper, style
-from .curves import SIZES, Curve, comparable, curves, labels_of
+from .curves import Curve, comparable, curves, labels_of
 
 UNITS = {
     "n": "n (boxes)",
@@ -73,16 +71,11 @@ def _draw_curve(ax: Axes, curve: Curve, look: dict[str, Any], *, markers: Any) -
         ax.plot(curve.x[curve.over_budget], curve.y[curve.over_budget], "o", ms=15, fillstyle="none", color=style.INK)
 
 
-def plain_ticks(axis: Axis, values: Sequence[float] | Floats = (), *, most: float = 0) -> None:
-    """Label a logarithmic axis as 300, 1k, 3k: at `values` if there is room for them, or else at round numbers."""
-    most = most or (9 if axis is axis.axes.yaxis else 20 * axis.axes.get_position().width + 1.2)  # labels that fit
+def plain_ticks(axis: Axis) -> None:
+    """Label a logarithmic axis as 100, 1k, 10k, and also at twice and five times those where there is room."""
     low, high = sorted(axis.get_view_interval())
-    decades = math.log10(high / low)
-    short = all(len(short_number(value)) <= 4 for value in values)
-    if len(values) > 1 and short and np.diff(np.log10(values)).min() > decades / most:
-        axis.set_ticks(values)
-    else:
-        axis.set_major_locator(LogLocator(subs=(1,) if decades > most / 3.6 else (1, 2, 5), numticks=12))
+    room = 2.5 if axis is axis.axes.yaxis else 6 * axis.axes.get_position().width  # for so many finely ticked decades
+    axis.set_major_locator(LogLocator(subs=(1,) if high / low > 10**room else (1, 2, 5), numticks=8))
     axis.set_major_formatter(FuncFormatter(lambda value, _: short_number(value)))
     axis.set_minor_formatter(NullFormatter())
 
@@ -94,7 +87,7 @@ def _scale_axes(ax: Axes, shown: Sequence[Curve]) -> None:
         values = np.unique(values[np.isfinite(values)])
         if len(values) and values[0] > 0 and values[-1] >= 4 * values[0]:
             set_scale("log")
-            plain_ticks(axis, values if name == "x" else ())
+            plain_ticks(axis)
         elif len(values) > 2 and values[0] == 0 and values[-1] > 30 * values[1]:
             set_scale("symlog", linthresh=values[1])
 
@@ -148,10 +141,7 @@ def finding(shown: Sequence[Curve], y: str, x: str) -> str:
         return f"No verified row has both {x} and {what}"
     if len(drawn) == 1 and drawn[0].slope:
         return f"{drawn[0].label}: the exponent of {what} is {drawn[0].slope}"
-    if x == "frame":
-        peak = max(drawn, key=lambda curve: curve.y.max())
-        return f"The {what} is greatest for {peak.label}, in frame {peak.x[peak.y.argmax()]:.0f}"
-    if x not in SIZES:
+    if x not in SIZE_COLUMNS:
         best = min(shown, key=lambda curve: curve.y.min(initial=np.inf))
         value = best.x[best.y.argmin()]
         where = f"whatever the {x}" if np.isnan(value) else f"at {x} = {style.number(value)}"
@@ -239,8 +229,8 @@ def scaling(
             words: list[Any] = [
                 ax is not None and title,
                 group if isinstance(group, str) else f"{by} = {style.number(group)}",
+                x in SIZE_COLUMNS and not is_narrow and "exponent ± 95% interval",
             ]
-            words.append(x in SIZES and not is_narrow and "exponent ± 95% interval")
             paper.legend(panel_ax, entries, ": ".join(filter(None, words)))
 
     add_legends()

@@ -1,10 +1,11 @@
 """What the live charts of the experiments share: logarithmic axes, measured curves, and numbers that a reader types."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...views import Pen, plots, style
@@ -32,14 +33,14 @@ def numbers(what: str, text: str) -> list[Any]:
 
 
 def _set_axes(ax: Panel, xlabel: str, ylabel: str, xs: list[float], ylim: Any, names: Sequence[str]) -> None:
-    ax.dress_as_chart(xlabel, ylabel, yscale="log", ylim=ylim, xscale="log" if xs[0] > 0 else "linear")
+    ax.dress_as_chart(xlabel, ylabel, yscale="log", ylim=ylim)
     plots.plain_ticks(ax.yaxis)
     if xs[0] > 0:
-        ax.set_xlim(xs[0] / 1.4, xs[-1] * 1.4)
-        plots.plain_ticks(ax.xaxis, xs)
+        ax.set(xscale="log", xlim=(xs[0] / 1.4, xs[-1] * 1.4))
+        plots.plain_ticks(ax.xaxis)
     else:
-        room = (xs[-1] - xs[0]) / 20 or 1
-        ax.set_xlim(xs[0] - room, xs[-1] + room)
+        room = xs[-1] / 20 or 1
+        ax.set_xlim(-room, xs[-1] + room)
     if names:
         stride = 1 + len(names) // 8
         ax.set_xticks(xs[::stride], names[::stride])
@@ -48,7 +49,7 @@ def _set_axes(ax: Panel, xlabel: str, ylabel: str, xs: list[float], ylim: Any, n
 
 
 def log_chart(p: Pen, xlabel: str, ylabel: str, xs: ArrayLike, ys: ArrayLike, names: Sequence[str] = ()) -> None:
-    """Logarithmic axes that hold these values. The x axis is linear if it has to show a zero. `names` label `xs`."""
+    """Logarithmic axes that hold these values. The x axis is linear if it starts at zero. `names` label `xs`."""
     heights = np.asarray(ys, float)
     heights = heights[heights > 0] if (heights > 0).any() else np.ones(1)
     p.keep(_set_axes, p.ax, xlabel, ylabel, np.unique(xs).tolist(), (heights.min() / 1.6, heights.max() * 1.6), names)
@@ -59,15 +60,32 @@ def _positive_points(x: ArrayLike, y: ArrayLike) -> Any:
     return points[points[:, 1] > 0]
 
 
-def marked_curve(p: Pen, x: ArrayLike, y: ArrayLike, label: str, color: str, marker: str = "o", **line: Any) -> None:
+def marked_curve(p: Pen, x: ArrayLike, y: ArrayLike, label: str, color: str, marker: str = "o") -> None:
     """A curve with a marker on each point that a logarithmic axis can show."""
     points = _positive_points(x, y)
-    p.curve(points, color, width=1.8, **line)
+    p.curve(points, color, width=1.8)
     p.dots(points, color, label, size=7, marker=marker)
 
 
-def pale_curve(p: Pen, x: ArrayLike, y: ArrayLike, label: str, color: str) -> None:
-    """A curve from another run, as a broad band to lie underneath."""
-    points = _positive_points(x, y)
-    p.polygon(np.vstack([points * (1, _PALE_WIDTH), points[::-1] / (1, _PALE_WIDTH)]), color, fill=0.25, width=0)
-    p.boxes([], style.PASSIVE, f"pale band: {label}")
+def measured_chart(
+    p: Pen,
+    xlabel: str,
+    ylabel: str,
+    runs: Sequence[pd.DataFrame],
+    looks: Mapping[Any, tuple[str, ...]],
+    names: Sequence[str] = (),
+) -> None:
+    """A curve over the index for each column in `looks`, which gives its label, colour and marker.
+
+    The curves are those of the first of the `runs`. Any other run lies underneath, as pale bands.
+    """
+    own, *others = runs
+    log_chart(p, xlabel, ylabel, own.index, np.concatenate([run[column] for run in runs for column in looks]), names)
+    with p.background():
+        for column, look in looks.items():
+            for other in others:
+                points = _positive_points(other.index, other[column])
+                band = np.vstack([points * (1, _PALE_WIDTH), points[::-1] / (1, _PALE_WIDTH)])
+                p.polygon(band, look[1], fill=0.25, width=0)
+                p.boxes([], style.PASSIVE, "pale band: reference run")
+            marked_curve(p, own.index, own[column], *look)

@@ -15,7 +15,7 @@ from ...experiments.timing.measure import Run
 from ...experiments.timing.standings import FAILED
 from ...experiments.user_code import summary
 from ...views import Pen, style
-from .charts import draw_charts, draw_sample
+from .charts import draw_charts
 from .form import Form, row
 from .notebook import cells_run, variable_of
 from .question import Question
@@ -52,8 +52,7 @@ class Explorer(Form):
         methods: Any = (),
         scenes: Any = (),
     ) -> None:
-        panels = "AAAAABBBBBCCCCCCC;AAAAABBBBBCCCCCCC;AAAAABBBBBDDDDDDD"
-        super().__init__(self._paint, {}, panels=panels, charts="AB", height=560)
+        super().__init__(self._paint, {}, panels="AAAAABBBBBCCCCCCC", charts="AB", height=560)
         self._add_controls(reference, scene, density, methods, scenes)
         self._reference, self._answers = reference, [] if cells_run() is None else _NOTEBOOK_ANSWERS
         self._is_running = self._must_stop = False
@@ -91,7 +90,7 @@ class Explorer(Form):
         return self._joined(list(latest.values()))
 
     def _paint(self, p: Pen) -> None:
-        """Two charts with a curve for each method, a table of what they show, and a sample of the scene."""
+        """Two charts with a curve for each method, and a table of what they show."""
         own = stored = self._reference[:0]
         x, call, problem = "n", "", ""
         try:
@@ -102,7 +101,6 @@ class Explorer(Form):
             if "dim" not in question.keywords:
                 stored = stored[stored["dim"] == sample.dim]
             own, call = self._measured(question), self.call
-            draw_sample(p.panels[3], sample)
         except Exception as error:  # The reader's own generator may raise anything.
             problem = summary(error)
         self.shown, self.table, self.legend = own, own if len(own) else stored, {}

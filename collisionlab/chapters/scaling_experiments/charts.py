@@ -1,25 +1,11 @@
-"""The bench's picture: two charts, a table of what their curves show, and a sample of the scene."""
+"""The bench's picture: two charts, and a table of what their curves show."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
-from ...scenes import Scene
-from ...views import Pen, draw, plots, space, style
+from ...views import Pen, plots, style
 from ...views.curves import Curve, curves
-
-_MOST_DRAWN = 3_000  # boxes of a fixed scene
-
-
-def draw_sample(p: Pen, scene: Scene) -> None:
-    boxes = scene.boxes[:: len(scene) // _MOST_DRAWN + 1]
-    p.caption(f"a sample of {len(boxes):,} boxes in {scene.dim}D")
-    if scene.dim == 3:
-        space.Camera().look_at(p.ax, boxes)
-        space.Camera().boxes(p.ax, boxes, style.ACTIVE, width=0.3, front_only=True)
-    else:
-        draw.look_at(p.ax, boxes, y_down=scene.tile_size is not None)
-        p.boxes(boxes, style.ACTIVE, width=0.6)
 
 
 def _finding(curve: Curve, x: str) -> str:
@@ -33,7 +19,7 @@ def _finding(curve: Curve, x: str) -> str:
 
 def draw_charts(p: Pen, own: pd.DataFrame, stored: pd.DataFrame, x: str, ys: Sequence[str]) -> None:
     """The curves of the reader's `own` rows over those of the `stored` ones, or else the stored ones alone."""
-    *charts, table, _ = p.panels
+    *charts, table = p.panels
     layers = (own, stored) if len(own) else (stored, own)
     top, under = ([curves(rows.reindex(columns=rows.columns.union([x, y])), y, x) for y in ys] for rows in layers)
     looks = plots.looks(under[-1] + top[-1], p.ax.figure)
@@ -42,7 +28,6 @@ def draw_charts(p: Pen, own: pd.DataFrame, stored: pd.DataFrame, x: str, ys: Seq
         chart.ax.dress_as_chart("", "", xscale="linear", yscale="linear", autoscale_on=True)
         plots.draw_panel(chart.ax, top[k], under[k], looks, x, ys[k])
         chart.ax.yaxis.labelpad = 0
-        chart.caption("" if all(curve.fitted.all() for curve in top[k]) else "hollow: not fitted")
     for curve in top[-1]:
         p.dots([], looks[curve.label]["color"], curve.label, marker=looks[curve.label]["marker"])
     p.view.hint = plots.notes(top[-1], under[-1])

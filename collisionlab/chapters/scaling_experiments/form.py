@@ -9,7 +9,7 @@ import pandas as pd
 from ...broad import METHODS
 from ...experiments import peer_contenders
 from ...experiments.contenders import Contender, as_contender, has_settings, keywords_of
-from ...experiments.timing.plan import labelled, plan
+from ...experiments.timing.plan import labelled, plan, refuse_twins
 from ...scenes import GENERATORS
 from ...views import Picture
 from ..common.log_charts import numbers
@@ -31,8 +31,7 @@ def _takes_density(spec: Any) -> bool:
 
 def _by_name(kind: str, specs: Any, name_of: Callable[[Any], str]) -> dict[str, Any]:
     items = [(name_of(spec) if label is None else str(label), spec) for spec, label in labelled(specs)]
-    if len(dict(items)) < len(items):
-        raise ValueError(f"two {kind} have the same name; name them with a dict of {kind}")
+    refuse_twins(kind, [(name,) for name, _ in items])
     return dict(items)
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...boxes import Floats, bounds
+from ...boxes import Floats, Ints, bounds
 from ...broad import METHODS
 from ...scenes import uniform
 from ...views import Choice, Frames, Pen, Point, Toggle, View, draw, picture, style
 from ..common.log_charts import log_chart, marked_curve
-from ..common.pairs import tests_and_pairs
+from ..common.pairs import partners_of, tests_and_pairs
 from .bench import Explorer
 
 __all__ = ["Explorer", "doubling_view"]
@@ -23,7 +23,7 @@ _GUIDES = [(25, 1, 1600, 64), (25, 900, 1600, 900 * 64**2)]  # lines of slope 1 
 
 class _Search(NamedTuple):
     boxes: Floats  # scaled into _WORLD, so that the reader's point stays where it is while the world grows
-    tested: np.ndarray  # for each two boxes, whether they were tested
+    tested: Ints  # the two boxes of each box test
     box_tests: int
     pairs: int
 
@@ -31,12 +31,10 @@ class _Search(NamedTuple):
 def _search(method: str, n: int, density: float) -> _Search:
     scene = uniform(n, density=density)
     index = scene.make_index(method)
-    logged, pairs = tests_and_pairs(index, 2 * n * n)
-    tested = np.zeros((n, n), bool)
-    tested[logged[:, 0], logged[:, 1]] = True
+    tested, pairs = tests_and_pairs(index, 2 * n * n)
     low, high = bounds(scene.boxes).reshape(2, 2)
     boxes = (scene.boxes - np.tile(low, 2)) / (high - low).max()
-    return _Search(boxes, tested | tested.T, index.stats.box_tests, len(pairs))
+    return _Search(boxes, tested, index.stats.box_tests, len(pairs))
 
 
 def doubling_view(method: str = "sweep", density: float = 0.2) -> View:
@@ -63,8 +61,8 @@ def doubling_view(method: str = "sweep", density: float = 0.2) -> View:
         searches = [search(method, n, density * n / 100 if crowded else density) for n in sizes]
         _, _, tests, pairs = zip(*searches, strict=True)
         now = searches[-1]
-        followed = np.linalg.norm(draw.centers(now.boxes) - ring, axis=1).argmin()
-        partners = now.tested[followed]
+        followed = int(np.linalg.norm(draw.centers(now.boxes) - ring, axis=1).argmin())
+        partners = np.unique(partners_of(followed, now.tested))
         scene.look_at(_WORLD, 0.02)
         scene.boxes(now.boxes, "passive", "other box", fill=0.6, width=0)
         scene.boxes(now.boxes[partners], "tested", "tested against it", fill=0.9, width=1)
@@ -75,7 +73,7 @@ def doubling_view(method: str = "sweep", density: float = 0.2) -> View:
         chart.labels([(800, 12), (130, 2e5)], ["slope 1", "slope 2"], style.MUTED)
         marked_curve(chart, sizes, tests, "box tests", style.TESTED, "^")
         marked_curve(chart, sizes, pairs, "pairs that touch", style.TOUCHING)
-        p.say(f"{method} tests the followed box against {partners.sum():,} of the {sizes[-1] - 1:,} others")
+        p.say(f"{method} tests the followed box against {len(partners):,} of the {sizes[-1] - 1:,} others")
         p.count({"boxes": sizes[-1], "pairs": now.pairs, "box tests": now.box_tests})
         if doublings and all(tests[-2:]):
             growth = tests[-1] / tests[-2]

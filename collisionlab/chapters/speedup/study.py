@@ -185,14 +185,14 @@ def family_tests(index: Quadtree) -> int:
     seen = index.structure()
     (tree,) = seen.layouts
     assert isinstance(tree, TreeLayout)
-    parent, depth, own = tree.parent, tree.depth, np.bincount(tree.homes, minlength=len(tree.parent))
-    above, subtree = np.zeros_like(own), own.copy()
-    levels = [np.flatnonzero(depth == level) for level in range(1, depth.max() + 1)]
-    for children in levels:
-        above[children] = (above + own)[parent[children]]
-    for children in reversed(levels):
-        np.add.at(subtree, parent[children], subtree[children])
-    return int((above + subtree - 1)[tree.homes[seen.activity[tree.ids] == Activity.ACTIVE]].sum())
+    objects = np.bincount(tree.homes, minlength=len(tree.parent))
+    movers = np.bincount(tree.homes, seen.activity[tree.ids] == Activity.ACTIVE, len(tree.parent))
+    tests = movers @ (objects - 1)
+    nodes = ancestors = tree.nodes
+    while (climbing := ancestors != tree.root).any():
+        nodes, ancestors = nodes[climbing], tree.parent[ancestors[climbing]]
+        tests += movers[nodes] @ objects[ancestors] + movers[ancestors] @ objects[nodes]
+    return int(tests)
 
 
 def _brick_tests(setup: Setup, scene: Scene) -> int:

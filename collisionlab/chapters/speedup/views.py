@@ -3,6 +3,7 @@
 A rerun takes over the picture and its words. The first table remains beside it, if it is of the same level.
 """
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import ipywidgets as widgets
@@ -12,9 +13,9 @@ from matplotlib.axes import Axes
 
 from ...arguments import between
 from ...experiments import condense
-from ...experiments.timing.standings import within_noise
-from ...views import Choice, Pen, Slider, View, draw, picture, plots, style
-from ..common.log_charts import log_chart, marked_curve, pale_curve
+from ...experiments.schedule import within_noise
+from ...views import Choice, Pen, Slider, View, picture, plots, style
+from ..common.log_charts import log_chart, measured_chart
 from ..reference.origin import origin_of
 from .level import level_view
 from .study import CROWD, RIVALS
@@ -34,8 +35,9 @@ __all__ = [
 REPORTED = 80_000 / 2_500
 # The rivals that are plain methods of the package take those methods' colours.
 _COLOR_NAMES = ["naive sweep", "sweep", "quadtree", "tile-aligned splits", "bands"]
-_RIVALS = dict(zip(RIVALS, style.method_styles(_COLOR_NAMES).values(), strict=True))
-_TIE, _AS_REPORTED = "about level", "the reported quadtree"
+_STYLES = style.method_styles(_COLOR_NAMES).values()
+_RIVALS = {name: (name, *look.values()) for name, look in zip(RIVALS, _STYLES, strict=True)}
+_WORK = {"box_tests": "box tests", "node_visits": "node visits"}
 _MOVER_CHARTS = {"microseconds": "time per frame (µs)", "box_tests": "box tests per frame"}
 _CASTS = {"player": "One player", "scattered": f"{CROWD} scattered movers", "flock": f"A flock of {CROWD}"}
 
@@ -60,69 +62,70 @@ def _against(gain: float) -> str:
 def _verdict(rows: pd.DataFrame, method: str, rival: str) -> str:
     """Such as "2.1× faster", if the difference is larger than the noise."""
     gain = rows["seconds"][rival] / rows["seconds"][method]
-    return _TIE if within_noise(max(gain, 1 / gain), *rows["noise"][[method, rival]]) else _against(gain)
+    return "about level" if within_noise(gain, *rows["noise"][[method, rival]]) else _against(gain)
 
 
 def _source(results: pd.DataFrame) -> str:
     return f"{origin_of(results)} on {results['scene'].iloc[0]}"
 
 
-def _in_front(results: pd.DataFrame, yours: pd.DataFrame | None) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """The run that a picture is about, and the one to compare it with."""
+def _in_front(results: pd.DataFrame, yours: pd.DataFrame | None) -> list[pd.DataFrame]:
+    """The run that a picture is about, and then the one to compare it with, if there is one of the same level."""
     if yours is None:
-        return results, None
-    return yours, results if results["scene_hash"].iloc[0] == yours["scene_hash"].iloc[0] else None
+        return [results]
+    return [yours, results] if results["scene_hash"].iloc[0] == yours["scene_hash"].iloc[0] else [yours]
 
 
-def _cross_key(other: pd.DataFrame | None) -> dict[str, style.Key]:
-    return {} if other is None else {origin_of(other): (style.INK, "x")}
+def _table(rows: pd.DataFrame, counts: dict[str, str]) -> pd.DataFrame:
+    """Counts under the headings given, and the time."""
+    table = rows[list(counts)].rename(columns=counts).round().astype(int)
+    table["time (µs)"] = (1e6 * rows["seconds"]).round(1)
+    return table.rename_axis(index=None, columns=_source(rows))
 
 
 def steps_table(results: pd.DataFrame) -> pd.DataFrame:
     """The work and the time of an average frame at each step."""
     rows = _rows(results, "steps", "player")
-    counts = {"n": "boxes", "box_tests": "box tests", "brick_tests": "brick-brick", "node_visits": "node visits"}
-    table = rows[[*counts, "swaps"]].rename(columns=counts).round().astype(int)
-    table["time (µs)"] = (1e6 * rows["seconds"]).round(1)
+    table = _table(rows, {"n": "boxes", **_WORK, "brick_tests": "brick-brick", "swaps": "swaps"})
     table["speed-up"] = (rows["seconds"].iloc[0] / rows["seconds"]).round(1)
-    return table.assign(**{"verified by": rows["verified"]}).rename_axis(index=None, columns=_source(results))
+    table["verified by"] = rows["verified"]
+    return table
 
 
-def _bars(ax: Axes, values: Any, colors: list[str], texts: list[str], start: float, other: Any) -> None:
-    """Labelled bars from `start` on a log scale, and crosses at `other`."""
-    rows = np.arange(len(texts))
-    ax.barh(rows, values - start, 0.62, left=start, color=colors)
-    ax.plot(other, rows[: len(other)], "x", color=style.INK, markersize=9, markeredgewidth=2)
-    ends = np.max([values, other if len(other) else values], axis=0).clip(start)
-    draw.labels(ax, np.column_stack([ends, rows]), texts, size=style.SMALL_SIZE, align="left", shift=(8, 0))
-    low, high = np.concatenate([values, other, [start]]).min(), ends.max()
-    ax.set(xscale="log", xlim=(low, high * max(high / low, 10) ** 0.4), ylim=(len(rows) - 0.5, -0.5), yticks=[])
-    plots.plain_ticks(ax.xaxis, most=1)
-    ax.minorticks_off()
+def _bars(ax: Axes, runs: Sequence["pd.Series[float]"], colors: Any, texts: Iterable[str], start: float) -> None:
+    """The first run as labelled bars from `start` on a log scale, and any other as crosses."""
+    values, others = runs[0], np.ravel(runs[1:])
+    bars = ax.barh(values.index, values - start, 0.62, left=start, color=colors)
+    ax.bar_label(bars, list(texts), padding=8, size=style.SMALL_SIZE)
+    ax.plot(others, range(len(others)), "x", color=style.INK, markersize=9, markeredgewidth=2)
+    ax.set(xscale="log", xmargin=0.3, ylim=(len(values) - 0.5, -0.5))
+    plots.plain_ticks(ax.xaxis)
+    ax.label_outer()
+
+
+def _cross_key(runs: list[pd.DataFrame]) -> dict[str, style.Key]:
+    return {origin_of(run): (style.INK, "x") for run in runs[1:]}
 
 
 def steps_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> style.Plot:
     """Box tests and time at each step."""
-    results, compared = _in_front(results, yours)
-    rows = _rows(results, "steps", "player")
-    other = rows[:0] if compared is None else _rows(compared, "steps", "player")
-    gain = rows["seconds"].iloc[0] / rows["seconds"]
+    runs = [_rows(run, "steps", "player") for run in _in_front(results, yours)]
+    rows = runs[0]
     tree, loop = (_verdict(rows, name, "naive sweep") for name in ("quadtree", "plain loop"))
     title = f"Against the naive sweep: quadtree {tree}, plain loop {loop}"
     fig, (tests, time) = style.figure(title, panels="AB", height=480)
-    keys = {name: look["color"] for name, look in style.method_styles(rows["algorithm"]).items()}
-    colors = [keys[name] for name in rows["algorithm"]]
-    texts = [f"{value:,.0f}" for value in rows["box_tests"]]
-    _bars(tests, rows["box_tests"].clip(lower=0.5), colors, texts, 0.5, other["box_tests"].clip(lower=0.5))
-    reported = 1e6 * rows["seconds"].iloc[0] / REPORTED
-    start = min(1, reported / 2, 1e6 * rows["seconds"].min() / 2)
-    _bars(time, 1e6 * rows["seconds"], colors, [_times(value) for value in gain], start, 1e6 * other["seconds"])
-    time.axvspan(start, reported, color=style.PASSIVE, alpha=0.25, linewidth=0, zorder=0)
-    style.caption(tests, _source(results), style.MUTED)
+    counts = [run["box_tests"].clip(lower=0.5) for run in runs]
+    _bars(tests, counts, style.TESTED, map("{:,.0f}".format, rows["box_tests"]), 0.5)
+    times = [1e6 * run["seconds"] for run in runs]
+    naive = times[0].iloc[0]
+    start = min(naive / REPORTED, times[0].min()) / 2
+    _bars(time, times, style.NODE, map(_times, naive / times[0]), start)
+    time.axvspan(start, naive / REPORTED, color=style.PASSIVE, alpha=0.25, linewidth=0, zorder=0)
+    style.caption(tests, _source(rows), style.MUTED)
     tests.set_yticks(range(len(rows)), [f"{k}. {name}" for k, name in enumerate(rows.index, start=1)])
-    tests.set(xticks=[1, 1e3, 1e6], xlabel="box tests per frame")
+    tests.set_xlabel("box tests per frame")
     time.set_xlabel("time per frame (µs), and speed-up")
-    style.legend(fig, keys | {"faster than the reported 32×": style.PASSIVE} | _cross_key(compared))
+    style.legend(fig, {"faster than the reported 32×": style.PASSIVE} | _cross_key(runs))
     return fig
 
 
@@ -138,11 +141,7 @@ def gain_table(results: pd.DataFrame) -> pd.DataFrame:
 
 def choices_table(results: pd.DataFrame, cast: str = "flock") -> pd.DataFrame:
     """The quadtree with one choice changed at a time. `cast` is "player", "scattered" or "flock"."""
-    rows = _rows(results, "choices", cast)
-    counts = {"box_tests": "box tests", "node_visits": "node visits", "nodes": "nodes at the end"}
-    times = {"seconds": "time (µs)", "fastest": "fastest repeat (µs)", "slowest": "slowest repeat (µs)"}
-    table = rows[list(counts)].round().astype(int).join((1e6 * rows[list(times)]).round(1))
-    return table.rename(columns=counts | times).rename_axis(index=None, columns=_source(results))
+    return _table(_rows(results, "choices", cast), _WORK | {"nodes": "nodes at the end"})
 
 
 def choices_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> style.Plot:
@@ -152,56 +151,53 @@ def choices_plot(results: pd.DataFrame, yours: pd.DataFrame | None = None) -> st
         seconds = _rows(table, "choices", cast)["seconds"]
         return seconds.drop("quadtree") / seconds["quadtree"]
 
-    results, compared = _in_front(results, yours)
-    worst = pd.concat([costs(results, cast) for cast in _CASTS])
-    title = f"The costliest change is “{worst.idxmax()}”: up to {_times(worst.max())} the time\n({_source(results)})"
+    runs = _in_front(results, yours)
+    worst = pd.concat([costs(runs[0], cast) for cast in _CASTS])
+    title = f"The costliest change is “{worst.idxmax()}”: up to {_times(worst.max())} the time\n({_source(runs[0])})"
     fig, axes = style.figure(title, "time (unchanged tree = 1)", panels="ABC", height=400)
     keys = {"slower": style.TOUCHING, "faster": style.ACTIVE, "within the noise": style.PASSIVE}
     for ax, (cast, caption) in zip(axes, _CASTS.items(), strict=True):
-        rows, cost = _rows(results, "choices", cast), costs(results, cast)
-        colors = [keys.get(_verdict(rows, name, "quadtree").split()[-1], style.PASSIVE) for name in cost.index]
-        _bars(ax, cost, colors, [_times(value) for value in cost], 1, [] if compared is None else costs(compared, cast))
-        ax.set_xlim(min(0.7, ax.get_xlim()[0] / 1.2), max(ax.get_xlim()[1], worst.max() ** 1.35))
+        rows, cost = _rows(runs[0], "choices", cast), costs(runs[0], cast)
+        last_words = (_verdict(rows, name, "quadtree").split()[-1] for name in cost.index)
+        colors = [keys.get(word, style.PASSIVE) for word in last_words]
+        ax.set_xlim(worst.min() / 8, worst.max() * 8)  # The labels need room on both sides.
+        _bars(ax, [costs(run, cast) for run in runs], colors, map(_times, cost), 1)
         style.caption(ax, caption)
-    axes[0].set_yticks(range(len(cost)), cost.index)
-    style.legend(fig, keys | _cross_key(compared))
+    style.legend(fig, keys | _cross_key(runs))
     return fig
 
 
 def game_view(results: pd.DataFrame, other_work: int = 94) -> View:
     """Amdahl's law for the measured quadtree. `other_work` is the rest of the frame, in percent of the naive sweep."""
     seconds = _rows(results, "steps", "player")["seconds"]
-    gains = {**(seconds.iloc[0] / seconds.iloc[1:]).to_dict(), _AS_REPORTED: REPORTED}
+    gains = {**(seconds.iloc[0] / seconds).to_dict(), "the reported quadtree": REPORTED}
 
     @picture(
         "AB",
-        charts="AB",
-        height=480,
+        charts="B",
+        height=520,
         other=Slider("other work (%)", between("other_work", other_work, 0), 0, 300),
         step=Choice("collisions by", gains, "quadtree"),
     )
     def view(p: Pen, other: float, step: str) -> None:
-        """A frame's time before and after, and the game's speed-up against the amount of other work."""
+        """A frame's time at each step, and the game's speed-up against the amount of other work."""
         frames, chart = p.panels
         gain, most = gains[step], p.inputs["other"].max
 
         def game_gain(other: Any) -> Any:
             return (other + 100) / (other + 100 / gain)
 
-        limits = {"xlim": (-0.6, 1.6), "ylim": (0, most + 40 + 100 / min(gain, 1))}
-        frames.chart("", "frame time (naive sweep = 100)", xticks=[0, 1], xticklabels=["before", "after"], **limits)
-        for x, total in enumerate([other + 100, other + 100 / gain]):
-            frames.boxes([x - 0.35, other, x + 0.35, total], "tested", "collisions", fill=1, width=0)
-            frames.boxes([x - 0.35, 0, x + 0.35, other], "passive", "other work", fill=0.7, width=0)
-            frames.labels((x, total), style.number(total), shift=(0, 11))
+        totals = {name: other + 100 / each for name, each in gains.items()}
+        others = {("passive", "other work"): [other] * len(totals)}
+        frames.bars(totals, "tested", "collisions", current=step, parts=others)
+        frames.caption("frame time (the naive sweep's collisions = 100)")
         amounts = np.append(0, np.geomspace(0.01, most, 200))
         log_chart(chart, "other work (% of the naive sweep's time)", "speed-up of the game", [0, most], [1, 10, gain])
-        chart.caption(step if step == _AS_REPORTED else _source(results))
+        chart.caption(_source(results))
         chart.curve(np.column_stack([amounts, game_gain(amounts)]), style.ACTIVE, "speed-up of the game")
         chart.dots((other, game_gain(other)), style.ACTIVE, size=12)
         p.say(f"Collisions {_against(gain)} make the game {_against(game_gain(other))}")
-        p.count({"collisions' share of a frame before": f"{100 / (100 + other):.0%}"})
-        p.count({"their share after": f"{100 / (100 + other * gain):.1%}"})
+        p.count({"collisions' share of the naive sweep's frame": f"{100 / (100 + other):.0%}"})
         p.count({"the game if collisions were free": _against(1 + 100 / other) if other else "no limit"})
 
     return view
@@ -228,7 +224,8 @@ def _by_movers(results: pd.DataFrame, cast: str) -> pd.DataFrame:
 
 def movers_view(results: pd.DataFrame, yours: pd.DataFrame | None = None, bricks: bool = True) -> View:
     """Time and box tests of the rivals as the movers grow in number."""
-    results, compared = _in_front(results, yours)
+    runs = _in_front(results, yours)
+    results = runs[0]
     counts = _by_movers(results, "with bricks").index.tolist()
 
     @picture(
@@ -237,15 +234,10 @@ def movers_view(results: pd.DataFrame, yours: pd.DataFrame | None = None, bricks
     def view(p: Pen, movers: int, bricks: bool) -> None:
         """Time and box tests of five methods against the number of movers."""
         cast = "with bricks" if bricks else "without bricks"
-        table = p.keep(_by_movers, results, cast)
-        under = table if compared is None else p.keep(_by_movers, compared, cast)
+        tables = [p.keep(_by_movers, run, cast) for run in runs]
+        table = tables[0]
         for chart, (column, ylabel) in zip(p.panels, _MOVER_CHARTS.items(), strict=True):
-            own, other = table[column], under[column]
-            log_chart(chart, "movers", ylabel, counts, np.maximum([own, other], 1))
-            for name, look in _RIVALS.items():
-                if compared is not None:
-                    pale_curve(chart, counts, other[name], origin_of(compared), look["color"])
-                marked_curve(chart, counts, own[name], name, **look)
+            measured_chart(chart, "movers", ylabel, [each[column] for each in tables], _RIVALS)
             chart.segments([(movers, y) for y in chart.ax.get_ylim()], style.CURRENT, width=1)
         family = table["family_tests", "quadtree"]
         chart.curve(family[family > 0].reset_index(), style.NODE, "quadtree with the family rule", dashed=True)

@@ -1,21 +1,20 @@
 """The cells of a map of winners: which columns of a table were swept, and who leads for each combination."""
 
-import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from ...experiments import condense, standings
 from ...experiments.timing.fits import without_option
-from ...scenes import GENERATORS
+from ...views.curves import generator_defaults
 from ..reference.studies import with_simd
 
 
-def _default_of(scene: str, name: str) -> Any:
-    parameters = inspect.signature(GENERATORS[scene]).parameters if scene in GENERATORS else {}
-    return parameters[name].default if name in parameters else None
+def rows_at(rows: pd.DataFrame, point: Mapping[str, Any]) -> pd.DataFrame:
+    """The rows that have these values in these columns."""
+    return rows[(rows[list(point)] == list(point.values())).all(axis=1)]
 
 
 def cell_rows(results: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -28,7 +27,7 @@ def cell_rows(results: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     columns: list[str] = []
     names = ["n", *rows.columns.intersection(parameters), "scene", "phase"]
     for name in sorted(names, key=lambda name: name == "frames"):
-        defaults = {scene: _default_of(scene, name) for scene in set(rows["scene"])}
+        defaults = {scene: generator_defaults(scene).get(name) for scene in set(rows["scene"])}
         values = rows[name].mask(rows[name].isna(), rows["scene"].map(defaults))
         levels = values.dropna().unique().tolist()
         # The number of frames says only how long a scene was watched, so it is an axis only for lack of another.

@@ -12,13 +12,13 @@ from ...arguments import between, whole_number
 from ...experiments import condense, standings
 from ...experiments.timing.measure import measure
 from ...experiments.timing.standings import FAILED
-from ...views import Choice, Pen, Picture, handles, plots, style
+from ...views import Choice, Pen, Picture, Toggle, handles, plots, style
 from ...views.marks import Mark
 from ...views.panel import Panel
 from ..common.log_charts import numbers
 from ..reference.origin import YOURS, marked, origin_of
 from ..reference.studies import CENTRE, WITHOUT_SIMD, race_call, with_simd
-from .cells import cell_rows, leaders
+from .cells import cell_rows, leaders, rows_at
 
 COSTS = {"seconds": "time", "work": "work", "box_tests": "box tests"}
 # The parameters of the scene "blend" that a race can be given.
@@ -49,13 +49,8 @@ def _checked(name: str, value: float) -> float:
     return whole_number(name, value, 1) if name == "n" else value
 
 
-def _at(rows: pd.DataFrame, point: Mapping[str, Any]) -> pd.DataFrame:
-    return rows[np.all([np.ones(len(rows)), *(rows[name].to_numpy() == value for name, value in point.items())], 0)]
-
-
-def _ranks(results: pd.DataFrame, cost: str, methods: list[str], simd: bool, is_map: bool = False) -> pd.DataFrame:
-    rows = with_simd(results, simd)
-    rows = cell_rows(rows)[0] if is_map else rows
+def _ranks(results: pd.DataFrame, cost: str, methods: list[str], simd: bool) -> pd.DataFrame:
+    rows, _ = cell_rows(with_simd(results, simd))
     return standings(rows[rows["method"].isin(methods)], cost)
 
 
@@ -105,8 +100,8 @@ class WinnerMap(Picture):
             "y": Choice("rows", [(_words(name), name) for name in columns[1:]]),
         }
         if results["method"].isin(WITHOUT_SIMD).any():
-            parameters["simd"] = widgets.Checkbox(True, description="SIMD", indent=False, layout={"width": "auto"})
-        super().__init__(self._paint, parameters, panels="AAAAABBB", charts="A", height=520)
+            parameters["simd"] = Toggle("SIMD", True)
+        super().__init__(self._paint, parameters, panels="AAAAABBB", charts="AB", height=520)
         self.races, self._results, self._reference, self._x = results[:0], results, reference, columns[0]
         self._levels = {name: sorted(rows[name].unique().tolist()) for name in columns}
         self._looks = style.method_styles(rows["method"])
@@ -186,14 +181,14 @@ class WinnerMap(Picture):
         self.button.disabled = bool(problem)
         axes, origin = [self._x, y], origin_of(self._results)
         methods = [name for name, tick in self.ticks.items() if tick.value]
-        ranks = p.keep(_ranks, self._results, cost, methods, simd, is_map=True)
+        ranks = p.keep(_ranks, self._results, cost, methods, simd)
         p.keep(self._set_axes, y)
 
         # The map shows the nearest measured values of the other parameters, and pales if they are not the typed ones.
         typed = {name: value for name, value in point.items() if name not in axes}
         nearest = {name: self._levels[name][round(self._position(name, value))] for name, value in typed.items()}
         differing = {name: value for name, value in nearest.items() if value != typed[name]}
-        cells = p.keep(lambda ranks, fixed, axes: leaders(_at(ranks, fixed), axes), ranks, nearest, axes)
+        cells = p.keep(lambda ranks, fixed, axes: leaders(rows_at(ranks, fixed), axes), ranks, nearest, axes)
         with p.background():
             self._draw_cells(p, cells, pale=bool(differing))
         p.caption(f"{origin}, but at {_described(differing)}" if differing else f"{origin}: winner and lead (≈ tie)")
@@ -203,22 +198,22 @@ class WinnerMap(Picture):
         if failed := p.keep(_failed_methods, self._results, self.races):
             p.count({"left out where they failed": failed})
 
-        here = p.keep(_at, ranks, point)
+        here = p.keep(rows_at, ranks, point)
         if len(self.races):
             raced = p.keep(_ranks, self.races, cost, methods, simd)
-            for _, winner in _at(raced, typed | {"rank": 1}).iterrows():
+            for _, winner in rows_at(raced, typed | {"rank": 1}).iterrows():
                 position = [self._position(name, winner[name]) for name in axes]
                 p.dots(position, style.INK, "your race, in its winner's colour", size=10, marker="D")
                 p.dots(position, self._looks[winner["method"]]["color"], size=7, marker="D")
-            if len(yours := _at(raced, point)):
+            if len(yours := rows_at(raced, point)):
                 here, origin = yours, YOURS
         ring = [self._position(name, point[name]) for name in axes]
         p.dots(ring, style.CURRENT, size=15, marker="$◯$")
         other = {}
         if self._reference is not None:
-            other = _costs(_at(p.keep(_ranks, self._reference, cost, methods, simd, is_map=True), point), cost)
+            other = _costs(rows_at(p.keep(_ranks, self._reference, cost, methods, simd), point), cost)
         p.panels[1].caption(f"at the ring: {origin if len(here) else 'not measured yet'}")
-        self._draw_bars(p.panels[1], _costs(here, cost), other, " ms" * (cost == "seconds"))
+        self._draw_bars(p.panels[1], _costs(here, cost), other, COSTS[cost] + " (ms)" * (cost == "seconds"))
         p.say(f"{_verdict(here, cost)} at {_described(point)}" if methods else "Tick a method to enter it")
         p.csv(lambda: pd.concat([run.assign(origin=origin_of(run)) for run in (self._results, self.races)]))
         return np.array(ring)
@@ -244,20 +239,16 @@ class WinnerMap(Picture):
             p.labels(middle, winner[:12], color, size=_CELL_TEXT_SIZE, shift=(0, 15))
             p.labels(middle, lead, color, size=_CELL_TEXT_SIZE - 1, shift=(0, -15))
 
-    def _draw_bars(self, p: Pen, costs: dict[str, float], reference: dict[str, float], unit: str) -> None:
-        """A bar for each method on a logarithmic scale, with a line at each power of ten. A zero gets no bar."""
+    def _draw_bars(self, p: Pen, costs: dict[str, float], reference: dict[str, float], xlabel: str) -> None:
+        """A bar for each method, on a logarithmic scale that spans whole powers of ten. A zero gets no bar."""
         exponents = np.log10([cost for cost in (*costs.values(), *reference.values()) if cost] or [1])
-        low, high, bottom = np.floor(exponents.min() - 0.1), np.ceil(exponents.max()), len(costs) - 0.5
-        p.limits((low - 0.12 * (high - low), high + 0.12 * (high - low)), (max(bottom, 5) + 0.7, -0.6))
-        for x in np.arange(low, high + 1) if costs else ():
-            p.segments((x, -0.6, x, bottom), style.GRID, width=1)
-            p.labels((x, bottom + 0.25), plots.short_number(10**x) + unit, style.MUTED, size=_CELL_TEXT_SIZE)
+        low, high = 10 ** np.floor(exponents.min() - 0.1), 10 ** np.ceil(exponents.max())
+        p.chart(xlabel, "", xscale="log", xlim=(low, high), ylim=(len(self.ticks) - 0.5, -0.6), yticks=[])
         for row, (name, cost) in enumerate(costs.items()):
-            end = np.log10(cost) if cost else low
-            p.boxes((low, row + 0.08, end, row + 0.32), self._looks[name]["color"], fill=0.9, width=0)
-            p.labels((low, row - 0.2), f"{name}: {style.number(cost)}{unit}", size=style.SMALL_SIZE, align="left")
+            p.boxes((low, row + 0.08, cost or low, row + 0.32), self._looks[name]["color"], fill=0.9, width=0)
+            p.labels((low, row - 0.2), f" {name}: {style.number(cost)}", size=style.SMALL_SIZE, align="left")
             if reference.get(name):
-                p.dots((np.log10(reference[name]), row + 0.2), style.INK, "reference", marker="x")
+                p.dots((reference[name], row + 0.2), style.INK, "reference", marker="x")
 
 
 def winner_map(results: pd.DataFrame, reference: pd.DataFrame | None = None) -> WinnerMap:

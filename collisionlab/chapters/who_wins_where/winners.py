@@ -3,7 +3,7 @@
 Each function takes a study's results, and draws a `reference` from another run faintly underneath.
 """
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -14,12 +14,12 @@ from ...boxes import Floats
 from ...broad import METHODS, make_index
 from ...experiments.timing.plan import describe
 from ...scenes import Scene
-from ...views import Boxes, Choice, Pen, Toggle, View, draw, picture, plots, style
-from ..common.log_charts import log_chart, marked_curve, pale_curve
+from ...views import Boxes, Choice, Pen, Toggle, View, picture, plots, style
+from ..common.log_charts import measured_chart
 from ..common.pairs import tests_and_pairs
 from ..reference.origin import origin_of
 from ..reference.studies import WORST_CASES
-from .cells import ranking
+from .cells import ranking, rows_at
 from .race_map import winner_map
 
 __all__ = ["against_peers", "auto_table", "memory_plot", "parameter_view", "ranking", "winner_map", "worst_case_view"]
@@ -29,15 +29,24 @@ _PARAMETER_CHARTS = {
     "count": {"box_tests": ("box tests", style.TESTED), "node_visits": ("node visits", style.NODE)},
     "time (ms)": {"ms": ("time", style.ACTIVE)},
 }
+_WORST_CASE_CHARTS = {"work": plots.axis_label("work"), "ms": "time (ms)"}
 _CLOSE_UPS = {
     "quadtree: one far outlier": (slice(-1), "all but the far outlier"),
     "bands: a knot": (slice(-120, None), "close-up of the knot"),
 }
 
 
+def _runs(results: pd.DataFrame, reference: pd.DataFrame | None) -> list[pd.DataFrame]:
+    return [results] if reference is None else [results, reference]
+
+
+def _verified(results: pd.DataFrame) -> pd.DataFrame:
+    return results[results["verified"] != ""]
+
+
 def _over(results: pd.DataFrame, x: str, **where: str) -> pd.DataFrame:
     """The median counts and time of the verified rows that have these values, by x, in the order of measuring."""
-    rows = results[(results[list(where)] == pd.Series(where)).all(axis=1) & (results["verified"] != "")]
+    rows = rows_at(_verified(results), where)
     return rows.assign(ms=1000 * rows["seconds"]).groupby(x, sort=False).median(numeric_only=True)
 
 
@@ -51,11 +60,16 @@ def _small_copy(name: str) -> tuple[Scene, Floats]:
     return Scene(now, activity=scene.activity), np.vstack([now - before, np.zeros(4)])[:, [0, 1, 0, 1]]
 
 
-def _worst_case_curves(results: pd.DataFrame, name: str) -> list[pd.DataFrame]:
-    """The method on its bad scene, its repair there, and the method on an even scene."""
+def _worst_case_curves(results: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Over n: the method on its bad scene, its repair there, and the method on an even scene."""
     method, _, _, (repair, options), phase = WORST_CASES[name]
-    runs = [(method, "", name), (repair, describe(options), name), (method, "", "uniform")]
-    return [_over(results, "n", method=run[0], options=run[1], scene=run[2], phase=phase) for run in runs]
+    over_n = partial(_over, results, "n", phase=phase)
+    curves = {
+        "bad": over_n(method=method, options="", scene=name),
+        "repaired": over_n(method=repair, options=describe(options), scene=name),
+        "even": over_n(method=method, options="", scene="uniform"),
+    }
+    return pd.concat(curves, axis=1).swaplevel(axis=1)
 
 
 def worst_case_view(results: pd.DataFrame, reference: pd.DataFrame | None = None, *, case: str | None = None) -> View:
@@ -79,32 +93,25 @@ def worst_case_view(results: pd.DataFrame, reference: pd.DataFrame | None = None
         part, caption = _CLOSE_UPS.get(case, (slice(None), "a small copy of the scene"))
         p.look_at(editor.first[part])
         p.caption(caption)
-        before = boxes - motion[editor.rows]
-        index = make_index(before, method, activity=editor.scene.activity, **options)
+        index = make_index(boxes - motion[editor.rows], method, activity=editor.scene.activity, **options)
         if motion.any():
             index.pairs()
             index.move(np.arange(len(boxes)), boxes)
-            p.arrows(np.hstack([draw.centers(before), draw.centers(boxes)]), style.PASSIVE, "last move", width=0.6)
         p.links(boxes, tests_and_pairs(index, 200_000)[0], "tested", "box test", width=0.4)
         p.boxes(boxes, style.ACTIVE, width=1, keys=np.arange(len(boxes)))
         p.count({"boxes drawn": len(boxes), "box tests": index.stats.box_tests, "node visits": index.stats.node_visits})
 
-        looks = [
-            (f"{worst.method} on this scene", style.TOUCHING, "o"),
-            (f"repair: {describe(worst.repair[1]) or worst.repair[0]}", style.NODE, "s"),
-            (f"{worst.method} on an even scene", style.MUTED, "^"),
-        ]
-        own = p.keep(_worst_case_curves, results, case)
-        under = [] if reference is None else p.keep(_worst_case_curves, reference, case)
-        for chart, y, ylabel in zip(p.panels[1:], ("work", "ms"), (plots.axis_label("work"), "time (ms)"), strict=True):
-            log_chart(chart, "n (boxes)", ylabel, own[0].index, np.concatenate([rows[y] for rows in own + under]))
-            with p.background():
-                for rows, look in zip(under, looks, strict=False):
-                    pale_curve(chart, rows.index, rows[y], origin_of(reference), look[1])
-                for rows, look in zip(own, looks, strict=True):
-                    marked_curve(chart, rows.index, rows[y], *look)
+        looks = {
+            "bad": (f"{worst.method} on this scene", style.TOUCHING, "o"),
+            "repaired": (f"repair: {describe(worst.repair[1]) or worst.repair[0]}", style.NODE, "s"),
+            "even": (f"{worst.method} on an even scene", style.MUTED, "^"),
+        }
+        runs = [p.keep(_worst_case_curves, run, case) for run in _runs(results, reference)]
+        for chart, (y, ylabel) in zip(p.panels[1:], _WORST_CASE_CHARTS.items(), strict=True):
+            measured_chart(chart, "n (boxes)", ylabel, [run[y] for run in runs], looks)
         p.panels[1].caption(origin_of(results))
-        gain = (own[0]["ms"] / own[1]["ms"]).dropna()
+        times = runs[0]["ms"]
+        gain = (times["bad"] / times["repaired"]).dropna()
         p.say(f"{case}. At n = {gain.index[-1]:,} the repair is {gain.iloc[-1]:.1f} times as fast")
         p.view.table = results
         return index
@@ -114,7 +121,7 @@ def worst_case_view(results: pd.DataFrame, reference: pd.DataFrame | None = None
 
 def auto_table(results: pd.DataFrame) -> pd.DataFrame:
     """On each worst case at the largest n: the fastest method with default options, and what "auto" did."""
-    rows = results[(results["n"] == results["n"].max()) & (results["options"] == "") & (results["verified"] != "")]
+    rows = rows_at(_verified(results), {"n": results["n"].max(), "options": ""})
     rows = rows[rows["scene"].isin(WORST_CASES)]
     auto = rows[rows["method"] == "auto"].set_index("scene")
     best = rows[rows["method"] != "auto"].sort_values("seconds").drop_duplicates("scene").set_index("scene")
@@ -145,22 +152,15 @@ def parameter_view(
     )
     def view(p: Pen, option: str, scene: str, setting: int) -> None:
         """Counts and time against the values of one option."""
-        rows, under = (
-            p.keep(_over, run, option, method=PARAMETERS[option], scene=scene)
-            for run in (results, results if reference is None else reference)
-        )
+        runs = [p.keep(_over, run, option, method=PARAMETERS[option], scene=scene) for run in _runs(results, reference)]
+        rows = runs[0]
         # The values double from one to the next, so even steps make a logarithmic scale.
-        names, steps = list(map(style.number, rows.index)), np.arange(len(rows))
-        p.inputs["setting"].max = steps[-1]
-        chosen = min(setting, steps[-1])
-        for chart, (ylabel, columns) in zip(p.panels, _PARAMETER_CHARTS.items(), strict=True):
-            heights = np.concatenate([table[y] for table in (rows, under) for y in columns])
-            log_chart(chart, plots.axis_label(option), ylabel, steps, heights, names)
-            for y, look in columns.items():
-                if reference is not None:
-                    pale_curve(chart, steps, under[y].reindex(rows.index), origin_of(reference), look[1])
-                marked_curve(chart, steps, rows[y], *look)
-            starred = rows[next(iter(columns))]
+        names, by_step = list(map(style.number, rows.index)), [run.reindex(rows.index).reset_index() for run in runs]
+        p.inputs["setting"].max = last = len(rows) - 1
+        chosen = min(setting, last)
+        for chart, (ylabel, looks) in zip(p.panels, _PARAMETER_CHARTS.items(), strict=True):
+            measured_chart(chart, plots.axis_label(option), ylabel, by_step, looks, names)
+            starred = rows[next(iter(looks))]
             chart.dots((starred.argmin(), starred.min()), style.INK, "lowest value", size=16, marker="*")
             chart.segments([(chosen, y) for y in chart.ax.get_ylim()], style.CURRENT, "your value", width=1)
         fewest, fastest, here = names[rows["box_tests"].argmin()], names[rows["ms"].argmin()], rows.iloc[chosen]
@@ -200,7 +200,7 @@ def against_peers(results: pd.DataFrame) -> str:
     if results.empty:
         raise ValueError("the results have no rows; is the scene's name one of the study's?")
     n = results["n"].max()
-    seconds = results[(results["n"] == n) & (results["verified"] != "")].groupby("method")["seconds"].median()
+    seconds = rows_at(_verified(results), {"n": n}).groupby("method")["seconds"].median()
     ours, theirs = seconds[seconds.index.isin(METHODS)], seconds[~seconds.index.isin(METHODS)]
     if theirs.empty:
         return f"No other library ran; at n = {n:,}, {ours.idxmin()} is fastest"

@@ -106,8 +106,6 @@ class AdviceView(Picture):
             pen.caption(caption)
         best, rivals = timed.iloc[0], int(timed["leader"].sum()) - 1
         p.say(f"{name}: {best['method']} {f'ties with {rivals} more for the lead' if rivals else 'is the fastest'}")
-        p.count({"simulated movers": self.table.attrs["scene"]["movers"]})
-        p.count({"pairs per frame": best["pairs"], "frames verified": best["frames"]})
 
     def still(self) -> Still:
         """Where no kernel runs, the words matter as much as the picture."""

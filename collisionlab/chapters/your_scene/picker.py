@@ -172,11 +172,8 @@ class ScenePicker(Picture):
         lines = range(len(listed))
         no_pair = "Nothing touches." if self.counters["active objects"] else "A pair needs an active object."
         listing.caption(f"pairs {first + 1:,} to {first + len(listed):,}" if lines else no_pair)
-        listing.limits((0, 1), (_PAIRS_PER_PAGE - 0.3, -0.7))
-        listing.boxes([(0, y - 0.45, 1, y + 0.45) for y in lines], style.TOUCHING, fill=0.06, width=0, keys=listed)
-        for x, rows in zip((0.03, 0.52), listed.T, strict=True):
-            texts = [label(scene, row, 22) for row in rows]
-            listing.labels([(x, y) for y in lines], texts, size=style.SMALL_SIZE, align="left")
+        listing.rows([[label(scene, row, 20) for row in pair] for pair in listed])
+        listing.boxes([(-1, y - 0.45, 2, y + 0.45) for y in lines], style.TOUCHING, fill=0.06, width=0, keys=listed)
         return pairs
 
 

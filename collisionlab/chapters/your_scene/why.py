@@ -6,8 +6,8 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 
+from ...arguments import whole_number
 from ...boxes import Floats, bounds, box_distance
-from ...broad import Activity
 from ...experiments.advice.explain import explain
 from ...narrow import intersects
 from ...scenes import Scene
@@ -15,7 +15,7 @@ from ...views import Frames, Pen, Selection, View, draw, picture, style
 from .level import FlatScene, draw_objects, id_of, label, pair_table, sorted_pairs
 
 _NEIGHBOURS = 1000  # objects in the close-up
-_LINES, _LETTERS = 11, 45  # room in the panel of text
+_LETTERS = 41  # in a line of the panel of text
 _HEADLINES = {
     "inactive": "an inactive object meets nothing",
     "passive": "both are passive",
@@ -28,20 +28,14 @@ _HEADLINES = {
 
 
 def _first_question(scene: Scene, a: int | None, b: int | None) -> list[int]:
-    """The rows given. By default a pair, or else an object and its nearest neighbour."""
+    """The rows given. Any that is missing comes from the scene's first pair, or else from its first two rows."""
     if scene.n_objects < 2:
         raise ValueError(f"a pair takes two objects, but the scene has {scene.n_objects}")
-    for row in (a, b):
-        if row not in (None, *range(scene.n_objects)):
-            raise ValueError(f"no object is in row {row}: the rows are 0 to {scene.n_objects - 1}")
-    last = scene.frame(scene.n_frames - 1)
-    if a is None and b is None and len(pairs := sorted_pairs(scene.make_index())):
-        return list(pairs[0])
-    if a is None:
-        a = int(np.argmax(last.activity == Activity.ACTIVE))
-    if b is None:
-        b = next(row for row in np.argsort(box_distance(last.boxes, last.boxes[a])) if row != a)
-    return [a, b]
+    given = [row for row in (a, b) if row is not None]
+    for row in given:
+        whole_number("the row of an object", row, 0, scene.n_objects - 1)
+    spare = [*sorted_pairs(scene.make_index())[:1].ravel(), 0, 1]
+    return [*given, *(row for row in spare if row not in given)][:2]
 
 
 def _row_called(scene: Scene, text: str) -> int | None:
@@ -49,13 +43,6 @@ def _row_called(scene: Scene, text: str) -> int | None:
     wanted = text.removeprefix("id ").replace(" ", "")
     names = ((id_of(scene, row), scene.names[row], scene.types[row]) for row in range(scene.n_objects))
     return next((row for row, own in enumerate(names) if wanted in (name.replace(" ", "") for name in own)), None)
-
-
-def _write(page: Pen, sentences: list[str]) -> None:
-    lines = [line for sentence in sentences for line in (*textwrap.wrap(sentence, _LETTERS), "")]
-    depths = np.cumsum([1 if line else 0.3 for line in lines])
-    page.limits((0, 1), (max(_LINES, depths[-1]), 0))
-    page.labels([(0.03, depth - 0.3) for depth in depths], lines, size=style.SMALL_SIZE, align="left")
 
 
 def why_view(
@@ -93,9 +80,6 @@ def why_view(
         if wanted and p.keep(_row_called, scene, wanted) is None:
             whole.caption(f"No object is called {wanted}.", style.TOUCHING)
         p.count({f"object {letter}": label(scene, row, 40) for letter, row in zip("AB", rows, strict=True)})
-        if rows[0] == rows[1]:
-            p.say("Choose two different objects")
-            return
 
         why, both = explain(index, *rows, names=("A", "B")), bounds(boxes[rows])
         level.look_at(close_up, both + 0.3 * (both[2:] - both[:2]).max() * np.array([-1, -1, 1, 1]))
@@ -110,10 +94,9 @@ def why_view(
             touch = intersects(*(scene.shapes[row] for row in rows))
             ending = "touch too" if touch else "do not touch, so the narrow phase drops this pair"
             sentences.append(f"The shapes inside the boxes {ending}.")
-        _write(page, sentences)
+        page.rows([[line] for sentence in sentences for line in textwrap.wrap(sentence, _LETTERS)])
         p.view.about = " ".join(sentences)
         p.say(f"A and B are {'a pair' if why.reported else 'not a pair'}: {_HEADLINES[why.cause]}")
-        p.count({"box tests between A and B": "unknown" if why.box_tests is None else why.box_tests})
 
     def choose_the_one_found(change: Any) -> None:
         selection = view.inputs["chosen"]

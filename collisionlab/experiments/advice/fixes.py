@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ...broad import Activity, find_pairs
 from ...formats.tiled import write_rectangles
-from ...paths import user_path
 from ...scenes import Frame, Scene
 from ...scenes.merge import merge_tiles
 from ..contenders import filters_of
@@ -119,8 +118,5 @@ def export_merged(scene: Scene, path: str | os.PathLike[str]) -> int:
     rows = np.flatnonzero(still)
     labels: dict[str, Any] = {name: getattr(scene, name)[rows] for name in ("category", "mask", "types", "layers")}
     walls = merge_tiles(Scene(scene.boxes[rows], activity=Activity.PASSIVE, tile_size=scene.tile_size, **labels))
-    try:
-        write_rectangles(walls, user_path(path))
-    except FileExistsError:
-        raise FileExistsError(f"{user_path(path)} exists and is left as it is; name a new file") from None
+    write_rectangles(walls, path)
     return len(walls)

@@ -53,11 +53,10 @@ def _empty_share(points: Floats) -> float:
 
 def scene_statistics(scene: Scene) -> SceneStatistics:
     """Describe a scene of two frames or more."""
-    changes = [scene.change(k) for k in range(1, scene.n_frames)]
-    busiest = int(np.argmax([len(change.moved) for change in changes]))
-    change = changes[busiest]
-    before = np.concatenate([scene.frame(busiest).boxes, change.inserted.boxes])
-    steps = np.linalg.norm(_centers(change.moved_to) - _centers(before[change.moved]), axis=1)
+    movers = [len(scene.change(k).moved) for k in range(1, scene.n_frames)]
+    busiest = int(np.argmax(movers))
+    before, after = (_centers(scene.frame(k).boxes) for k in (busiest, busiest + 1))
+    steps = np.linalg.norm(after[: len(before)] - before, axis=1)
     frame = scene.frame(scene.n_frames // 2)
     frame = frame.take(frame.activity != Activity.INACTIVE)
     count = len(frame.boxes)
@@ -69,12 +68,12 @@ def scene_statistics(scene: Scene) -> SceneStatistics:
     return SceneStatistics(
         objects=count,
         passive_fraction=float(np.mean(frame.activity == Activity.PASSIVE)),
-        moving_fraction=min(float(np.mean([len(change.moved) for change in changes])) / count, 1.0),
+        moving_fraction=min(float(np.mean(movers)) / count, 1.0),
         size=size,
         largest_over_median=float(sides.max()) / size if size else 1.0,
         coverage=float(np.prod((high - low)[:, world > 0] / world[world > 0], axis=1).sum()) * bool(world.any()),
         clustering=float(_empty_share(_centers(frame.boxes))),
-        speed=float(np.median(steps)) if len(steps) else 0.0,
+        speed=float(np.median(steps[steps > 0])) if steps.any() else 0.0,
     )
 
 

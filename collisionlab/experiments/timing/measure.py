@@ -66,9 +66,21 @@ def measure(
     progress: False for no bar, or a function of (done, total).
     parameters: each goes to every scene and method that takes it. Several values make an axis to sweep.
     """
-    timing: Any = {"repeats": repeats, "sample_seconds": sample_seconds, "budget": budget, "cut_off": cut_off}
-    study: Any = {"n": n, "seeds": seeds, "phase": phase, "memory": memory}
-    run = Run(methods, scenes, **study, **timing, save=save, executor=executor, **parameters)
+    run = Run(
+        methods,
+        scenes,
+        n=n,
+        seeds=seeds,
+        repeats=repeats,
+        sample_seconds=sample_seconds,
+        phase=phase,
+        budget=budget,
+        cut_off=cut_off,
+        memory=memory,
+        save=save,
+        executor=executor,
+        **parameters,
+    )
     with progress_bar(run.total, "measure", progress) as show, closing(run.rows()) as batches:
         for _ in batches:
             show(run.done)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...arguments import whole_number
+from ...arguments import errors_at, whole_number
 from ...broad import METHODS
 from ...formats import load_scene
 from ...scenes import GENERATORS, Scene
@@ -71,10 +71,8 @@ class Case:
         if isinstance(origin, Scene):
             return origin
         made = origin(self.n, **self.settings, **({} if self.seed is None else {"seed": self.seed}))
-        try:
+        with errors_at(f"generator {self.source.name} must return a Scene or boxes"):
             return made if isinstance(made, Scene) else Scene(made)
-        except ValueError as error:
-            raise ValueError(f"generator {self.source.name} must return a Scene or boxes: {error}") from None
 
 
 def _source(spec: Any, name: Any) -> Source:
@@ -140,7 +138,7 @@ def _grid(axes: Mapping[str, list[Any]], names: Collection[str]) -> Iterator[dic
         yield dict(zip(names, values, strict=True))
 
 
-def _refuse_twins(what: str, labels: list[tuple[Any, ...]]) -> None:
+def refuse_twins(what: str, labels: list[tuple[Any, ...]]) -> None:
     for label, count in Counter(labels).items():
         if count > 1:
             raise ValueError(f"two {what} are both called {label[0]!r}; name them with a dict of {what}")
@@ -188,10 +186,10 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
                 for contender in contenders
                 for options in _grid(left, taken(contender, contender.options))
             )
-            _refuse_twins("methods", [(variant.name, describe(variant.options)) for variant in variants])
+            refuse_twins("methods", [(variant.name, describe(variant.options)) for variant in variants])
             settings = {**source.fixed, **point}
             for size in [len(source.origin)] if isinstance(source.origin, Scene) else sizes:
                 for seed in seeds if "seed" in named or takes_any else [source.seed]:
                     cases.append(Case(source, settings, size, seed, variants))
-    _refuse_twins("scenes", [(c.source.name, describe(c.settings), c.n, c.seed) for c in cases])
+    refuse_twins("scenes", [(c.source.name, describe(c.settings), c.n, c.seed) for c in cases])
     return sorted(cases, key=lambda case: case.n)

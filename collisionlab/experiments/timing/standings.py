@@ -6,8 +6,6 @@ from ..play import COUNTERS
 from ..schedule import noise_of, within_noise
 from .fits import SERIES, check_numbers
 
-__all__ = ["FAILED", "SCENE", "condense", "standings", "within_noise"]
-
 FAILED = ["wrong", "error"]
 SCENE = ["scene", "scene_options", "n", "phase"]
 _AVERAGED = ["seconds", "update_seconds", "query_seconds", *COUNTERS, "work", "pairs", "false_positives"]
