@@ -72,5 +72,6 @@ def contact(a: Shape, b: Shape) -> Contact | None:
     require_convex("contact", a, b)
     if not intersects(a, b):
         return None
-    depth, normal, point = contact_of(*map(whole, bodies(a, b)), NO_LOG)
+    one, other = bodies(a, b)
+    depth, normal, point = contact_of(whole(one), whole(other), NO_LOG)
     return Contact(depth, np.array(normal[: a.dim]), np.array(point[: a.dim]))

@@ -82,10 +82,11 @@ def _logged_rounds(log: Log, dim: int) -> list[Round]:
 def convex_rounds(a: Shape, b: Shape) -> list[Round]:
     """Log the search that `contact` makes, for convex shapes that may also be apart."""
     require_convex("convex_rounds", a, b)
+    one, other = map(whole, bodies(a, b))
     counting = _round_log(0)
-    contact_of(*map(whole, bodies(a, b)), counting.rows)
+    contact_of(one, other, counting.rows)
     log = _round_log(counting.total)
-    contact_of(*map(whole, bodies(a, b)), log.rows)
+    contact_of(one, other, log.rows)
     return _logged_rounds(log, a.dim)
 
 
