@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...arguments import whole_number
 from ...boxes import Floats, bounds, boxes_overlap
 from ...broad.core.index import Index
 from ...broad.core.steps import Step
@@ -43,8 +44,7 @@ def level_view(path: Path | None = None, layer: str | None = None, step: int = 5
 
     The view's `scene` is the level with the player where the reader has left it, and its `result` is the index.
     """
-    if step not in range(1, len(STEPS) + 1):
-        raise ValueError(f"step must be 1 to {len(STEPS)}, not {step!r}")
+    step = whole_number("step", step, 1, len(STEPS))
     tiles = with_player(load_level(path, layer))
     world, size = bounds(tiles.boxes), tiles.boxes[-1, 2:] - tiles.boxes[-1, :2]
     surroundings = _NEAR * size.max() * np.array([-1, -1, 1, 1])
