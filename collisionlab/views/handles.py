@@ -78,7 +78,7 @@ class Handle:
     def grab(self, drag: Drag) -> None:
         self._grabbed = self._value
 
-    def follow(self, drag: Drag) -> None:
+    def drag_to(self, drag: Drag) -> None:
         """Give `value` what the drag has made of it so far."""
 
     def _moved(self, numbers: Floats, drag: Drag, share: Any = 1) -> Floats:
@@ -114,7 +114,7 @@ class Point(Handle):
     def grips(self) -> list[Mark]:
         return [grip("dots", self.value, "move", size=18)]
 
-    def follow(self, drag: Drag) -> None:
+    def drag_to(self, drag: Drag) -> None:
         point = self._moved(self._grabbed, drag)
         self.value = point if self.within is None else point.clip(*corners(self.within))
 
@@ -135,7 +135,7 @@ class Box(Handle):
     def grips(self) -> list[Mark]:
         return [grip("boxes", self.value, self._role, held=True)]
 
-    def follow(self, drag: Drag) -> None:
+    def drag_to(self, drag: Drag) -> None:
         self.value = self._stretched(self._grabbed, drag)
 
 
@@ -251,7 +251,7 @@ class Boxes(Handle):
         if drag.item not in self.held and drag.item < len(self._value):
             self._replace(self._value, self.rows, [drag.item])
 
-    def follow(self, drag: Drag) -> None:
+    def drag_to(self, drag: Drag) -> None:
         if drag.item in self.held:  # it may have been deleted in mid-drag
             self._value = self._grabbed.copy()
             self._value[drag.item] = self._confined(self._stretched(self._grabbed[drag.item], drag), all(drag.sides))
@@ -295,7 +295,7 @@ class Pose(Handle):
         knob = pivot + arm * np.array([-math.sin(angle), math.cos(angle)])
         return [body, grip("dots", knob, "turn", 1, size=14, pivot=pivot.tolist())]
 
-    def follow(self, drag: Drag) -> None:
+    def drag_to(self, drag: Drag) -> None:
         pivot, angle = self._grabbed[:2], self._grabbed[2]
         if drag.item == 0:
             self.value = (*self._moved(pivot, drag), angle)
@@ -322,7 +322,7 @@ class Orbit(Handle):
     def grips(self) -> list[Mark]:
         return [grip("dots", (0, 0), "orbit")]
 
-    def follow(self, drag: Drag) -> None:
+    def drag_to(self, drag: Drag) -> None:
         turn, tilt = np.subtract(self._grabbed, np.multiply(drag.by, self._DEGREES_A_PIXEL / drag.pixel)).tolist()
         self.value = space.Camera(turn, min(max(tilt, -90), 90))
 

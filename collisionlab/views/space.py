@@ -1,5 +1,6 @@
 """3D on a 2D axes: a parallel projection with z up, shaded meshes and wire boxes."""
 
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -29,6 +30,11 @@ def box_corners(boxes: ArrayLike) -> Floats:
     return np.where(_CORNERS, high, low)
 
 
+@lru_cache  # One drawing projects dozens of times.
+def _screen_axes(turn: float, tilt: float) -> Floats:
+    return rotation(z=turn) @ rotation(x=90 - tilt)
+
+
 class Camera(NamedTuple):
     """Looks along +y, then walks `turn` degrees around z and climbs `tilt` degrees."""
 
@@ -37,7 +43,7 @@ class Camera(NamedTuple):
 
     def project(self, points: ArrayLike) -> Floats:
         """Points as (right, up, toward the viewer). The first two are where to draw."""
-        return np.asarray(points, dtype=np.float64) @ (rotation(x=self.tilt - 90) @ rotation(z=-self.turn)).T
+        return np.asarray(points, dtype=np.float64) @ _screen_axes(*self)
 
     def look_at(self, ax: Axes, boxes: ArrayLike, margin: float = 0.04) -> None:
         """Fill the panel with these 3D boxes."""

@@ -284,7 +284,7 @@ class View(Controlled):
                 if gesture != self._gesture:
                     self._gesture = gesture
                     self._quietly(self.handles[k].grab, Drag(**fields))
-                self._quietly(self.handles[k].follow, Drag(**fields))
+                self._quietly(self.handles[k].drag_to, Drag(**fields))
                 self.refresh()
             case {"type": "action", "name": "reset"}:
                 self.reset()

@@ -22,6 +22,8 @@ def line_chart(
         for name in table:
             ax.plot(table[name], label=style.plain(labels.get(name, name)), **looks[str(name)])
         ax.set(**settings)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_formatter(lambda value, _: style.number(value))
     style.legend(fig)
     return fig
 

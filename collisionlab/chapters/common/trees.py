@@ -12,6 +12,7 @@ from ...broad.core.index import Index
 from ...experiments.verify import Oracle
 from ...scenes import Scene
 from ...views import Pen, style
+from .charts import line_chart
 
 _QUERIES = 200
 _MAX_BOXES = 1000
@@ -75,13 +76,7 @@ def work_plot(table: pd.DataFrame, setting: str, unit: str) -> style.Plot:
     """Box tests against node visits, for a table from `work` whose rows are the values of one setting."""
     total = table["box tests"] + table["node visits"]
     title = f"Box tests and node visits together are fewest at {setting} {style.number(total.idxmin())}"
-    fig, (ax,) = style.figure(title, f"{setting} ({unit})", "number needed to find all pairs", height=420)
-    ax.semilogx(table["box tests"], "o-", color=style.TESTED, label="box tests")
-    ax.semilogx(table["node visits"], "s-", color=style.NODE, label="node visits")
-    ax.semilogx(total, "--", color=style.INK, label="both together")
-    ax.set_xticks(table.index, map(style.number, table.index))
-    ax.set_xticks([], minor=True)
-    ax.set_ylim(bottom=0)
-    ax.yaxis.set_major_formatter("{x:,.0f}")
-    style.legend(fig)
+    counts = table[["box tests", "node visits"]].assign(together=total).rename_axis(f"{setting} ({unit})")
+    fig = line_chart(title, {"count to find all pairs": counts}, xscale="log", xticks=table.index, ylim=0)
+    fig.axes[0].minorticks_off()
     return fig

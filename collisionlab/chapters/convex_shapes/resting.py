@@ -38,7 +38,7 @@ def resting_view(shapes: Shapes, b: str = "box", at: ArrayLike = (0, 0.8), angle
         center = body.pose[:, -1]
         for panel, caption in zip(p.panels, ("The deepest point alone", "The contact manifold"), strict=True):
             panel.caption(caption)
-            panel.look_at([(-2, -1, 4.2, 2.6), shape.placed(at).box], 0.02)
+            panel.look_at(np.array([(-2, -1, 4.2, 2.6), shape.placed(at).box]), 0.02)
             panel.shapes(LEDGE, style.PASSIVE)
             panel.shapes(body, style.SECOND)
             panel.arrows([center, center - (0, 0.6)], style.CURRENT, "weight")

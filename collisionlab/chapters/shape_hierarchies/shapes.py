@@ -194,7 +194,7 @@ class _Shift(handles.Handle):
     def grips(self) -> list[Mark]:
         return [handles.grip("boxes", self.outline, "move")]
 
-    def follow(self, drag: handles.Drag) -> None:
+    def drag_to(self, drag: handles.Drag) -> None:
         self.value = self._grabbed + self.camera.project(np.eye(3))[:, :2] @ drag.by
 
 

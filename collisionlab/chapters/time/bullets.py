@@ -59,7 +59,7 @@ def shoot(
     wall_box = np.array([0.0, -2 * stride - radius, thickness, 2 * stride + radius])
     # A shot reaches the wall, or jumps over it, by its second step. Its box meets so tall a wall exactly when it does.
     centres = starts + np.arange(3)[:, None, None] * steps
-    seen = boxes_overlap(np.dstack([centres - radius, centres + radius]), wall_box).any(axis=0)
+    seen = np.asarray(boxes_overlap(np.dstack([centres - radius, centres + radius]), wall_box).any(axis=0))
     wall, impacts = box_shape(wall_box), np.full(shots, np.nan)
     for shot in range(shots):
         if impact := time_of_impact(Circle(starts[shot], radius), wall, 3 * steps[shot]):

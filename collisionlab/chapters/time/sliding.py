@@ -44,7 +44,7 @@ class _Pull(handles.Handle):
     def grips(self) -> list[Mark]:
         return [handles.grip("boxes", self.value.shape.placed(self.value.trail[-1]).box, "move")]
 
-    def follow(self, drag: handles.Drag) -> None:
+    def drag_to(self, drag: handles.Drag) -> None:
         self.value = self.value.moved(self._grabbed.trail[-1] + drag.by - self.value.trail[-1])
 
 

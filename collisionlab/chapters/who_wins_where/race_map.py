@@ -84,7 +84,7 @@ class _Ring(handles.Handle):
     def grips(self) -> list[Mark]:
         return [handles.grip("boxes", self._panel.limits(), "move")]
 
-    def follow(self, drag: handles.Drag) -> None:
+    def drag_to(self, drag: handles.Drag) -> None:
         self._move(drag)
 
 
