@@ -16,7 +16,12 @@ from ..paths import user_path
 from .lab import open_lab
 
 # For messages that name an argument of load_scene.
-_FLAGS = {"layers": "--layers NAME", "columns": "--columns HEADER=MEANING ...", "decimal": "--decimal MARK"}
+_FLAGS = {
+    "layers": "--layers NAME",
+    "columns": "--columns HEADER=MEANING ...",
+    "decimal": "--decimal MARK",
+    "encoding": "--encoding NAME",
+}
 
 
 class _Parser(argparse.ArgumentParser):
