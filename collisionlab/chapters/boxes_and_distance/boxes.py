@@ -50,7 +50,6 @@ def rulers_view(a: Polygon, b: Polygon, x: float = 5.4, y: float = 2.6) -> View:
         p.shapes(moved, style.SECOND, fill=0.5)
         ends = np.stack([_landmarks(a), _landmarks(moved)], axis=1)
         p.segments(ends, style.MUTED, "between feet (F), tops (T) or centres (C)", width=1.5, dashed=True)
-        p.dots(ends, style.MUTED, size=6)
         p.badges((0.7, 0.3) @ ends, list("FTC"), style.MUTED)
         gap, *closest = closest_points(a, moved)
         p.segments(closest, style.TOUCHING, "between the closest points", width=3)

@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 from ...boxes import Floats
 from ...narrow import Convex, trace
 from ...narrow.contact import contact
-from ...views import Pen, Steps, View, style
+from ...views import Steps, View, style
 from ..common.convex import draw_convex
 from .solids import Shapes
 from .stage import Stage, on_stage
 
-_ROWS = 5  # The bounds of this many rounds are listed.
 _SIMPLEX = ("", "point", "segment", "triangle", "tetrahedron")
 
 
@@ -47,14 +46,6 @@ def steps(a: Convex, b: Convex) -> list[Step]:
             made.append(Step(each, number + 1, True, known, low, high))
             known = np.vstack([known, each.support])
     return made
-
-
-def _show_bounds(p: Pen, phase: list[Step], now: Step) -> None:
-    """A table of the lower and the upper bound, for the latest rounds of a phase up to the present one."""
-    latest = {step.number: step for step in phase if step.number < now.number} | {now.number: now}
-    rows = [(number, f"{step.low:.2f}", f"{abs(step.high):.2f}".replace("inf", "∞")) for number, step in latest.items()]
-    p.caption(f"Bounds on the {'distance' if now.logged.phase == 'GJK' else 'depth'}")
-    p.rows(rows[-_ROWS:], ("round", "lower bound", "upper bound"))
 
 
 def _show_known(stage: Stage, corners: Floats, phase: str) -> None:
@@ -113,9 +104,9 @@ def search_view(
     if show not in ("GJK", "EPA", "both"):
         raise ValueError(f"show must be 'GJK', 'EPA' or 'both', not {show!r}")
 
-    @on_stage(shapes, a, b, at, angle, Steps(start=step, interval=1400), panels="AB;AB;AB;CB;CB", dim=np.size(at))
+    @on_stage(shapes, a, b, at, angle, Steps(start=step, interval=1400), dim=np.size(at))
     def view(stage: Stage, stepper: Steps) -> None:
-        """Two convex shapes, the search through their Minkowski difference, and its closing bounds."""
+        """Two convex shapes, and the search through their Minkowski difference."""
         p = stage.left
         both = p.keep(steps, stage.a, stage.b)
         shown = [each for each in both if show in (each.logged.phase, "both")] or both  # EPA may have nothing to do.
@@ -127,8 +118,10 @@ def search_view(
             now = now._replace(high=now.low)  # The last support point has closed the bounds.
         else:
             p.say(f"{phase}{f', round {now.number}' if now.number else ''}: {_show_step(stage, now)}")
-        _show_bounds(p.panels[2], [each for each in both if each.logged.phase == phase], now)
         p.count({"rounds of GJK": sum(each.finds for each in both if each.logged.phase == "GJK")})
-        p.count({f"rounds of {phase}": now.number, "pairs of vertices": len(stage.a.points) * len(stage.b.points)})
+        p.count({f"rounds of {phase}": now.number})
+        sought = "distance" if phase == "GJK" else "depth"
+        for name, bound in (("lower", now.low), ("upper", now.high)):
+            p.count({f"{name} bound on the {sought}": f"{abs(bound):.2f}" if bound < math.inf else "none yet"})
 
     return view

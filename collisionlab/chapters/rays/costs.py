@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from ...boxes import Floats, bounds, box_distance, corners
+from ...boxes import Floats, bounds, corners
 from ...broad import make_index
 from ...experiments.verify import PairSet
 from ...narrow.rays.ray_walk import Step
@@ -51,20 +51,20 @@ def near_costs(sizes: Iterable[int], k: int = 5) -> pd.DataFrame:
     for n in sizes:
         rng, radius = np.random.default_rng(0), math.sqrt(k / (math.pi * n))
         points, queries = rng.random((n, 2)), rng.random((_QUERIES, 2))
-        boxes = np.tile(points, 2)
+        boxes, oracle = np.tile(points, 2), KDTree(points)
         index = make_index(boxes)
         index.search_trees(n)  # This builds the tree that suits many queries.
         found, nearest = index.nearest(queries, k), index.stats
-        right = [np.sort(box_distance(boxes, np.tile(query, 2)))[:k] for query in queries]
+        right = oracle.query(queries, k)[0].reshape(-1, k)
         grid = make_index(boxes, "grid", margin=radius)
         pairs, within = grid.pairs(), grid.stats
         close = pairs[np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1) <= radius]
-        verified = PairSet.of(close) == PairSet.of(KDTree(points).query_pairs(radius, output_type="ndarray"))
+        verified = PairSet.of(close) == PairSet.of(oracle.query_pairs(radius, output_type="ndarray"))
         rows[n] = {
             "brute force": n,
             f"{k} nearest, by tree": round((nearest.box_tests + nearest.node_visits) / _QUERIES, 1),
             "within a radius, by grid": round((within.box_tests + within.node_visits) / n, 1),
-            "verified": verified and np.allclose(found.distances[:, :n], right),
+            "verified": verified and np.allclose(found.distances, right),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("points")
 

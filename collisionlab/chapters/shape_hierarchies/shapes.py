@@ -115,20 +115,16 @@ def _room(p: Pen) -> Floats:
 def descent_view(
     a: str | Shape, b: str | Shape, x: float = 1.8, y: float = 0.0, angle: int = 25, depth: int = 3
 ) -> View:
-    """Two texts or 2D shapes, the boxes that overlap at one depth, and how many pairs do so at each depth.
+    """Two texts or 2D shapes, and the boxes that overlap at one depth.
 
     `scene` is the two shapes as the reader has placed them.
     """
 
-    @picture("AAB", **_two_shapes(a, b, x, y, angle), depths=Steps("depth", start=depth))
+    @picture(**_two_shapes(a, b, x, y, angle), depths=Steps("depth", start=depth))
     def view(p: Pen, a: Shape, b: Shape, depths: Steps) -> None:
         """Two shapes inside the boxes of one level of their hierarchies."""
-        p.caption("The boxes at this depth")
         p.look_at(_room(p))
         _draw_descent(p, a, b, _descend(p, a, b, depths, intersects(a, b)), depths.step)
-        pairs = {depth: len(trace.trace(a, b, depth).frontier) for depth in range(depths.input.max + 1)}
-        p.panels[1].caption("Overlapping pairs at each depth")
-        p.panels[1].bars(pairs, current=depths.step)
 
     return view
 

@@ -158,7 +158,6 @@ def swaps_view(scene: Scene, frame: int = 1) -> View:
             panel.limits((-0.01, 1.01), (0, 1))
             panel.segments(threads[~moved], style.PASSIVE, width=1, keys=ids[~moved])
             panel.segments(threads[moved], "tested", "endpoint that moved", width=min(40 / n, 2.5), keys=ids[moved])
-            panel.boxes(np.vstack([above[moved], below[moved]]), "tested", "", fill=0.5, width=0)
             draw_list(panel, above, old_list.ends)
             draw_list(panel, below, new_list.ends)
 
