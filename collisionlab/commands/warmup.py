@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from itertools import chain, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,17 +19,16 @@ from tqdm import tqdm
 from ..boxes import Floats, Ints
 from ..broad import METHODS, Activity, find_neighbors, find_pairs, make_index
 from ..experiments.oracle import true_pairs
-from ..narrow import intersects
 from ..narrow.contact import contact
 from ..narrow.separation import closest_points
-from ..narrow.shapes import Circle, Compound, Convex, Mesh, Polygon, Polyline, Shape
+from ..narrow.shapes import Circle, Convex, Mesh
 from ..narrow.time_of_impact import time_of_impact
 from ..narrow.touching import touching_parts
-from ..narrow.trace import orientations
 from ..scenes import Frame
 from ..world import World
 
 _BOXES = 300
+_ACTIVITIES = np.arange(_BOXES) % len(Activity)
 
 
 def _random_boxes(dim: int) -> Floats:
@@ -55,74 +54,44 @@ def _use_index(boxes: Floats, method: str, activity: Ints | None, *, watched: bo
 def _use_method(method: str) -> None:
     for dim in (1, 2, 3):
         boxes = _random_boxes(dim)
-        for activity in (None, np.arange(len(boxes)) % len(Activity)):
+        for activity in (None, _ACTIVITIES):
             find_pairs(boxes, method, activity=activity)
             _use_index(boxes, method, activity, watched=False)
             if dim == 2:  # The views draw a log of steps, which takes another variant of each kernel.
                 _use_index(boxes, method, activity, watched=True)
     if method == "sweep":
-        for watched in (False, True):
-            _use_index(boxes, method, None, watched=watched, textbook=True)
+        _use_index(boxes, method, None, watched=True, textbook=True)
     if method == "bvh":
         index, points = make_index(boxes, method, build="sah"), boxes[:, :3]
         index.nearest(points)
-        with index.recording():
-            index.nearest(points)
         find_neighbors(points, 1.0)
 
 
-def _flat_shapes() -> list[Shape]:
-    """Two convex shapes, then the other kinds."""
-    disc, square = Circle((0, 0), 1), Polygon([(0, 0), (1, 0), (1, 1), (0, 1)])
-    return [disc, square, Polyline([(x, x % 2) for x in range(40)]), Compound([disc, square])]
-
-
-def _use_shapes() -> None:
-    solid_shapes = [Circle((0, 0, 0), 1), Mesh(np.eye(3), [(0, 1, 2)])]
-    for a, b in chain(product(_flat_shapes(), repeat=2), product(solid_shapes, repeat=2)):
-        for gap in (0.5, 50.0):
-            placed = b.placed(np.full(b.dim, gap))
-            intersects(a, placed)
-            closest_points(a, placed)
-    hull = Convex([(x, x * x) for x in range(20)])
-    closest_points(hull, hull.placed((50, 0)))
+def _use_narrow_phase() -> None:
+    """One kernel serves all kinds of shape. This is one job, because two processes would both compile its parts."""
+    disc, hull = Circle((0, 0), 1), Convex([(x, x * x) for x in range(40)])
+    far_disc = disc.placed((50, 0))
+    for a, b in product((disc, hull, Convex(hull.points + 50)), repeat=2):
+        closest_points(a, b)
+    Mesh(np.eye(3), [(0, 1, 2)])
     touching_parts(hull, hull)
-    orientations(*hull.points[:3])
-
-
-def _use_contacts() -> None:
-    for a, b in product(_flat_shapes()[:2], repeat=2):
-        contact(a, b.placed((0.5, 0)))
-    time_of_impact(a, b.placed((50, 0)), (100, 0))
-    time_of_impact(a, b.placed((50, 0)), (100, 0), spin_a=((0, 0), 1.0))
-
-
-def _use_world() -> None:
+    contact(disc, hull)
+    time_of_impact(hull, far_disc, (100, 0), spin_a=((0, 0), 1.0))
     world = World()
-    for shape in _flat_shapes():
-        world.place(world.add(shape), (0.5, 0), 0.1)
-        world.step()
+    world.add_shapes([disc, hull])
+    world.step()
     world.contacts()
-    world.cast(Circle((-5, 0), 1), (10, 0))
-    world.slide(Circle((-5, 0), 1), (10, 0))
-    world.cast_rays([(-5, 0.1), (0.4, 0.1)], (10, 0))
+    world.slide(far_disc, (-100, 0))
+    world.cast_rays((50, 0), (-100, 0))
 
 
 def _use_oracle() -> None:
     true_pairs(Frame.of(np.zeros((2, 4))))
 
 
-def _use_narrow_phase() -> None:
-    """This is one job, because its parts share most of their kernels, which two processes would both compile."""
-    _use_shapes()
-    _use_contacts()
-    _use_world()
-
-
 def _use_as_first_chapter(method: str) -> None:
     """The first chapter runs every method in 2D, and draws the steps of two."""
-    index = make_index(_random_boxes(2), method, activity=np.arange(_BOXES) % len(Activity))
-    index.pairs()
+    make_index(_random_boxes(2), method, activity=_ACTIVITIES).pairs()
     if method in ("brute", "sweep"):
         make_index(_random_boxes(2), method).structure(steps=1)
 

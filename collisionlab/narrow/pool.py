@@ -100,9 +100,7 @@ def _bound_all(tables: Tables, ids: Ints, scratch: Floats, out: Floats) -> None:
 
 
 @kernel
-def _test_all(
-    tables: Tables, pairs: Ints, max_depth: int, parts: Floats, nodes: Floats, stack: Ints, hits: NDArray[np.bool_]
-) -> None:
+def _test_all(tables: Tables, pairs: Ints, parts: Floats, nodes: Floats, stack: Ints, hits: NDArray[np.bool_]) -> None:
     spans, poses, boxes, _, _, _ = tables
     dim = poses.shape[1]
     for k in range(len(pairs)):
@@ -115,7 +113,7 @@ def _test_all(
                 hits[k] &= boxes[j, axis] + shift_j <= boxes[i, dim + axis] + shift_i
         else:
             a, b = body_of(tables, i, parts[0], nodes[0]), body_of(tables, j, parts[1], nodes[1])
-            hits[k] = bodies_touch(a, b, max_depth, stack)
+            hits[k] = bodies_touch(a, b, ANY_DEPTH, stack)
 
 
 @kernel
@@ -228,7 +226,7 @@ class ShapePool:
         parts = np.array([box_template(self.dim)] * 2)
         nodes = np.empty((2, 2 * parts.shape[1], 2 * self.dim))
         hits = np.empty(len(pairs), np.bool_)
-        _test_all(self.tables(), pairs, ANY_DEPTH, parts, nodes, np.empty(STACK_SIZE, np.int64), hits)
+        _test_all(self.tables(), pairs, parts, nodes, np.empty(STACK_SIZE, np.int64), hits)
         return hits
 
     def snapshot(self, pairs: Ints) -> Tables:

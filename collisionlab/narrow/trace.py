@@ -21,15 +21,13 @@ from .predicates import IN_DOUBT, filtered_side, side_of_line
 from .shapes import BOX_CORNERS, Shape
 from .vectors import Vector
 
-OUTCOMES = tuple(outcome.name.lower().replace("_", " ") for outcome in Outcome)
-
 
 @dataclass(frozen=True)
 class Descent:
     """Every pair of nodes that a descent visited, in order."""
 
     nodes: Ints  # (k, 2): a node of a, and a node of b
-    outcomes: Ints  # (k,): indices into OUTCOMES
+    outcomes: Ints  # (k,): each an Outcome
     hit: bool  # the answer of `intersects`
 
     @property

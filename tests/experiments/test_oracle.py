@@ -76,7 +76,7 @@ def test_too_many_pairs_are_refused():
 
 def test_it_imports_nothing_of_the_package_but_the_compiler_settings():
     nodes = [node for module in (oracle, kdtree) for node in ast.walk(ast.parse(Path(module.__file__).read_text()))]
-    assert {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.level} == {"kdtree", "jit"}
+    assert {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.level} == {"kdtree", "kernels"}
 
 
 def test_a_fault_in_the_store_that_all_methods_share_is_wrong(monkeypatch):

@@ -73,7 +73,7 @@ def clock(monkeypatch):
 
 @pytest.mark.parametrize(("first", "later"), SETTINGS.values(), ids=SETTINGS)
 def test_old_rows_never_answer_a_new_question(first, later, tmp_path):
-    cell, path = {"__name__": "notebook", "cl": cl}, tmp_path / "study.csv"
+    cell, path = {"__name__": "readers_cells", "cl": cl}, tmp_path / "study.csv"
     exec(first, cell)
     study = ONCE | {"n": [80, 100], "save": path}
     assert set(measure(cell["mine"], **study).status) == {"ok"}
@@ -212,7 +212,7 @@ def test_the_peers_are_contenders():
 @pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing compiles")
 def test_what_hangs_or_crashes_is_cut_off_and_the_rest_goes_on(monkeypatch):
     monkeypatch.setattr(trials, "GRACE", 0.5)
-    cell = {"__name__": "notebook", "all_pairs": all_pairs, "numba": numba, "os": os}
+    cell = {"__name__": "readers_cells", "all_pairs": all_pairs, "numba": numba, "os": os}
     code = """
 @numba.njit
 def spin(n):

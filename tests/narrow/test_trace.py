@@ -6,7 +6,8 @@ from random_shapes import random_shape, random_turn
 
 from collisionlab.boxes import boxes_overlap
 from collisionlab.narrow import Circle, Mesh, Polygon, Polyline, intersects
-from collisionlab.narrow.trace import OUTCOMES, exact_tests, height, level, nested, node_corners, part_boxes, trace
+from collisionlab.narrow.intersection import Outcome
+from collisionlab.narrow.trace import exact_tests, height, level, nested, node_corners, part_boxes, trace
 
 
 def random_pairs(dim):
@@ -45,7 +46,7 @@ def test_descent_and_a_broad_phase_over_parts_find_every_touching_pair(dim):
         near = boxes_overlap(part_boxes(a)[:, None], part_boxes(b))
         touching = exact_tests(a, b, np.argwhere(np.ones_like(near))).reshape(near.shape)
         assert near[touching].all()
-        assert (trace(a, b).outcomes == OUTCOMES.index("parts touch")).sum() == touching.sum()
+        assert (trace(a, b).outcomes == Outcome.PARTS_TOUCH).sum() == touching.sum()
         assert intersects(a, b) == (touching.any() or nested(a, b))
 
 
@@ -58,7 +59,7 @@ def test_a_coarse_answer_never_misses_and_sharpens_with_depth(dim):
         assert answers[-1] == intersects(a, b) == intersects(a, b, 10**30)
         false_hits += answers[0] and not answers[-1]
         log = trace(a, b, 2)
-        logged_hit = np.isin(log.outcomes, [OUTCOMES.index("coarse hit"), OUTCOMES.index("parts touch")]).any()
+        logged_hit = np.isin(log.outcomes, [Outcome.COARSE_HIT, Outcome.PARTS_TOUCH]).any()
         assert log.hit == intersects(a, b, 2) == (logged_hit or nested(a, b))
         assert np.isin(log.frontier[:, 0], level(a, 2)).all() and np.isin(log.frontier[:, 1], level(b, 2)).all()
     assert false_hits > 5
@@ -93,9 +94,9 @@ def test_descent_does_little_work_on_large_outlines():
     whole, short = trace(ring, other), trace(ring, other, stop_at_hit=True)
     assert short.box_tests < whole.box_tests < 1000 and 2 <= whole.exact_tests < 20
     assert np.array_equal(short.nodes, whole.nodes[: short.box_tests])
-    assert OUTCOMES[short.outcomes[-1]] == "parts touch"
+    assert short.outcomes[-1] == Outcome.PARTS_TOUCH
     assert whole.nodes[0].tolist() == [1, 1] and 2**12 <= whole.nodes.max() < 2**13
-    assert whole.box_tests == 1 + 2 * (whole.outcomes == OUTCOMES.index("split")).sum()
+    assert whole.box_tests == 1 + 2 * (whole.outcomes == Outcome.SPLIT).sum()
 
 
 def test_node_boxes_turn_with_the_shape():

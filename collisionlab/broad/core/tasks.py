@@ -65,8 +65,10 @@ def _start(threads: list[threading.Thread]) -> None:
 
 @uninterruptible
 def _join(threads: list[threading.Thread]) -> None:
-    for thread in filter(threading.Thread.is_alive, threads):
-        thread.join()
+    # The threads are dropped in here too. That runs a weak reference's callback, in which Ctrl-C would be lost.
+    while threads:
+        if (thread := threads.pop()).is_alive():
+            thread.join()
 
 
 def run_in_parallel(calls: Sequence[Callable[[], Result]], workers: int) -> list[Result]:
