@@ -28,7 +28,7 @@ class ControlsCell:
 
 
 def pytest_configure(config):
-    # A shell starts a background job with SIGINT ignored, and the tests of Ctrl-C and their children would inherit that.
+    # A shell starts a background job with SIGINT ignored, and the tests of Ctrl-C would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # As a plugin, because this file's own hooks would not reach notebooks/.
     config.pluginmanager.register(ControlsCell())

@@ -148,7 +148,7 @@ def test_copies_of_shapes_and_rules_work(copied):
         assert cl.distance(shape, cl.Circle((4, 4), 1)) == cl.distance(copied(shape), copied(cl.Circle((4, 4), 1))) == 2
     assert cl.distance(copied(cl.Mesh(np.eye(3), [(0, 1, 2)]).placed((1, 0, 0))), cl.Circle((5, 0, 0), 1)) == 2
     rules = copied(cl.Rules(["a", "b"], lambda a, b: a != b))
-    assert rules.bits("b") == {"category": 2, "mask": 1}
+    assert rules.bits("b") == {"category": 4, "mask": 3}  # Bit 0 is for objects without a type.
     assert not rules.table.flags.writeable
 
 

@@ -54,7 +54,8 @@ def test_every_dependency_has_one_plain_pin_inside_its_range(system, python):
 def test_every_sample_opens_with_no_extra(monkeypatch):
     for module in extras._EXTRA_OF:
         monkeypatch.setitem(sys.modules, module, None)
-    samples = set(re.findall(r"`(\w+\.\w+)`", (ROOT / "docs" / "file-formats.md").read_text().partition("```")[0]))
+    table = [line for line in (ROOT / "docs" / "file-formats.md").read_text().splitlines() if line.startswith("| [")]
+    samples = set(re.findall(r"`(\w+\.\w+)`", "".join(table)))
     assert "terrain.obj" in samples
     for name in samples:
         assert len(load_scene(data_path(name))) > 0

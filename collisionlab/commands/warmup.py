@@ -17,7 +17,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..boxes import Floats, Ints
-from ..broad import METHODS, Activity, find_neighbors, find_pairs, make_index
+from ..broad import METHODS, Activity, find_neighbors, make_index
 from ..experiments.oracle import true_pairs
 from ..narrow.contact import contact
 from ..narrow.separation import closest_points
@@ -55,7 +55,6 @@ def _use_method(method: str) -> None:
     for dim in (1, 2, 3):
         boxes = _random_boxes(dim)
         for activity in (None, _ACTIVITIES):
-            find_pairs(boxes, method, activity=activity)
             _use_index(boxes, method, activity, watched=False)
             if dim == 2:  # The views draw a log of steps, which takes another variant of each kernel.
                 _use_index(boxes, method, activity, watched=True)
