@@ -74,11 +74,15 @@ def is_axis_aligned(pose: Floats) -> bool:
 
 
 @kernel
-def _build_spans(spans: Ints, parts: Floats, nodes: Floats, forest: Forest) -> None:
-    first_groups, boxes, links = forest
-    for k in range(len(spans)):
-        start, stop = spans[k, 0], spans[k, 1]
+def _build_spans(ends: Ints, parts: Floats, nodes: Floats) -> None:
+    for start, stop in zip(ends[:-1], ends[1:]):  # noqa: B905, RUF007 (numba knows neither strict nor pairwise)
         build(parts[start:stop], nodes[2 * start : 2 * stop])
+
+
+@kernel
+def _fill_trees(spans: Ints, parts: Floats, nodes: Floats, forest: Forest) -> None:
+    first_groups, boxes, links = forest
+    for start, stop in spans:
         groups = slice(first_groups[start], first_groups[start] + group_count(stop - start, LANES))
         fill_shape_tree(parts[start:stop], nodes[2 * start : 2 * stop], (boxes[groups], links[groups]), np.bool_(True))
 
@@ -164,6 +168,7 @@ class ShapePool:
         self._nodes = np.empty((0, 2 * dim))
         self._forest: Forest = np.empty(0, np.int64), *empty_tree(0, dim)
         self._groups_used = 0
+        self._spans_without_tree: list[tuple[int, int]] = []
 
     def add(self, shapes: list[Shape]) -> Ints:
         """Add one or more shapes and return their ids."""
@@ -239,6 +244,17 @@ class ShapePool:
         return self._spans, self._poses, self._boxes, self._parts, self._nodes, box_template(self.dim)
 
     def forest(self) -> Forest:
+        """The trees that casts walk. They are built only now, so that a world that never casts does not pay."""
+        if spans := self._spans_without_tree:
+            first_groups, boxes, links = self._forest
+            for start, stop in spans:
+                first_groups[start] = self._groups_used
+                self._groups_used += group_count(stop - start, LANES)
+            if self._groups_used > len(links):
+                more_boxes, more_links = empty_tree(self._groups_used, self.dim)
+                self._forest = first_groups, np.vstack([boxes, more_boxes]), np.vstack([links, more_links])
+            _fill_trees(np.array(spans), self._parts, self._nodes, self._forest)
+            spans.clear()
         return self._forest
 
     def _append(self, count: int, spans: ArrayLike, poses: ArrayLike, boxes: ArrayLike) -> Ints:
@@ -255,26 +271,22 @@ class ShapePool:
         """Give each geometry a span. Full tables are laid out anew, for the living objects only."""
         new = [geometry for geometry in dict.fromkeys(geometries) if geometry not in self._span_of]
         sizes = [len(geometry.parts) for geometry in new]
-        groups = [group_count(size, LANES) for size in sizes]
         afresh |= self._parts_used + sum(sizes) > len(self._parts)
-        afresh |= self._groups_used + sum(groups) > len(self._forest[1])
         if afresh:
             new = list(dict.fromkeys([shape.geometry for shape in self._shapes.values()] + geometries))
             sizes = [len(geometry.parts) for geometry in new]
-            groups = [group_count(size, LANES) for size in sizes]
             room = sum(sizes) + min(sum(sizes), self._parts_used) + len(self._shapes)
             self._parts, self._nodes = (np.empty((room, self._parts.shape[1])), np.empty((2 * room, 2 * self.dim)))
-            group_room = sum(groups) + min(sum(groups), self._groups_used) + len(self._shapes) // LANES
-            self._forest = np.empty(room, np.int64), *empty_tree(group_room, self.dim)
-            self._span_of = {}
+            self._forest = np.empty(room, np.int64), *empty_tree(0, self.dim)
+            self._span_of, self._spans_without_tree = {}, []
             self._parts_used = self._parts_freed = self._groups_used = 0
         if new:
             ends = np.cumsum([self._parts_used, *sizes], dtype=np.int64)
             np.concatenate([geometry.parts for geometry in new], out=self._parts[ends[0] : ends[-1]])
-            self._forest[0][ends[:-1]] = np.cumsum([self._groups_used, *groups[:-1]])
-            self._groups_used += sum(groups)
-            _build_spans(np.column_stack([ends[:-1], ends[1:]]), self._parts, self._nodes, self._forest)
-            self._span_of.update(zip(new, pairwise(ends.tolist()), strict=True))
+            _build_spans(ends, self._parts, self._nodes)
+            spans = list(pairwise(ends.tolist()))
+            self._span_of.update(zip(new, spans, strict=True))
+            self._spans_without_tree += spans
             self._parts_used = int(ends[-1])
         if afresh and self._shapes:
             self._spans[list(self._shapes)] = [self._span_of[shape.geometry] for shape in self._shapes.values()]
