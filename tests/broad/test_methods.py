@@ -215,9 +215,9 @@ def test_bands_grow_taller_for_a_few_giants():
     )  # bands four small boxes tall would need 1.75 entries a box
 
 
-@pytest.mark.parametrize("count", [2, 40, 41, 42, 300])
+@pytest.mark.parametrize("count", [2, 143, 144, 300])
 def test_a_small_pile_is_whole_whether_or_not_it_fits_the_first_buffer(count):
-    boxes = np.tile([0.0, 0, 1, 1], (count, 1))  # 41 boxes have 20 pairs each
+    boxes = np.tile([0.0, 0, 1, 1], (count, 1))  # The pairs of 143 boxes just fit.
     assert listed(cl.find_pairs(boxes)) == true_pairs(boxes)
 
 

@@ -23,7 +23,8 @@ MAX_PAIRS = 50_000_000
 SMALLEST_CHUNK, LARGEST_CHUNK = 2048, 131_072
 QUICK = 4  # A task has this many times more items if each takes the kernel very little time.
 LARGE_RESULT = 1 << 20  # A result with so many pairs is handed over without a copy.
-ROOM_PER_BOX = 20  # A fresh result buffer has room for so many pairs for each box, which is rarely too little.
+# A fresh result buffer has room for so many pairs per box. A small scene with more of them is searched twice.
+ROOM_PER_BOX = 64
 
 Result = TypeVar("Result")
 
