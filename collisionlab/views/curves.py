@@ -37,7 +37,9 @@ class Curve:
     def exponent(self) -> str:
         """Such as "1.50 ± 0.01", or "" if the points support none."""
         exponent, high = (self.fit.get(name, math.nan) for name in ("exponent", "high"))
-        return "" if math.isnan(exponent) else f"{exponent:.2f} ± {high - exponent:.2f}".removesuffix(" ± nan")
+        error = high - exponent
+        # A wider interval could not even tell linear from quadratic growth.
+        return f"{exponent:.2f} ± {error:.2f}" if error <= 0.5 else ""
 
     @property
     def slope(self) -> str:
