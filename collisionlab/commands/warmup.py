@@ -128,8 +128,7 @@ def warm_up(jobs: Jobs = ALL_JOBS) -> bool:
     worked = True
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), initializer=_end_with_parent) as workers:
         names = {workers.submit(job): name for name, job in jobs.items()}
-        bar_format = "{bar:24} {n} of {total} done, {elapsed}"
-        for job in tqdm(as_completed(names), total=len(names), bar_format=bar_format, file=sys.stdout):
+        for job in tqdm(as_completed(names), total=len(names), file=sys.stdout):
             if error := job.exception():
                 tqdm.write(f"Could not compile {names[job]}: {type(error).__name__}: {error}", file=sys.stderr)
                 worked = False

@@ -19,6 +19,7 @@ import ipywidgets as widgets
 from PIL import Image
 
 from ..boxes import Floats
+from ..interrupts import uninterruptible
 from . import style
 from .controls import Controlled
 from .downloads import csv_of
@@ -114,7 +115,7 @@ class View(Controlled):
 
     def _redraw(self) -> None:
         notice = threading.Timer(_SLOW_SECONDS, setattr, (self.stage, "working", True))
-        notice.start()
+        uninterruptible(notice.start)()
         try:
             back, front = self.frame()
         finally:

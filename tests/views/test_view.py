@@ -255,16 +255,19 @@ def view(p, x, boxes):
     p.objects(boxes)
     p.panels[1].ax.axvline(x / 10)
 
-signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+sent = []
+signal.signal(signal.SIGALRM, lambda *_: (sent.append(True), signal.raise_signal(signal.SIGINT)))
 expected, rng = (view.stage.back, view.stage.front), random.Random(0)
 for _ in range(25):
     try:
+        sent.clear()
         signal.setitimer(signal.ITIMER_REAL, rng.uniform(0.001, 0.02))
-        while True:
+        while not sent:
             view.inputs["x"].value = rng.randrange(1, 9)
-    except KeyboardInterrupt:
-        view.inputs["x"].value = 9
-        view.inputs["x"].value = 0
+    except (KeyboardInterrupt, TypeError):  # Matplotlib's compiled code reports a Ctrl-C as a TypeError.
+        assert sent
+    view.inputs["x"].value = 9
+    view.inputs["x"].value = 0
     assert (view.stage.back, view.stage.front) == expected
 """
 
