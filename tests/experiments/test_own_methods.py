@@ -116,6 +116,14 @@ def test_without_counts_a_very_different_time_is_refused(factor, tmp_path, monke
         measure(mine, **ONCE, save=tmp_path / "study.csv")
 
 
+def test_a_hiccup_in_one_stored_repeat_is_no_change_of_the_method(tmp_path):
+    study = ONCE | {"repeats": 3, "save": tmp_path / "study.csv"}
+    rows = measure(all_pairs, **study)
+    rows.loc[2, "seconds"] *= 50
+    save_results(rows, study["save"], overwrite=True)
+    assert_frame_equal(measure(all_pairs, **study), rows)
+
+
 def test_code_that_changes_its_own_state_gets_its_whole_curve_from_one_run(tmp_path, clock):
     settings = {"cost": 1}
 

@@ -1,4 +1,5 @@
 import csv
+import itertools
 import multiprocessing
 import os
 import signal
@@ -16,7 +17,7 @@ from pandas.testing import assert_frame_equal
 from user_methods import all_pairs, stalls_once
 
 import collisionlab as cl
-from collisionlab.experiments import compare_counts, load_results, measure, save_results
+from collisionlab.experiments import compare_counts, load_results, measure, play, save_results
 from collisionlab.scenes import uniform
 
 STUDY = {"methods": ["grid", all_pairs], "n": [80, 150], "seeds": 2, "repeats": 1, "frames": 3, "sample_seconds": 0}
@@ -86,7 +87,9 @@ def test_bad_files_are_named(tmp_path, text, words):
         load_results(tmp_path / "bad.csv")
 
 
-def test_a_run_resumes_after_ctrl_c(path):
+def test_a_run_resumes_after_ctrl_c(path, monkeypatch):
+    monkeypatch.setattr(play, "perf_counter", itertools.count().__next__)  # A busy machine changes no time.
+
     def interrupt(done, total):
         if done == 6:
             raise KeyboardInterrupt
@@ -152,6 +155,14 @@ def test_another_studys_file_is_left_alone(path, change):
     with pytest.raises(FileExistsError, match="different study"):
         measure(**STUDY | change, save=path)
     assert path.read_bytes() == data
+
+
+def test_an_edit_of_the_package_that_changes_no_count_still_starts_another_study(path, monkeypatch):
+    measure(**STUDY, save=path)
+    read = Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + (b"# edited" if file.name == "grid.py" else b""))
+    with pytest.raises(FileExistsError, match="different study"):
+        measure(**STUDY, save=path)
 
 
 def test_a_foreign_file_is_left_alone(tmp_path):

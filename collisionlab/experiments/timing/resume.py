@@ -7,6 +7,8 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from ...broad import find_pairs
+from ...kernels.cache import _source_key
 from ...scenes import Scene
 from ..play import COUNTERS
 from .cut_off import Worker
@@ -20,8 +22,11 @@ _OTHER_SPEED = 4.0  # A busy machine does not change a method's time by this fac
 
 
 def study_id(cases: list[Case], settings: Settings) -> str:
-    """A hash of a study's arguments, which tells whether a results file belongs to it."""
-    parts: list[object] = [version("collisionlab"), *settings]
+    """A hash of a study's arguments, which tells whether a results file belongs to it.
+
+    It includes the source of the package's methods, because an edit may change their time and none of their counts.
+    """
+    parts: list[object] = [version("collisionlab"), _source_key(find_pairs), *settings]
     for case in cases:
         origin = case.source.origin
         scene = origin.digest() if isinstance(origin, Scene) else plain(origin)
@@ -51,6 +56,7 @@ def _differences(job: Job, row: Row, worker: Worker) -> set[str]:
     new = job.measure_again(row, worker)
     if not new.get("verified"):
         return {f"was right, and now its status is {new.get('status')!r}"}
+    # A name that is no standard column is a counter of the user's own.
     counts = (name for name in new if name in (*COUNTERS, "pairs") or name not in COLUMNS)
     found = {
         f"had {name} = {row.get(name)}, and now has {new[name]}"
@@ -64,7 +70,7 @@ def _differences(job: Job, row: Row, worker: Worker) -> set[str]:
 
 
 def _hand_out(journal: Journal, jobs: list[Job]) -> list[tuple[Job, Row]]:
-    """Give each job its stored rows, and list them with their jobs, the smallest scenes first."""
+    """Give each job its stored rows, and list them with their jobs."""
     stored = {trial: list(rows) for trial, rows in itertools.groupby(journal.rows(), lambda row: row["trial"])}
     for job in jobs:
         job.stored = {(trial, row["frame"]): row for trial in job.trials for row in stored.get(trial, [])}
@@ -78,12 +84,15 @@ def resume(journal: Journal, jobs: list[Job], own_code: OwnCode, worker: Worker)
     if UNKNOWN not in states and states - {own_code.state}:
         raise journal.refusal("your method's code, or a variable that it reads, has changed")
 
-    # A method may also read a file or the environment, so its largest stored row within the budget is measured again.
-    verified = sorted(((job, row) for job, row in stored if row["verified"]), key=lambda s: s[1]["status"] == "ok")
+    # A method may also read a file or the environment, so one of its rows is measured again. The last in this order
+    # is taken: within the budget, of the largest scene, and the fastest there, because a hiccup may be in the others.
+    verified = [(job, row) for job, row in stored if row["verified"]]
+    verified.sort(key=lambda pair: (pair[1]["status"] == "ok", pair[1]["n"], -pair[1]["seconds"]))
     samples = {(row["method"], row["options"], row["phase"]): (job, row) for job, row in verified}
     for job, row in samples.values():
         # A difference counts if it shows twice alike, because a random method's counts differ every time.
-        if (found := _differences(job, row, worker)) and (lasting := found & _differences(job, row, worker)):
+        found = _differences(job, row, worker)
+        if found and (lasting := found & _differences(job, row, worker)):
             raise journal.refusal(f"{row['method']} has changed: at n = {row['n']} it {min(lasting)}")
 
     if UNKNOWN in states:  # Nothing shows that the code is the same, so each of its curves must come from one run.
