@@ -15,7 +15,7 @@ from ..formats import load_scene
 from ..paths import user_path
 from .lab import open_lab
 
-# For messages that name an argument of load_scene.
+# A message that names an argument of `load_scene` gets that argument's flag as a hint.
 _FLAGS = {
     "layers": "--layers NAME",
     "columns": "--columns HEADER=MEANING ...",
@@ -69,13 +69,14 @@ def _method(text: str) -> tuple[str, dict[str, Any]]:
 
 
 def _columns(words: list[str] | None) -> Columns:
+    """Words such as px=xmin become a dict, and others stay the list of every column's meaning."""
     if not (words and all("=" in word for word in words)):
         return words
     return {header: meaning or None for header, _, meaning in (word.rpartition("=") for word in words)}
 
 
 def _advise(args: argparse.Namespace) -> None:
-    from ..experiments import Contender, advise, export_merged, save_results  # pandas loads only for this command
+    from ..experiments import Contender, advise, export_merged, save_results  # Only this command needs pandas.
 
     for path in filter(None, (args.csv, args.export)):
         if path.exists():
@@ -94,13 +95,13 @@ def _advise(args: argparse.Namespace) -> None:
     given = {name: value for name in ("frame_ms", "movers", "budget") if (value := getattr(args, name)) is not None}
     try:
         table = advise(scene, baseline=args.baseline and Contender(*args.baseline), show=False, **given)
-    except TypeError as error:  # an option that the baseline does not have, or of the wrong kind
+    except TypeError as error:  # The baseline has no such option, or its value is of the wrong kind.
         raise ValueError(error) from None
     shown = table[["method", "median_ms", "worst_ms", "box_tests", "node_visits", "status", "options"]]
     shown = shown.assign(method=table["method"].mask(table["baseline"], table["method"] + " (yours)"))
     counts: Any = dict.fromkeys(["box_tests", "node_visits"], "{:,.0f}".format)
     ranking = shown.to_string(index=False, na_rep="-", float_format="{:.3f}".format, formatters=counts)
-    encoding = sys.stdout.encoding or "utf-8"  # a console may lack the letters of a name
+    encoding = sys.stdout.encoding or "utf-8"  # A console may lack the letters of a name.
     print(f"{table.attrs['report']}\n\n{ranking}".encode(encoding, "replace").decode(encoding))
     if args.csv:
         save_results(table.assign(options=table["options"].map(json.dumps)), args.csv)

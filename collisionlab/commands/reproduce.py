@@ -9,27 +9,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..broad import METHODS
 from ..chapters.reference.figures import save_plot
 from ..chapters.reference.studies import STUDIES, load_reference, reference_path, run_study, with_simd
 from ..experiments.timing.comparison import Comparison, compare_counts
+from ..experiments.timing.peers import CONTENDERS
 from ..experiments.timing.results import save_results
 from ..experiments.timing.standings import FAILED, SCENE, standings
 from ..paths import user_path
 
-_SHOWN = 10  # rows of a table of faults
+_SHOWN = 10  # So many rows of a table of faults are printed.
+_PEERS = {contender.name for contender in CONTENDERS.values()}
 
 
-def _peers_in_one(first: pd.DataFrame, second: pd.DataFrame) -> set[str]:
-    """Other libraries that only one of two machines has installed."""
-    return (set(first["method"]) ^ set(second["method"])) - set(METHODS)
-
-
-def _compare(name: str, results: pd.DataFrame, reference: pd.DataFrame | None) -> Comparison | None:
-    if reference is None:
-        print(f"{name}: there is no reference file to compare with.")
-        return None
-    absent = _peers_in_one(results, reference) if name == "peers" else set()
+def _compare(name: str, results: pd.DataFrame, reference: pd.DataFrame, absent: set[str]) -> Comparison:
+    """Say how the counts compare, apart from those of the `absent` methods."""
     comparison = compare_counts(*(run[~run["method"].isin(absent)] for run in (reference, results)))
     print(f"{name}: {comparison!r}")
     if absent:
@@ -60,23 +53,29 @@ def _reproduce(name: str, out: Path, *, replace: bool) -> bool:
         print(f"{name}: {len(failed):,} measurements failed.")
         print(failed[["method", "scene", "n", "status", "detail"]].head(_SHOWN).to_string(index=False))
         return False
+
     stored = reference_path(name)
-    reference = load_reference(name) if stored.exists() else None
-    comparison = _compare(name, results, reference)
-    if name == "winners" and reference is not None:
+    if stored.exists():
+        reference = load_reference(name)
+    else:
+        print(f"{name}: there is no reference file to compare with.")
+        reference = results[:0]
+    # Two machines need not have the same other libraries installed.
+    theirs, ours = set(reference["method"]) & _PEERS, set(results["method"]) & _PEERS
+    comparison = _compare(name, results, reference, theirs ^ ours)
+    if name == "winners" and comparison.compared:
         _compare_wins(results, reference)
-    good = bool(comparison)
-    if replace:
-        if name == "peers" and reference is not None and _peers_in_one(results, reference) - set(results["method"]):
-            print("  Not replaced, since their rows would be lost. In a checkout: pip install -e '.[peers]'")
-            good = False
-        else:
-            save_results(results, stored, overwrite=True)
-            print(f"  Replaced {stored}.")
-            good = True
-    same_rows = comparison is not None and not comparison.unmatched  # An outdated study cannot be drawn too.
-    save_plot(name, results, reference if same_rows else None, out / f"{name}.png")
-    return good
+    # A reference with other rows than this run's cannot be drawn beside it.
+    save_plot(name, results, None if comparison.unmatched else reference, out / f"{name}.png")
+
+    if not replace:
+        return bool(comparison)
+    if theirs - ours:
+        print("  Not replaced, since their rows would be lost. In a checkout: pip install -e '.[peers]'")
+        return False
+    save_results(results, stored, overwrite=True)
+    print(f"  Replaced {stored}.")
+    return True
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -24,7 +24,7 @@ def keywords_of(function: Callable[..., Any]) -> tuple[list[str], bool]:
     """The names of a function's arguments after the first, and whether it also takes any other keyword."""
     try:
         parameters = list(inspect.signature(function).parameters.values())
-    except ValueError:  # compiled extensions may have no signature
+    except ValueError:  # A compiled extension may have no signature.
         return [], False
     named = [p.name for p in parameters[1:] if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
     return named, any(p.kind is p.VAR_KEYWORD for p in parameters)

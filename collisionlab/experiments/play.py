@@ -14,7 +14,8 @@ COUNTERS = ("box_tests", "node_visits", "swaps")
 _FEW_PAIRS = 4096  # So many pairs wait as they are, because hashing between two quick frames would slow the second.
 
 Call = Callable[[], Any]
-Meter = Callable[[Call | None, Call], tuple[Any, float, float | None]]  # the result, the cost, and the update's share
+# A meter makes a frame's update and query, and returns the query's result, the whole cost, and that of the update.
+Meter = Callable[[Call | None, Call], tuple[Any, float, float | None]]
 
 
 def stopwatch(update: Call | None, query: Call) -> tuple[Any, float, float | None]:
@@ -32,7 +33,7 @@ def stopwatch(update: Call | None, query: Call) -> tuple[Any, float, float | Non
 class Reading(NamedTuple):
     pairs: Ints
     counts: Mapping[str, float] = {}
-    algorithm: str = ""  # the name in METHODS of what ran
+    algorithm: str = ""  # This is the name in METHODS of what ran.
 
 
 class Step(NamedTuple):
@@ -49,16 +50,16 @@ class Answer:
     frame: int
     cost: float
     update_cost: float | None
-    counts: Mapping[str, float]  # with the number of "pairs"
+    counts: Mapping[str, float]  # They include the number of "pairs".
     algorithm: str
-    pairs: Any  # None, unless they were to be kept
-    fault: str = ""  # why the oracle rejects the pairs
+    pairs: Any  # They are None, unless they were to be kept.
+    fault: str = ""  # This says why the oracle rejects the pairs.
 
 
 class Playthrough(NamedTuple):
     answers: list[Answer]
-    error: Exception | None  # what the frame after the last answer raised
-    seconds: float  # in all, with the building and without the verifying
+    error: Exception | None  # The frame after the last answer raised this.
+    seconds: float  # This is the whole time, with the building and without the verifying.
 
     @property
     def costs(self) -> list[float]:
@@ -95,6 +96,7 @@ def play(
         for frame, update, query, read in steps:
             result, cost, update_cost = meter(update, query)
             pairs, counts, algorithm = read(result)
+            # The pairs wait for the oracle. Many pairs wait as a hash, if they only have to equal its answer.
             held: Any = pairs if keep or oracle else None
             if oracle and not (keep or conservative) and len(pairs) > _FEW_PAIRS:
                 held = PairSet.of(pairs)

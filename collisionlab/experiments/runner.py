@@ -5,8 +5,8 @@ from functools import cached_property, partial
 from numbers import Integral, Real
 from typing import Any
 
-from ..broad import METHODS, find_pairs, make_index
-from ..broad.core.index import Index, Stats
+from ..broad import find_pairs, make_index
+from ..broad.core.index import Stats
 from ..scenes import Frame, Scene
 from .contenders import Contender, filters_of, has_settings
 from .oracle import allowed
@@ -16,6 +16,7 @@ from .verify import Oracle, as_pairs
 
 
 def _numbers(source: Any) -> Iterator[tuple[str, float]]:
+    """The items of a mapping that are single numbers, as plain ints and floats."""
     for name, value in source.items():
         value = value.item() if getattr(value, "size", None) == 1 else value  # A kernel counts in an array.
         if isinstance(value, Real):
@@ -37,21 +38,22 @@ def _exhausted(call: Call) -> Any:
     return list(result) if isinstance(result, Iterator) else result
 
 
+def frames_of(scene: Scene, phase: str) -> range:
+    """The first frame from "scratch", or each later "frame"."""
+    return range(1) if phase == "scratch" else range(1, scene.n_frames)
+
+
 class Runner:
     def __init__(self, contender: Contender, scene: Scene) -> None:
         self.contender, self.scene = contender, scene
         # Before the clock starts, one of our methods has searched the scene, for its counts or its first build.
         self.warms_itself = isinstance(contender.method, str)
 
-    def frames(self, phase: str) -> range:
-        """The first frame from "scratch", or each later "frame"."""
-        return range(1) if phase == "scratch" else range(1, self.scene.n_frames)
-
     def steps(self, phase: str) -> Iterator[Step]:
-        method = self.contender.method
+        method, frames = self.contender.method, frames_of(self.scene, phase)
         if isinstance(method, str):
-            return self._scratch(method) if phase == "scratch" else self._frames(method)
-        return (self._class if isinstance(method, type) else self._function)(method, self.frames(phase))
+            return self._scratch(method) if phase == "scratch" else self._frames(method, frames)
+        return self._class(method, frames) if isinstance(method, type) else self._function(method, frames)
 
     def play(self, steps: str | Iterable[Step], oracle: Oracle | None = None, **how: Any) -> Playthrough:
         """`play` a phase, or steps made from one, by the contender's own rules of what is right."""
@@ -74,9 +76,9 @@ class Runner:
         (boxes, keywords), counted = self._first, self._scratch_counts
         yield Step(0, None, partial(find_pairs, boxes, method, **keywords), lambda pairs: counted._replace(pairs=pairs))
 
-    def _frames(self, method: str) -> Iterator[Step]:
+    def _frames(self, method: str, frames: range) -> Iterator[Step]:
         boxes, keywords = self._first
-        yield from index_steps(make_index(boxes, method, **keywords), map(self.scene.change, self.frames("frame")))
+        yield from index_steps(make_index(boxes, method, **keywords), map(self.scene.change, frames))
 
     def _prepared(self, boxes: Any) -> Any:
         boxes = boxes.copy()  # The user's code may sort it in place.
@@ -86,16 +88,17 @@ class Runner:
         filters = {name: getattr(frame, name).copy() for name in self.contender.filters}
         return partial(method, self._prepared(frame.boxes), **filters, **self.contender.options)
 
-    def _read(self, frame: Frame, result: Any, counters: Mapping[str, Any], algorithm: str = "") -> Reading:
+    def _read(self, frame: Frame, result: Any, counters: Mapping[str, Any]) -> Reading:
         """A user's code need not know about filters, so they are applied for it."""
         pairs = as_pairs(self.contender.finish(result) if self.contender.finish else result, len(frame.boxes))
         taken = {*COLUMNS, FORMAT_COLUMN} - {*COUNTERS}
         counts = {f"own_{name}" if name in taken else name: count for name, count in _numbers(counters)}
-        return Reading(allowed(pairs, frame), counts, algorithm)
+        return Reading(allowed(pairs, frame), counts)
 
     def _function(self, function: Callable[..., Any], frames: range) -> Iterator[Step]:
         def read(frame: Frame, result: Any) -> Reading:
-            return self._read(frame, *(result if has_settings(result) else (result, {})))
+            pairs, counters = result if has_settings(result) else (result, {})
+            return self._read(frame, pairs, counters)
 
         for k in frames:
             frame = self.scene.frame(k)
@@ -103,27 +106,20 @@ class Runner:
 
     def _class(self, cls: Callable[..., Any], frames: range) -> Iterator[Step]:
         told_activity = "activity" in self.contender.filters
-        built: list[Any] = []  # The last one is in use.
+        built: list[Any] = []  # These are instances of the class, and the last one is in use.
 
         def build(call: Call) -> None:
             built.append(call())
-            finish_update()
 
         def move(ids: Any, boxes: Any) -> None:
             if len(ids):
                 built[-1].move(ids, boxes)
-                finish_update()
-
-        def finish_update() -> None:
-            if isinstance(built[-1], Index):  # A subclass of one of our methods puts its work off too.
-                built[-1].update()
 
         def read(frame: Frame, result: Any) -> Reading:
             del built[:-1]  # Freeing the one before is in no frame's time.
-            algorithm = next((name for name, method in METHODS.items() if isinstance(built[0], method)), "")
-            return self._read(frame, result, _counters_of(built[0]), algorithm)
+            return self._read(frame, result, _counters_of(built[0]))
 
-        if frames.start:
+        if frames.start:  # The later frames need an instance that has seen the first, which is not timed.
             build(self._call_on(cls, self.scene.frame(0)))
             _exhausted(built[-1].pairs)
         for k in frames:
@@ -132,6 +128,7 @@ class Runner:
             if change is None or len(change.inserted.boxes) or (told_activity and len(change.switched)):
                 update = partial(build, self._call_on(cls, frame))
             else:
+                # The class's counters start from zero in each frame.
                 for name in getattr(built[-1], "__dict__", {}).keys() & COUNTERS:
                     setattr(built[-1], name, 0)
                 update = partial(move, change.moved.copy(), self._prepared(change.moved_to))

@@ -12,7 +12,7 @@ from .play import Playthrough
 
 COMPILING = "numba:compiler_lock"  # numba announces this event whenever it compiles or loads a kernel.
 SAMPLE_SECONDS = 0.01
-LONG_PLAY_SECONDS = 1.0  # Cold caches are no part of such a time worth speaking of, so it needs no warm-up.
+LONG_PLAY_SECONDS = 1.0  # Cold caches add next to nothing to so long a play, so it needs no warm-up.
 LEAST_NOISE = 0.05  # Two processes that run the same code differ by this much, however steady each one is.
 UNKNOWN_NOISE = 0.25
 _ATTEMPTS = 4  # Some code compiles in every call, and that is then part of its time.
@@ -48,25 +48,30 @@ class Timing:
         self.turns: list[Playthrough] = []
 
     def turn(self) -> Playthrough:
-        """Take one sample, and return its median play, or the play that failed."""
+        """Take one sample, and return its median play, or the play that failed.
+
+        The very first play is only a warm-up, and a sample during which numba compiled is taken again.
+        """
         for _ in range(_ATTEMPTS):
             with install_recorder(COMPILING) as compiling:
                 played = self._sample(self._sample_seconds if self._warm else 0.0)
-            counts = self._warm or played.failed or played.seconds > LONG_PLAY_SECONDS
+            is_valid = self._warm or played.failed or played.seconds > LONG_PLAY_SECONDS
             self._warm = True
-            if counts and not compiling.buffer:
+            if is_valid and not compiling.buffer:
                 break
         self.turns.append(played)
         return played
 
     def _sample(self, seconds: float) -> Playthrough:
-        end = perf_counter() + seconds
         plays = [self._play()]
+        # The first play may have waited for the oracle's answers, and that wait is no part of the sample.
+        end = perf_counter() + seconds - plays[0].seconds
         while not plays[-1].failed and perf_counter() < end:
             plays.append(self._play())
         if plays[-1].failed:
             return plays[-1]
-        return sorted(plays, key=lambda played: sum(played.costs))[(len(plays) - 1) // 2]
+        plays.sort(key=lambda played: sum(played.costs))
+        return plays[(len(plays) - 1) // 2]
 
     @property
     def ok(self) -> bool:

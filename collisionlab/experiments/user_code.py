@@ -28,7 +28,7 @@ def users_line(error: BaseException) -> str:
     # Frames from inside a library's Cython code have relative paths.
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not in_library(f.filename)]
     frames = [f for f in frames if not f.filename.endswith((".pyx", ".pxi", ".pxd", ".c"))]
-    if type(error).__module__.startswith("numba"):  # it never ran, so only the message knows the line
+    if type(error).__module__.startswith("numba"):  # The code never ran, so only the message knows the line.
         for file, number in _NUMBA_PLACE.findall(str(error)):
             frame = traceback.FrameSummary(str(Path(file).resolve()), int(number), "compiled code")
             if not in_library(frame.filename):

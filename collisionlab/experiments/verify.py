@@ -9,7 +9,7 @@ from ..boxes import Ints
 from ..scenes import Scene
 from .oracle import PairFinder
 
-ORACLE = "oracle"  # in the column `verified`
+ORACLE = "oracle"  # The column `verified` holds this word for pairs that were confirmed.
 
 
 class MalformedPairs(ValueError):
@@ -36,6 +36,7 @@ def as_pairs(result: Any, count: int) -> Ints:
 
 
 def _keys(pairs: Ints) -> Ints:
+    """Each pair as one number, in ascending order."""
     i, j = pairs.T
     return np.sort(np.minimum(i, j) << 32 | np.maximum(i, j))
 
@@ -59,13 +60,13 @@ class Oracle:
     """The right answers for one scene, each computed once. A `question` is a margin and max_pairs."""
 
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._finder = scene, PairFinder()
+        self.scene, self._finder = scene, PairFinder()
         self._known: dict[tuple[Any, ...], PairSet] = {}
 
     def answer(self, k: int = 0, **question: Any) -> PairSet:
         key = (k, *question.items())
         if key not in self._known:
-            self._known[key] = PairSet.of_keys(self._finder.keys(self._scene.frame(k), **question))
+            self._known[key] = PairSet.of_keys(self._finder.keys(self.scene.frame(k), **question))
         return self._known[key]
 
     def fault(self, k: int, pairs: Ints | PairSet, **question: Any) -> str:
@@ -75,7 +76,7 @@ class Oracle:
 
     def fault_of_superset(self, k: int, pairs: Ints, **question: Any) -> str:
         """Why these do not include every pair of frame k, or "". Each must be two boxes, named once."""
-        found, right = _keys(pairs), self._finder.keys(self._scene.frame(k), **question)
+        found, right = _keys(pairs), self._finder.keys(self.scene.frame(k), **question)
         if (np.diff(found) == 0).any() or (pairs[:, 0] == pairs[:, 1]).any():
             return "it repeats a pair, or pairs a box with itself"
         missed = len(right) - np.isin(right, found, assume_unique=True).sum()

@@ -12,7 +12,7 @@ import pytest
 from user_methods import Keeper, all_pairs
 
 import collisionlab as cl
-from collisionlab.experiments import Contender, measure, play, schedule
+from collisionlab.experiments import Contender, measure, oracle, play, runner, schedule
 from collisionlab.paths import data_path
 from collisionlab.scenes import Change, Frame, Scene, blend, uniform
 
@@ -191,10 +191,10 @@ def test_frames_after_a_failure_are_skipped():
 
 def test_a_row_names_the_algorithm_that_ran():
     class Derived(cl.METHODS["bvh"]):
-        pass
+        """It is the user's own, and may search in any way."""
 
     results = measure(["auto", *cl.METHODS, Derived], **ONCE)
-    assert results.algorithm.tolist() == [uniform(100).make_index().name, *cl.METHODS, "bvh"]
+    assert results.algorithm.tolist() == [uniform(100).make_index().name, *cl.METHODS, ""]
     assert set(results.status) == {"ok"}
 
 
@@ -236,6 +236,23 @@ def test_a_method_is_warm_on_the_very_scene_and_a_hiccup_is_not_its_time(clock, 
     results = measure(temperamental, **ONCE | {"n": [50, 60], "sample_seconds": 0.02}, frames=2, phase=phase)
     assert results.seconds.tolist() == pytest.approx([0.001, 0.001])
     assert calls.count(60) == pytest.approx(20, abs=1)
+
+
+def test_the_wait_for_the_oracle_does_not_shorten_the_first_sample(clock, monkeypatch):
+    def slow_keys(*arguments):
+        clock[0] += 1
+        return keys(*arguments)
+
+    def slow_at_first(*arguments):
+        clock[0] += next(costs) if len(arguments[0]) == 100 else 0.001
+        return cl.find_pairs(*arguments)
+
+    measure("grid", **ONCE)  # This loads the kernels, which would otherwise have the sample taken again.
+    keys, costs = oracle.PairFinder.keys, itertools.chain([0.002], itertools.repeat(0.001))
+    monkeypatch.setattr(schedule, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(oracle.PairFinder, "keys", slow_keys)
+    monkeypatch.setattr(runner, "find_pairs", slow_at_first)
+    assert measure("grid", **ONCE | {"sample_seconds": 0.01}).seconds.tolist() == pytest.approx([0.001])
 
 
 def test_a_wrong_answer_in_any_replay_is_found(clock, monkeypatch):

@@ -25,10 +25,9 @@ from .tuning import tune, with_options
 
 BUDGET, FRAME_MS = 12.0, 1000 / 60
 _TUNED, _RACED = 0.55, 0.8  # Tuning and the final end at these shares of the budget. The fixes get the rest.
-_LEAST_TIME_LIMIT = 0.4  # seconds
+_LEAST_TIME_LIMIT = 0.4  # A method gets at least so many seconds before it counts as too slow.
 _OWN_ALLOWANCE = 2.0  # The user's own methods may take this many times as long before they are given up.
 _CLOSE = 2.0  # A contender within this factor of the leader runs in the final.
-_COLUMNS = ["method", "options", "median_ms", "worst_ms", "fits", "leader", "baseline", *COUNTERS, "pairs", "noise"]
 
 
 def advise(
@@ -93,7 +92,6 @@ def advise(
     }
     sections = {heading: [*map(one_line, lines)] for heading, lines in sections.items() if lines}
     table = pd.DataFrame([_row(entry, best, current, frame_ms) for entry in ranked + failed])
-    table = table.reindex(columns=pd.Index(_COLUMNS).union(table.columns, sort=False))
     table.attrs = {
         "report": report.as_text(sections),
         "sections": sections,
@@ -147,6 +145,7 @@ def _tuned(race: Race, size: float, budget: float) -> dict[str, Entry]:
     entries = {name: race.enter(with_options(Contender(name))) for name in METHODS}
     order = sorted(entries, key=lambda name: entries[name].median if entries[name].ok else math.inf)
     for left, name in zip(range(len(order), 0, -1), order, strict=True):
+        # The time is shared among the methods that are left. The last two are the slowest, and get no share.
         now = race.clock()
         entries[name] = tune(race, entries[name], size, now + (_TUNED * budget - now) / max(left - 2, 1))
     return entries
@@ -157,6 +156,7 @@ def _final(race: Race, entries: list[Entry], current: Entry | None, frame_second
     timed = [entry for entry in entries if entry.ok]
     if not timed:
         raise ValueError(f"no method could run this scene: {report.failure(entries[-1])}")
+    # The leader is the yardstick, so it is the fastest of those that played the most frames.
     leader = min(timed, key=lambda entry: (-len(entry.seconds), entry.median))
     close = [entry for entry in timed if entry.over(leader) < _CLOSE]
     for entry in timed:  # After a single turn, any hiccup of the machine would count as the slowest frame.
@@ -166,6 +166,7 @@ def _final(race: Race, entries: list[Entry], current: Entry | None, frame_second
     timed = [entry for entry in timed if entry.ok]
     leader = leader if leader.ok else timed[0]
     ranked = sorted(timed, key=lambda entry: (entry.worst > frame_seconds, entry.over(leader)))
+    # The baseline may move to the front, unless it overruns the frame and the best does not.
     if current in ranked and (current.worst <= frame_seconds or ranked[0].worst > frame_seconds):
         ahead = ranked[: ranked.index(current)]
         if all(map(current.ties_with, ahead)):  # A gain within the noise is no reason to change a program.
@@ -178,18 +179,28 @@ def _played(part: Scene, whole: Scene, movers: int) -> str:
     frames = f"Frames {first} to {last} were timed, and their pairs verified."
     if movers:
         return f"The level has no motion, so it got {movers:,} simulated movers, which are counted above. {frames}"
-    return frames + f" They include the busiest of all {whole.n_frames:,} frames." * (part.n_frames < whole.n_frames)
+    if part.n_frames < whole.n_frames:
+        return f"{frames} They include the busiest of all {whole.n_frames:,} frames."
+    return frames
 
 
 def _row(entry: Entry, best: Entry, current: Entry | None, frame_ms: float) -> dict[str, Any]:
-    row = {"method": entry.contender.name, "options": dict(entry.contender.options), "baseline": entry is current}
-    row["status"], row["detail"] = entry.verdict
+    row: dict[str, Any] = {"method": entry.contender.name, "options": dict(entry.contender.options)}
+    status, detail = entry.verdict
+    verdict = {"baseline": entry is current, "status": status, "detail": detail}
     if not entry.ok:
-        return row | {"fits": False, "leader": False, "frames": 0, "repeats": 0}
-    row |= {"median_ms": 1e3 * entry.median, "worst_ms": 1e3 * entry.worst, "noise": entry.noise}
-    row |= {"fits": 1e3 * entry.worst <= frame_ms, "leader": entry.ties_with(best)}
-    row |= {"frames": len(entry.seconds), "repeats": len(entry.turns)}
-    counters = dict.fromkeys(name for answer in entry.turns[0].answers for name in answer.counts)
+        return row | verdict | {"fits": False, "leader": False, "frames": 0, "repeats": 0}
+    row |= {
+        "median_ms": 1e3 * entry.median,
+        "worst_ms": 1e3 * entry.worst,
+        "fits": 1e3 * entry.worst <= frame_ms,
+        "leader": entry.ties_with(best),
+        **verdict,
+        "noise": entry.noise,
+        "frames": len(entry.seconds),
+        "repeats": len(entry.turns),
+    }
+    counters = [*COUNTERS, *entry.turns[0].answers[0].counts]
     return row | {f"own_{name}" if name in row else name: entry.count(name) for name in counters}
 
 

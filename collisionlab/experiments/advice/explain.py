@@ -8,11 +8,20 @@ import numpy as np
 
 from ...boxes import Floats, axis_gaps, bounds, boxes_overlap, corners
 from ...broad.brute import BruteForce
-from ...broad.core.common import ACTIVE, FREE, INACTIVE, NONE, PASSIVE
+from ...broad.core.common import ACTIVE, FREE, INACTIVE, PASSIVE
 from ...broad.core.index import Index
 from ...broad.core.steps import Step
 from ...broad.core.store import as_ids
-from ...broad.core.structure import BandLayout, EndpointLayout, GridLayout, ListLayout, Structure, TreeLayout, slab
+from ...broad.core.structure import (
+    BandLayout,
+    DynamicTreeLayout,
+    EndpointLayout,
+    GridLayout,
+    ListLayout,
+    Structure,
+    TreeLayout,
+    slab,
+)
 from ...broad.dynamic_nodes import leaf_of
 from ...broad.endpoints import TextbookSweep
 from ...broad.sweep import NaiveSweep
@@ -62,13 +71,18 @@ def explain(index: Index, i: int, j: int, *, names: tuple[str, str] | None = Non
     pairs, log = seen.pairs, seen.log
     assert pairs is not None and log is not None
     reported = bool(((pairs[:, 0] == min(i, j)) & (pairs[:, 1] == max(i, j))).any())
-    kind, a, b = log.steps.T
+    kind, a, b = log.steps.T  # A test names its two objects in either order.
     tested = int(((kind == Step.TEST) & (((a == i) & (b == j)) | ((a == j) & (b == i)))).sum())
     tests = tested if log.total <= LOG_STEPS else None
 
     gaps, obstacles = axis_gaps(seen.boxes[i], seen.boxes[j]), _filters(seen, name)
     near = bool(boxes_overlap(seen.widened[i], seen.widened[j]))
-    cause = next(iter(obstacles), "gap" if not near else "margin" if (gaps > 0).any() else "overlap")
+    if obstacles:
+        cause = next(iter(obstacles))
+    elif near:
+        cause = "margin" if (gaps > 0).any() else "overlap"
+    else:
+        cause = "gap"
     sentences = [f"The pair of {name[i]} and {name[j]} is {'reported' if reported else 'not reported'}."]
     sentences += [*obstacles.values(), _geometry(gaps, seen.margin, near)]
     if tests is None:
@@ -99,7 +113,8 @@ def _known(seen: Structure, given: Any) -> int:
 
 def _filters(seen: Structure, name: dict[int, str]) -> dict[str, str]:
     """The filters that drop the pair, by cause."""
-    (i, j), activity, bits, found = name, seen.activity, seen.bits, {}
+    i, j = name
+    activity, bits, found = seen.activity, seen.bits, {}
     if idle := [name[each] for each in name if activity[each] == INACTIVE]:
         found["inactive"] = f"An inactive object is in no pair, and that goes for {' and '.join(idle)}."
     if activity[i] == activity[j] == PASSIVE:
@@ -125,12 +140,12 @@ def _geometry(gaps: Floats, margin: float, near: bool) -> str:
 
 
 def _account(seen: Structure, query: int, held: int, name: dict[int, str]) -> _Account:
+    """What the structure did when object `query` searched, and object `held` was there to be found."""
+    two = seen.widened[[query, held]]
     match layout := seen.layout_of(held):
         case EndpointLayout():
-            axes = (
-                " and ".join("xyz"[axis] for axis in np.flatnonzero(axis_gaps(*seen.widened[list(name)]) <= 0))
-                or "none of them"
-            )
+            overlapping = np.flatnonzero(axis_gaps(*two) <= 0)
+            axes = " and ".join("xyz"[axis] for axis in overlapping) or "none of them"
             return _Account(f"A pair must be a candidate in the list of every axis. This one is a candidate on {axes}.")
         case ListLayout():
             return _sweep(layout.axis, seen.widened, name)
@@ -140,10 +155,11 @@ def _account(seen: Structure, query: int, held: int, name: dict[int, str]) -> _A
             sentence = f"The box of {name[query]} misses the one around all the bands that hold {name[held]}."
             return _Account(sentence, [around], "They were tested because that box does not shrink when objects leave.")
         case BandLayout():
-            return _bands(layout, seen.widened[list(name)])
+            return _bands(layout, two)
+        case DynamicTreeLayout():
+            return _dynamic_tree([layout.boxes[leaf_of(i)] for i in name])
         case TreeLayout():
-            tree_account = {"quadtree": _quadtree, "dynamic_tree": _dynamic_tree}.get(seen.method, _bvh)
-            return tree_account(seen, layout, query, held, name)
+            return _tree(seen, layout, query, held, name)
     return _Account("Brute force has no structure: it looks at every pair, and filters afterwards.")
 
 
@@ -155,58 +171,34 @@ def _sweep(axis: int, boxes: Floats, name: dict[int, str]) -> _Account:
     return _Account(f"The list is sorted on {'xyz'[axis]}, and the scan along {name[first]} {outcome}.", [stretch])
 
 
-def _path(tree: TreeLayout, i: int) -> list[int]:
-    """The nodes from the root down to an object's own."""
-    path = [int(tree.home[i])]
-    while tree.parent[path[0]] != NONE:
-        path.insert(0, int(tree.parent[path[0]]))
-    return path
-
-
-def _quadtree(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
-    home = tree.home
-    if seen.activity[held] == ACTIVE and home[held] < home[query]:  # The object in the earlier node searches.
-        query, held = held, query
-    sentence, regions, _ = _query_account(seen, tree, query, held, name)
-    straddles = f" No child of its node can hold {name[held]}, because it lies across a split line."
-    return _Account(sentence + straddles * (home[held] in tree.parent), regions)
-
-
-def _query_account(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
+def _tree(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
     """How far the search for one object gets on its way down to another."""
-    path = _path(tree, held)
+    home = tree.home
+    if seen.activity[held] == ACTIVE:
+        # Of two active objects the earlier one searches: by its node in a quadtree, and by its row in a hierarchy.
+        query, held = sorted(name, key=home.item if seen.method == "quadtree" else tree.ids.tolist().index)
+    path = [home[held]]  # It grows into the nodes from the root down to that of `held`.
+    while path[0] != tree.root:
+        path.insert(0, tree.parent[path[0]])
     missed = [node for node in path if not boxes_overlap(seen.widened[query], tree.bounds[node])]
     node, outcome = (missed[0], "does not touch") if missed else (path[-1], "touches")
-    where = f"node {node} at depth {path.index(node)}"
-    return _Account(f"The box of {name[query]} {outcome} {where}, which holds {name[held]}.", [tree.bounds[node]])
+    sentence = f"The box of {name[query]} {outcome} node {node} at depth {path.index(node)}, which holds {name[held]}."
+    if home[held] in tree.parent:
+        sentence += f" No child of its node can hold {name[held]}, because it lies across a split line."
+    return _Account(sentence, [tree.bounds[node]])
 
 
-def _dynamic_tree(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
-    fat_boxes = [tree.boxes[leaf_of(i)] for i in (query, held)]
+def _dynamic_tree(fat_boxes: list[Floats]) -> _Account:
     if boxes_overlap(*fat_boxes):
         return _Account("Their fat boxes touch, which makes them a candidate for a box test in each frame.", fat_boxes)
     return _Account("Their fat boxes are apart, so they are no candidate for a box test.", fat_boxes)
-
-
-def _bvh(seen: Structure, tree: TreeLayout, query: int, held: int, name: dict[int, str]) -> _Account:
-    if seen.activity[held] == ACTIVE:
-        paths = [_path(tree, each) for each in name]
-        for depth in range(max(map(len, paths))):
-            a, b = (path[min(depth, len(path) - 1)] for path in paths)
-            if not boxes_overlap(tree.boxes[a], tree.boxes[b]):
-                sentence = f"At depth {depth} they lie in nodes {a} and {b}, whose boxes are apart."
-                return _Account(sentence, [*tree.boxes[[a, b]]])
-        if a == b:
-            return _Account(f"They share a leaf, node {a}.", [tree.boxes[a]])
-        query, held = sorted(name, key=tree.ids.tolist().index)  # The object in the earlier leaf searches.
-    return _query_account(seen, tree, query, held, name)
 
 
 def _grid(seen: Structure, grid: GridLayout, query: int, held: int) -> _Account:
     per_unit = grid.per_unit
     if seen.activity[held] == ACTIVE and isinstance(other := seen.layout_of(query), GridLayout):
         per_unit = min(per_unit, other.per_unit)  # Two active objects are tested in the coarser of their grids.
-    first, last = corners(np.floor(seen.widened[sorted((query, held))] * per_unit))
+    first, last = corners(np.floor(seen.widened[[query, held]] * per_unit))  # These are each box's corner cells.
     shared = np.prod(np.maximum(last.min(axis=0) - first.max(axis=0) + 1, 0))
     count = {0: "no cell", 1: "one cell"}.get(shared, f"{shared:,.0f} cells")
     return _Account(
@@ -220,6 +212,7 @@ def _bands(bands: BandLayout, two: Floats) -> _Account:
     dim = two.shape[1] // 2
     shared = slab(dim, 0, -np.inf, np.inf)
     for axis, per_unit in bands.cuts:
+        # These are the first and the last band of each of the two boxes.
         first, last = np.floor(two[:, [axis, dim + axis]] * per_unit).T
         if first.max() > last.min():
             sentence = f"Bands are {1 / per_unit:.4g} wide on {'xyz'[axis]}, and the two lie in different ones."

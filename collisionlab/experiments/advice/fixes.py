@@ -56,21 +56,21 @@ def _with_passive(scene: Scene, still: NDArray[np.bool_]) -> tuple[Scene, str] |
     return scene.replace(activity=activity), objects
 
 
-def _masked(scene: Scene) -> tuple[Scene, str] | None:
-    """The scene without the pairs within the type that has the most of them, if it has no masks yet."""
+def _masks(scene: Scene) -> Iterator[tuple[str, str, Scene]]:
+    """The fix that drops the pairs within the type that has the most of them, if the scene has no masks yet."""
     frame = scene.frame(scene.n_frames - 1)
     filters = filters_of(frame)
     if filters.keys() - {"activity"}:
-        return None
+        return
     pairs = find_pairs(frame.boxes, **filters)
-    first, second = scene.types[pairs[:: len(pairs) // _PAIR_SAMPLE + 1]].T
+    sample = pairs[:: len(pairs) // _PAIR_SAMPLE + 1]
+    first, second = scene.types[sample].T
     for kind, count in Counter(first[(first == second) & (first != "")]).most_common(1):
         chosen = scene.types == kind
         if count >= _MASK_SHARE * len(first) and not chosen.all():
-            category, mask = (np.where(chosen, *bits).astype(np.uint64) for bits in ((2, 1), (1, 3)))
+            category, mask = np.where(chosen, 2, 1).astype(np.uint64), np.where(chosen, 1, 3).astype(np.uint64)
             advice = f"If objects of type {kind!r} need not meet each other, give them category 2 and mask 1"
-            return _refiltered(scene, category=category, mask=mask), advice
-    return None
+            yield "masks", advice, _refiltered(scene, category=category, mask=mask)
 
 
 def _levels(scene: Scene, still: NDArray[np.bool_]) -> Iterator[tuple[str, str, Scene]]:
@@ -80,14 +80,13 @@ def _levels(scene: Scene, still: NDArray[np.bool_]) -> Iterator[tuple[str, str, 
         condition = "if they need not meet each other or any passive object"
         yield "passive", f"Mark {objects} as passive, {condition}", resting
     merged = merge_tiles(scene)
-    leaves = "which leaves {:,} boxes of {:,}".format
     if len(merged) < len(scene):
-        yield "merged tiles", f"Merge neighbouring passive tiles, {leaves(len(merged), len(scene))}", merged
+        advice = f"Merge neighbouring passive tiles, which leaves {len(merged):,} boxes of {len(scene):,}"
+        yield "merged tiles", advice, merged
     if passive and len(both := merge_tiles(resting)) < len(merged):
-        advice = f"Mark {objects} as passive and merge them, {leaves(len(both), len(scene))}"
+        advice = f"Mark {objects} as passive and merge them, which leaves {len(both):,} boxes of {len(scene):,}"
         yield "passive + merged tiles", advice, both
-    if masked := _masked(scene):
-        yield "masks", masked[1], masked[0]
+    yield from _masks(scene)
 
 
 def try_fixes(race: Race, current: Entry, quadtree: Entry, still: NDArray[np.bool_], until: float) -> list[Fix]:
@@ -95,15 +94,19 @@ def try_fixes(race: Race, current: Entry, quadtree: Entry, still: NDArray[np.boo
     before = race.new_entry(current.contender)
     levels = _levels(race.scene, still)
     fixes = [Fix(name, advice, before, race.new_entry(current.contender, level)) for name, advice, level in levels]
+
+    # The aligned root is measured on the user's quadtree, unless it has one already, or else on the tuned quadtree.
     tile, tree = race.scene.tile_size, current if current.contender.method == "quadtree" else quadtree
     if tile and tree.ok and not (tree is current and "tile_size" in tree.contender.options):
         plain = before if tree is current else race.new_entry(with_options(tree.contender, tile_size=None))
         advice = f"In a quadtree, put the split lines between the tiles, with tile_size={tile}"
         fixes.append(Fix("aligned root", advice, plain, race.new_entry(with_options(tree.contender, tile_size=tile))))
+
     entries = dict.fromkeys(entry for fix in fixes for entry in (fix.before, fix.after))
     take_turns(entries, 1)
     race.repeat(entries, _MORE_ROUNDS, until)
     fixes = [fix for fix in fixes if fix.before.ok and fix.after.ok]
+    # A fix that was measured on another method than the current one comes last.
     return sorted(fixes, key=lambda fix: (fix.before is not before, fix.after.over(fix.before)))
 
 

@@ -43,8 +43,8 @@ def one_turn(contender: Contender, scene: Scene) -> Playthrough:
 class Entry(Timing):
     """A contender's turns. The first ends once its frames have taken `seconds`, and the others at that frame."""
 
-    def __init__(self, contender: Contender, scene: Scene, oracle: Oracle, seconds: float) -> None:
-        runner = Runner(contender, scene)
+    def __init__(self, contender: Contender, oracle: Oracle, seconds: float) -> None:
+        runner = Runner(contender, oracle.scene)
 
         def enough(answers: list[Answer]) -> bool:
             if self.turns:
@@ -52,7 +52,7 @@ class Entry(Timing):
             return sum(answer.cost for answer in answers) > seconds
 
         super().__init__(lambda: runner.play("frame", oracle, enough=enough), _SAMPLE_SECONDS, warm=runner.warms_itself)
-        self.contender, self._frame_numbers = contender, scene.frame_numbers
+        self.contender, self._frame_numbers = contender, oracle.scene.frame_numbers
         self.too_slow = ""  # This says why it was given no turn.
 
     @property
@@ -106,7 +106,7 @@ class Race:
         self.scene, self.clock, self.time_limit = scene, clock, time_limit
         self._oracle = Oracle(scene)
         self._entries: list[Entry] = []
-        self._samples: list[Scene] = []
+        self._samples: list[Scene] = []  # The smallest comes first, and each is drawn from the next larger one.
         count = scene.n_objects
         while count > _SMALLEST_SAMPLE:
             count //= _GROWTH
@@ -114,9 +114,7 @@ class Race:
 
     def new_entry(self, contender: Contender, scene: Scene | None = None) -> Entry:
         """An entry that has had no turn yet, on the race's scene or on another."""
-        if scene is None:
-            return Entry(contender, self.scene, self._oracle, self.time_limit / 2)
-        return Entry(contender, scene, Oracle(scene), self.time_limit / 2)
+        return Entry(contender, self._oracle if scene is None else Oracle(scene), self.time_limit / 2)
 
     def known(self, contender: Contender) -> Entry | None:
         return next((entry for entry in self._entries if entry.contender == contender), None)

@@ -5,6 +5,7 @@ import textwrap
 
 from ...scenes import Scene
 from ..contenders import filters_of
+from ..timing.plan import describe
 from .fixes import Fix
 from .race import Entry
 
@@ -18,19 +19,16 @@ def _ms(seconds: float) -> str:
     return f"{1e3 * seconds:,.0f} ms" if seconds >= 0.1 else f"{1e3 * seconds:.3g} ms"
 
 
-def _keywords(entry: Entry) -> list[str]:
-    return [f"{name}={value!r}" for name, value in entry.contender.options.items()]
-
-
 def label(entry: Entry) -> str:
-    return entry.contender.name + (f" ({', '.join(_keywords(entry))})" if entry.contender.options else "")
+    options = describe(entry.contender.options)
+    return entry.contender.name + (f" ({options})" if options else "")
 
 
 def code(entry: Entry, scene: Scene) -> str:
     """A line that runs where `cl` is the package and `scene` the Scene."""
     contender = entry.contender
     filters = [f"{name}=scene.{name}" for name in filters_of(scene.frame(0)) if name in contender.filters]
-    rest = "".join(f", {keyword}" for keyword in [*filters, *_keywords(entry)])
+    rest = "".join(f", {keyword}" for keyword in [*filters, describe(contender.options)] if keyword)
     if isinstance(contender.method, str):
         return f'index = cl.make_index(scene.boxes, "{contender.method}"{rest})'
     result = "index" if isinstance(contender.method, type) else "pairs"
@@ -42,9 +40,9 @@ def _work(entry: Entry) -> str:
     counts = [f"{count:,} {words[:-1] if count == 1 else words}" for words, count in found.items()]
     if entry.contender.conservative:
         counts.append(f"{entry.count('false_positives'):,.0f} false positives")
-    return " and ".join(counts) or (
-        "work that it does not count" if math.isnan(entry.count("box_tests")) else "no box tests"
-    )
+    if counts:
+        return " and ".join(counts)
+    return "work that it does not count" if math.isnan(entry.count("box_tests")) else "no box tests"
 
 
 def _times(entry: Entry) -> str:
@@ -76,6 +74,7 @@ def pick(ranked: list[Entry], current: Entry | None, frame_seconds: float) -> li
 
 
 def _against(best: Entry, rival: Entry) -> str:
+    # A counter that a method does not keep is NaN, which is not above 0.
     ours, theirs = (sum(entry.count(name) for name in _WORK if entry.count(name) > 0) for entry in (best, rival))
     facts = f"{label(rival)} takes {rival.over(best):,.2f} times as long, with {_work(rival)}."
     if not (ours and theirs) or rival.ties_with(best) or rival.over(best) < 1:
@@ -108,7 +107,7 @@ def budget(current: Entry | None, best: Entry, frame_seconds: float) -> list[str
     judged = current if current and current.ok else best
     share = judged.worst / frame_seconds
     facts = f"The slowest frame of {judged.contender.name} takes {share:,.1%} of your {_ms(frame_seconds)}."
-    if share < SMALL_SHARE and judged is (current or best):
+    if share < SMALL_SHARE and judged is (current or best):  # Nothing can be said for a baseline that failed.
         condition = "Collisions" if current else f"With {best.contender.name}, collisions"
         return [
             f"{condition} are not the bottleneck. {facts}",

@@ -13,21 +13,23 @@ _PER_CELL = 8  # With so many objects to a cell, an even spread leaves next to n
 
 
 class SceneStatistics(NamedTuple):
-    objects: int  # that take part in the middle frame
+    """The objects are those that take part in the middle frame, and the size of one is its longest side."""
+
+    objects: int
     passive_fraction: float
-    moving_fraction: float  # in an average frame
-    size: float  # the median of the longest sides
-    largest_over_median: float  # of those sides
-    coverage: float  # the boxes' summed volume over that of their bounds
-    clustering: float  # the share of a coarse grid's cells that hold no centre; 0 with too few objects to tell
-    speed: float  # the median step of a mover, in a frame
+    moving_fraction: float  # This share moves in an average frame.
+    size: float  # This is the median size.
+    largest_over_median: float
+    coverage: float  # This is the boxes' summed volume over that of their bounds.
+    clustering: float  # This share of a coarse grid's cells holds no centre. It is 0 with too few objects to tell.
+    speed: float  # This is the median step of a mover in one frame.
 
     def __str__(self) -> str:
         spread = f", and the largest is {self.largest_over_median:,.1f} times as long" if self.size else ""
         cover = f"at most {100 * self.coverage:.2g}% of" if self.coverage < 0.995 else f"{self.coverage:,.1f} times"
-        clusters = f" They form clusters, and leave {self.clustering:.0%} of the world empty." * (
-            self.clustering >= 0.1
-        )
+        clusters = ""
+        if self.clustering >= 0.1:
+            clusters = f" They form clusters, and leave {self.clustering:.0%} of the world empty."
         return (
             f"There are {self.objects:,} objects. In an average frame {self.moving_fraction:.1%} of them move, and "
             f"{self.passive_fraction:.1%} are passive. A typical object has a length of {self.size:.4g}{spread}. "
@@ -42,13 +44,13 @@ def _centers(boxes: Floats) -> Floats:
 
 
 def _empty_share(points: Floats) -> float:
+    """The share of a coarse grid's cells that hold no point. An axis on which all points agree is left out."""
     points = points[:, np.ptp(points, axis=0) > 0]
     if not points.size:
         return 0.0
-    dim = points.shape[1]
-    across = max(1, int((len(points) / _PER_CELL) ** (1 / dim)))
-    cells = ((points - points.min(axis=0)) / np.ptp(points, axis=0) * across).astype(np.int64).clip(max=across - 1)
-    return 1 - np.count_nonzero(np.bincount(cells @ across ** np.arange(dim))) / across**dim
+    cells_across = max(1, int((len(points) / _PER_CELL) ** (1 / points.shape[1])))
+    counts, _ = np.histogramdd(points, cells_across)
+    return float(np.mean(counts == 0))
 
 
 def scene_statistics(scene: Scene) -> SceneStatistics:
@@ -65,14 +67,16 @@ def scene_statistics(scene: Scene) -> SceneStatistics:
     low, high = corners(frame.boxes)
     sides = (high - low).max(axis=1)
     size, world = float(np.median(sides)), high.max(axis=0) - low.min(axis=0)
+    # A world that is flat on an axis is measured on the others.
+    shares = np.prod((high - low)[:, world > 0] / world[world > 0], axis=1)
     return SceneStatistics(
         objects=count,
         passive_fraction=float(np.mean(frame.activity == Activity.PASSIVE)),
         moving_fraction=min(float(np.mean(movers)) / count, 1.0),
         size=size,
         largest_over_median=float(sides.max()) / size if size else 1.0,
-        coverage=float(np.prod((high - low)[:, world > 0] / world[world > 0], axis=1).sum()) * bool(world.any()),
-        clustering=float(_empty_share(_centers(frame.boxes))),
+        coverage=float(shares.sum()) if world.any() else 0.0,
+        clustering=_empty_share(_centers(frame.boxes)),
         speed=float(np.median(steps[steps > 0])) if steps.any() else 0.0,
     )
 
@@ -80,8 +84,8 @@ def scene_statistics(scene: Scene) -> SceneStatistics:
 class History(NamedTuple):
     """What one pass over all the frames tells."""
 
-    still: NDArray[np.bool_]  # per object: there from the start, and never moved or switched
-    busiest: int  # the first frame in which the most objects appear or change; 0 if none ever does
+    still: NDArray[np.bool_]  # It is true of an object that is there from the start, and never moves or switches.
+    busiest: int  # This is the first frame in which the most objects appear or change, or 0 if none ever does.
 
     @classmethod
     def of(cls, scene: Scene) -> "History":

@@ -8,7 +8,7 @@ from ...scenes import Scene
 from ..contenders import Contender
 from .race import Entry, Race
 
-_BETTER, _CLEARLY_WORSE = 0.97, 1.3
+_BETTER, _CLEARLY_WORSE = 0.97, 1.3  # These are a rival's time over that of the best so far.
 
 
 def with_options(contender: Contender, **options: Any) -> Contender:
@@ -18,6 +18,7 @@ def with_options(contender: Contender, **options: Any) -> Contender:
     if not defaults:
         return contender
     merged = defaults | dict(contender.options) | options
+    # A switch is left out while it is at its default, and so is any option that is None.
     switches = {name: value for name, value in defaults.items() if isinstance(value, bool)}
     chosen = {name: value for name, value in merged.items() if value is not None and value is not switches.get(name)}
     return replace(contender, options=chosen)
@@ -25,7 +26,11 @@ def with_options(contender: Contender, **options: Any) -> Contender:
 
 def ladders(method: str, scene: Scene, size: float) -> dict[str, list[Any]]:
     """For each option, values in an order along which the cost should fall and then rise. None is the default."""
-    small, large = ([float(f"{size * k:.3g}") for k in ks if size] for ks in ((0.5, 1, 1.5), (3, 4, 6, 10, 16)))
+
+    def cells(*multiples: float) -> list[float]:
+        """Cell sizes as multiples of a typical object's, in three digits. Points have no size, and get none."""
+        return [float(f"{size * multiple:.3g}") for multiple in multiples if size]
+
     known: dict[str, dict[str, list[Any]]] = {
         "sweep": {"naive": [None, True], "axis": [0, None, *range(1, scene.dim)]},
         "quadtree": {
@@ -34,7 +39,7 @@ def ladders(method: str, scene: Scene, size: float) -> dict[str, list[Any]]:
             "capacity": [4, 8, 16, 25, 50, 100, 200],
             "max_depth": [10, 16],
         },
-        "grid": {"cell_size": [*small, None, *large]},
+        "grid": {"cell_size": [*cells(0.5, 1, 1.5), None, *cells(3, 4, 6, 10, 16)]},
         "bvh": {"leaf_size": [1, 2, 4, 8, 16, 32], "fanout": [2, 4, 8, 16], "build": ["morton", "sah", "median"]},
         "dynamic_tree": {"fat": [0.05, 0.1, 0.25, 0.5, 1.0]},
     }
@@ -60,6 +65,7 @@ def tune(race: Race, best: Entry, size: float, until: float) -> Entry:
                     rival = race.enter(contender)
                     if not rival.ok:
                         break
+                    # A rival that is not hopeless gets more turns, so that one hiccup does not decide.
                     if best.ok and rival.seconds.sum() < 3 * best.seconds.sum():
                         race.repeat([best, rival], 2, until)
                     ratio = rival.over(best) if best.ok else 0.0

@@ -16,9 +16,10 @@ from ..oracle import true_pairs
 from ..runner import Runner
 from ..user_code import summary, users_line
 from ..verify import MalformedPairs
-from .examples import Example, hard_cases, huge_boxes, large_cases, random_example, shrink
+from .examples import Example, hard_cases, huge_boxes, large_cases, random_example, simplifications
 
-SLOW_SECONDS = 0.25  # of processor time, for three boxes
+SLOW_SECONDS = 0.25  # A method is slow if three boxes take it this much processor time.
+SHRINK_ATTEMPTS = 3_000
 FRAMES = 5
 HUGE = "a huge box"
 _SHOWN = 8
@@ -39,7 +40,7 @@ class Report:
     name: str
     scenes_run: int = 0
     problem: str = ""
-    case: str = ""  # where the failure first showed, before shrinking
+    case: str = ""  # This is where the failure first showed, before shrinking.
     detail: str = ""
     error: Exception | None = None
     scene: Scene = field(default_factory=lambda: Scene(np.empty((0, 4))))
@@ -48,7 +49,7 @@ class Report:
     missed: Ints = field(default_factory=_no_pairs)
     invented: Ints = field(default_factory=_no_pairs)
     repeated: Ints = field(default_factory=_no_pairs)
-    false_positives: int | None = None  # of a conservative method that passed, in all scenes
+    false_positives: int | None = None  # A conservative method that passed had so many in all scenes together.
 
     @property
     def passed(self) -> bool:
@@ -72,8 +73,8 @@ class Report:
         lines = [f"{self.name} failed on {self.case}: {self.detail}", f"Smallest failing scene, {size}:"]
         for row in range(min(len(scene), _SHOWN)):
             path = (str(tuple(scene.frame(k).boxes[row].tolist())) for k in range(scene.n_frames))
-            lines.append(f"  {row}: {' -> '.join(box for box, _ in itertools.groupby(path))}")
-            lines[-1] = lines[-1].replace(".0,", ",").replace(".0)", ")")
+            moves = " -> ".join(box for box, _ in itertools.groupby(path))  # A box at rest is written once.
+            lines.append(f"  {row}: {moves}".replace(".0,", ",").replace(".0)", ")"))
         if len(scene) > _SHOWN:
             lines.append("  ... all are in .boxes")
         filters = filters_of(scene.frame(0))
@@ -97,7 +98,7 @@ def _exception(contender: Contender, scene: Scene, error: Exception) -> str:
 
 def pair_faults(found: Ints, expected: Ints) -> dict[str, Ints]:
     """The pairs that are missed, invented and repeated in `found`."""
-    keys, right = found @ [1 << 32, 1], expected @ [1 << 32, 1]
+    keys, right = found @ [1 << 32, 1], expected @ [1 << 32, 1]  # Each pair becomes one number.
     distinct, first, times = np.unique(keys, return_index=True, return_counts=True)
     return {
         "missed": expected[~np.isin(right, distinct)],
@@ -118,7 +119,7 @@ def judge(contender: Contender, example: Example) -> Report:
         if k < len(answers):
             found = answers[k].pairs
             faults = pair_faults(found, expected)
-            if contender.conservative:  # it may add any pair of two boxes
+            if contender.conservative:  # It may add any pair, except that of a box with itself.
                 surplus += len(faults["invented"])
                 faults["invented"] = faults["invented"][np.equal(*faults["invented"].T)]
             kinds = [kind for kind, pairs in faults.items() if len(pairs)]
@@ -137,20 +138,20 @@ def judge(contender: Contender, example: Example) -> Report:
 
 
 def _is_slow(contender: Contender, example: Example) -> bool:
-    start = time.thread_time()  # a busy machine must not make a right method fail
+    start = time.thread_time()  # It is processor time, because a busy machine must not make a right method fail.
     judge(contender, example)
     return time.thread_time() - start > SLOW_SECONDS
 
 
 def _shrunk(contender: Contender, example: Example, report: Report) -> Report:
-    def still_fails(candidate: Example) -> bool:
-        nonlocal report
+    """Simplify a failing example step by step, for as long as it fails in the same way. Returns the last report."""
+    candidates, attempts_left = simplifications(example), SHRINK_ATTEMPTS
+    while attempts_left > 0 and (candidate := next(candidates, None)):
+        # A large scene counts as many attempts, because a fault that needs its size would never shrink.
+        attempts_left -= 1 + candidate.frames.shape[1] ** 2 // 2000
         again = judge(contender, candidate)
-        same = (again.problem, type(again.error)) == (report.problem, type(report.error))
-        report = again if same else report
-        return same
-
-    shrink(example, still_fails)
+        if again.problem == report.problem and type(again.error) is type(report.error):
+            report, candidates = again, simplifications(candidate)
     return report
 
 

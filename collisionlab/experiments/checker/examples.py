@@ -1,7 +1,6 @@
-"""Small scenes that break broad phases, and a way to make a failing one smaller still."""
+"""Small scenes that break broad phases, and ways to make a failing one smaller still."""
 
-import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +9,10 @@ from ...boxes import Floats, corners
 from ...broad import Activity
 from ...scenes import Scene
 
-SHRINK_ATTEMPTS = 3_000
-
 
 class Example(NamedTuple):
-    frames: Floats  # (frames, n, 2d)
-    filters: dict[str, Any]  # one value per box, under the names that `find_pairs` takes
+    frames: Floats  # Its shape is (frames, boxes, coordinates).
+    filters: dict[str, Any]  # Each has one value per box, and the name that `find_pairs` takes.
 
     def scene(self) -> Scene:
         return Scene.from_frames(self.frames, **self.filters)
@@ -90,6 +87,7 @@ def random_example(rng: np.random.Generator, dim: int, frames: int) -> Example:
 
 
 def _smaller(example: Example) -> Iterator[Example]:
+    """The example without one frame, without ever shorter runs of boxes, without one filter, or with a box at rest."""
     frames = example.frames
     if len(frames) > 1:
         for k in range(len(frames)):
@@ -109,6 +107,7 @@ def _smaller(example: Example) -> Iterator[Example]:
 
 
 def _complexity(values: Floats) -> tuple[int, float]:
+    """Numbers are simpler if they take fewer characters to write, or else if they are smaller."""
     return sum(len(repr(value)) for value in values.ravel().tolist()), float(np.abs(values).sum())
 
 
@@ -130,7 +129,7 @@ def _simpler(example: Example) -> Iterator[Example]:
         complexity = _complexity(old)
         for new in _replacements(old):
             frames = example.frames.copy()
-            frames[..., axis::dim] = new + 0.0  # no -0.0
+            frames[..., axis::dim] = new + 0.0  # Adding zero turns -0.0 into 0.0.
             low, high = corners(frames)
             # No box is flattened, so that a picture still shows it.
             valid = np.where(has_extent, low < high, low <= high).all()
@@ -138,13 +137,7 @@ def _simpler(example: Example) -> Iterator[Example]:
                 yield example._replace(frames=frames)
 
 
-def shrink(example: Example, still_fails: Callable[[Example], bool]) -> Example:
-    """Drop frames, boxes and filters, and simplify coordinates, for as long as the failure stays."""
-    candidates = itertools.chain(_smaller(example), _simpler(example))
-    budget = SHRINK_ATTEMPTS
-    while budget > 0 and (candidate := next(candidates, None)) is not None:
-        budget -= 1 + candidate.frames.shape[1] ** 2 // 2000  # a fault of size alone keeps every attempt dear
-        if still_fails(candidate):
-            example = candidate
-            candidates = itertools.chain(_smaller(example), _simpler(example))
-    return example
+def simplifications(example: Example) -> Iterator[Example]:
+    """Examples that are one step plainer: with fewer frames, boxes or filters, or else with simpler coordinates."""
+    yield from _smaller(example)
+    yield from _simpler(example)

@@ -13,7 +13,7 @@ from .kdtree import Tree, build, search
 ACTIVE, PASSIVE = 0, 1
 MOST_PAIRS = 50_000_000
 
-Keys = NDArray[np.int64]  # a pair (i, j), i < j, as i << 32 | j
+Keys = NDArray[np.int64]  # The key of a pair (i, j), i < j, is i << 32 | j.
 
 
 def allowed(pairs: NDArray[np.int64], frame: Any) -> NDArray[np.int64]:
@@ -40,7 +40,7 @@ class PairFinder:
             known = self._passive = passive, still, build(still, passive)
         movers = build(boxes[active], active)
         category, mask = np.array(frame.category), np.array(frame.mask)
-        count = 8 * len(active)  # a guess, which the first search corrects
+        count = 8 * len(active)  # This is a guess at the number of pairs, which the first search corrects.
         while True:
             keys = np.empty(count, np.int64)
             count = search(movers, movers, True, category, mask, keys, 0, max_pairs)

@@ -17,10 +17,10 @@ LEAF_SIZE = 8
 class Tree(NamedTuple):
     """Node k has the children 2k + 1 and 2k + 2."""
 
-    boxes: NDArray[np.float64]  # in the order of the leaves
-    rows: NDArray[np.int64]  # the frame's row of each
-    bounds: NDArray[np.float64]  # of each node
-    spans: NDArray[np.int64]  # each node's first box, and the one after its last
+    boxes: NDArray[np.float64]  # They are in the order of the leaves.
+    rows: NDArray[np.int64]  # This is each box's row in the frame.
+    bounds: NDArray[np.float64]  # This is the box around each node.
+    spans: NDArray[np.int64]  # These are each node's first box, and the one after its last.
 
 
 def build(boxes: NDArray[np.float64], rows: NDArray[np.int64]) -> Tree:
@@ -35,7 +35,8 @@ def build(boxes: NDArray[np.float64], rows: NDArray[np.int64]) -> Tree:
 def _select(boxes: Any, rows: Any, column: int, first: int, last: int, middle: int) -> None:
     """Quickselect: leave no larger value of the column before `middle`, and no smaller one after it."""
     while first < last:
-        pivot = boxes[first + (last - first) * 618 // 1000, column]  # off centre, where symmetric scenes peak
+        # The pivot is taken off centre, because a symmetric scene has an extreme value in the middle.
+        pivot = boxes[first + (last - first) * 618 // 1000, column]
         i, j = first, last
         while i <= j:
             while boxes[i, column] < pivot:
@@ -75,11 +76,12 @@ def _split_all(tree: Tree) -> None:
             mean[k] = total / (end - start)
             widest = max(widest, spread[k])
         if end - start > LEAF_SIZE:
+            # Split by the column with the widest spread. It is measured in boxes' sides, so slivers part crosswise.
             column, best = 0, 0.0
-            for k in range(2 * dim):  # the widest spread, measured in boxes' sides, so that slivers part crosswise
+            for k in range(2 * dim):
                 side = mean[dim + k % dim] - mean[k % dim]
                 score = spread[k] / (side + widest / (end - start))
-                if spread[k] < side:  # the halves would overlap, so this is the last resort
+                if spread[k] < side:  # The halves would overlap, so this column is the last resort.
                     score *= 1e-30
                 if score > best:
                     column, best = k, score
@@ -119,7 +121,7 @@ def search(queries: Tree, tree: Tree, same: bool, category: Any, mask: Any, keys
                         if count < len(keys):
                             keys[count] = min(i, j) << 32 | max(i, j)
                         count += 1
-            while node and node % 2 == 0:  # climb until there is a right sibling
+            while node and node % 2 == 0:  # Climb until there is a right sibling.
                 node = (node - 1) // 2
             if node == 0:
                 break

@@ -13,8 +13,8 @@ class Comparison:
     """True if two runs cover the same measurements and agree on every count."""
 
     compared: int
-    skipped: int  # over budget in one run or both, which depends on the machine
-    unmatched: int  # in one run only
+    skipped: int  # These were over budget in one run or both, which depends on the machine.
+    unmatched: int  # These are in one run only.
     differences: pd.DataFrame
 
     def __bool__(self) -> bool:
@@ -43,6 +43,7 @@ def compare_counts(first: pd.DataFrame, second: pd.DataFrame) -> Comparison:
     for name in sorted({*own_counters(first)} & {*own_counters(second)}):
         if all((run[name].dropna() % 1 == 0).all() for run in (first, second)):  # A fraction may well be a time.
             values.append(name)
+    # How fast a machine is must not show as a difference.
     by_machine = {"status": {"over budget": "ok", "cut off": "skipped"}}
     # Equal repeats collapse into one row; unequal ones stay, and so show as a difference.
     a, b = (run[keys + values].replace(by_machine).drop_duplicates() for run in (first, second))

@@ -48,6 +48,7 @@ def power_law(at: Floats, values: Floats, confidence: float = 0.95) -> dict[str,
     if len(np.unique(x)) < 2:
         return {}
     slope, intercept = np.polyfit(x, y, 1)
+    # The variance of the slope is that of the residuals over that of x, per degree of freedom.
     variance = np.var(y - slope * x) / np.var(x) / max(len(x) - 2, 1)
     error = _half_width(math.sqrt(variance), len(x) - 2, confidence)
     line = {"exponent": slope, "low": slope - error, "high": slope + error, "coefficient": np.exp(intercept)}
@@ -82,6 +83,7 @@ def _fixed_cost(rows: pd.DataFrame, times: "pd.Series[float]") -> float:
 def _fit(rows: pd.DataFrame, y: str, x: str, confidence: float) -> dict[str, float]:
     """The fit of one curve, from its verified rows."""
     fit: dict[str, float] = {}
+    # There is one point for each value of x and each seed.
     points = rows.groupby([x, "seed"], dropna=False)[y].median().droplevel("seed").astype(float)
     at = points.index.to_numpy(float, na_value=np.nan)
     usable = (at > 0) & (points > 0) & np.isfinite(at * points)
@@ -134,10 +136,14 @@ def speedups(results: pd.DataFrame, baseline: Any, y: str = "seconds", *, confid
     if results["options"][chosen].nunique() != 1:
         known = "; ".join(f"{m} {o}".strip() for m, o in results[["method", "options"]].drop_duplicates().to_numpy())
         raise ValueError(f"baseline must be one method, as a name or (name, {{options}}); the table has: {known}")
+
+    # Set each row beside the baseline's row for the very same frame.
     keys, good = [*SERIES, "n"], (results["verified"] != "") & (results[y] > 0)
-    same = [*keys[2:], "seed", "repeat", "frame"]
+    same = ["scene", "scene_options", "phase", "n", "seed", "repeat", "frame"]
     theirs = results[good & chosen].groupby(same, dropna=False)[y].median().rename("baseline").reset_index()
-    paired = results.loc[good & ~chosen, [*keys[:2], *same, y]].merge(theirs, on=same)
+    paired = results.loc[good & ~chosen, ["method", "options", *same, y]].merge(theirs, on=same)
+
+    # The geometric mean of the ratios is the plain mean of their logarithms.
     rows = []
     for labels, group in paired.groupby(keys, sort=False):
         sums = group.groupby(["seed", "repeat"], dropna=False)[["baseline", y]].sum()

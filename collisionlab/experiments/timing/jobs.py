@@ -14,6 +14,7 @@ from typing import Any
 
 from ...scenes import Scene
 from ..contenders import Contender
+from ..runner import frames_of
 from .cut_off import Worker
 from .fits import SERIES
 from .plan import Case, describe, plain
@@ -57,9 +58,9 @@ class Job:
     case: Case
     first_trial: int
     settings: Settings
-    parameters: Collection[str] = ()  # the study's own columns
-    stored: Mapping[tuple[int, int], Row] = field(default_factory=dict)  # by trial and frame
-    too_slow: Mapping[tuple[str, ...], int] = field(default_factory=dict)  # the n at which a series was over budget
+    parameters: Collection[str]  # These are the columns of the study's scene parameters and options.
+    stored: Mapping[tuple[int, int], Row] = field(default_factory=dict)  # A resumed job has rows, by trial and frame.
+    too_slow: Mapping[tuple[str, ...], int] = field(default_factory=dict)  # These series were over budget at that n.
     nonce: str = field(default_factory=lambda: uuid.uuid4().hex)  # Dask would reuse the result of an equal task.
 
     @property
@@ -71,6 +72,7 @@ class Job:
         return self.case.contenders[int(row["trial"] - self.first_trial) % len(self.case.contenders)]
 
     def __call__(self) -> list[Row]:
+        """All new rows at once, as an executor needs them."""
         with closing(Worker()) as worker:
             return [row for rows in self.run(worker) for row in rows]
 
@@ -78,7 +80,7 @@ class Job:
         """The rows of each trial that are not stored yet."""
         scene = self._scene()
         common, trials = self._common(scene), Trials(scene, self.case.contenders, self.settings)
-        too_slow = {series: n for series, n in self.too_slow.items() if n < self.case.n}
+        too_slow = dict(self.too_slow)
         # Repeats are outermost, so that the contenders take turns.
         order = itertools.product(range(self.settings.repeats), self.settings.phases, enumerate(self.case.contenders))
         for trial, (repeat, phase, (which, contender)) in zip(self.trials, order, strict=True):
@@ -86,13 +88,16 @@ class Job:
             labels |= {"method": contender.name, "options": describe(contender.options)}
             labels |= {"phase": phase, "repeat": repeat, "trial": trial}
             series = series_of(labels)
-            frames = range(1) if phase == "scratch" else range(1, scene.n_frames)
+            frames = frames_of(scene, phase)
+
             results = {k: self.stored[trial, k] for k in frames if (trial, k) in self.stored}
             missing = [k for k in frames if k not in results]
             if missing and series not in too_slow:
                 results = self._trial(trials, which, phase, frames, worker) | results
             if any(map(self.settings.too_slow, results.values())):
                 too_slow[series] = self.case.n
+
+            # A frame that still has no result was skipped, for one of two reasons.
             reason = f"over budget at n = {too_slow[series]}" if series in too_slow else "a frame failed"
             skipped = {"status": "skipped", "detail": reason}
             yield [labels | {"frame": k} | results.get(k, skipped) for k in missing]

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...arguments import between, whole_number
+from ...arguments import between, positive, switch, whole_number
 from ..progress import Progress, progress_bar
 from ..schedule import SAMPLE_SECONDS
 from .cut_off import Worker
@@ -23,7 +23,7 @@ from .trials import Settings
 # The steps shrink where brute force reaches the budget, so that its last call is not much longer than that.
 SIZES = (300, 1_000, 3_000, 10_000, 20_000, 40_000, 100_000)
 
-Batches = Generator[tuple[list[Row], int], None, None]  # new rows, and how many trials they finish
+Batches = Generator[tuple[list[Row], int], None, None]  # A batch is new rows, and how many trials they finish.
 
 
 def measure(
@@ -110,24 +110,34 @@ class Run:
         phases = axis("phase", phase)
         if not set(phases) <= set(PHASES):
             raise ValueError(f"phase must be 'scratch', 'frame' or both, not {phase!r}")
-        if budget is not None and not (isinstance(budget, int | float) and budget > 0):
-            raise ValueError(f"budget must be a positive number of seconds or None, not {budget!r}")
+        budget = math.inf if budget in (None, math.inf) else positive("budget", budget)
         if executor is not None and not isinstance(executor, Executor):
             raise TypeError("executor must be a concurrent.futures.Executor; from Dask, use client.get_executor()")
-        if cut_off not in (True, False) or (cut_off and budget in (None, math.inf)):
-            raise ValueError("cut_off is True or False, and needs a budget in seconds")
-        turns = whole_number("repeats", repeats, 1), between("sample_seconds", sample_seconds, 0)
-        self._settings = Settings(phases, *turns, float(budget or math.inf), bool(memory), bool(cut_off))
+        if switch("cut_off", cut_off) and budget == math.inf:
+            raise ValueError("cut_off needs a budget in seconds")
+        self._settings = Settings(
+            phases,
+            whole_number("repeats", repeats, 1),
+            between("sample_seconds", sample_seconds, 0),
+            budget,
+            bool(memory),
+            bool(cut_off),
+        )
+
         axes = {name: axis(name, values) for name, values in parameters.items()}
         cases = plan(methods, scenes, n, seeds, axes)
+        # Each parameter gets a column, whether it is swept or fixed for one scene or method.
         keywords = [given for case in cases for given in (case.settings, *(c.options for c in case.contenders))]
         own = [name for name in dict.fromkeys(itertools.chain(axes, *keywords)) if name not in COLUMNS]
+
         self._jobs: list[Job] = []
         self.done = self.total = 0
         for case in cases:
             self._jobs.append(Job(case, self.total, self._settings, own))
             self.total = self._jobs[-1].trials.stop
-        optional = ["update_seconds", "query_seconds", "fixed_seconds", *["peak_bytes"] * bool(memory)]
+        optional = ["update_seconds", "query_seconds", "fixed_seconds"]
+        if memory:
+            optional.append("peak_bytes")
         self._journal = Journal(save, columns_for(own, *optional), study_id(cases, self._settings))
         self._own_code, self._executor = OwnCode(cases if save else []), executor
 
@@ -137,11 +147,6 @@ class Run:
 
     def rows(self) -> Generator[list[Row], None, None]:
         """Measure what is missing, and give the new rows of each trial as dicts. A trial that is stored has none."""
-        too_slow: dict[tuple[str, ...], int] = {}
-
-        def note_the_slow(rows: Iterable[Row]) -> None:
-            for row in filter(self._settings.too_slow, rows):
-                too_slow.setdefault(series_of(row), row["n"])
 
         # One size runs at a time, because it decides what the next one skips. Jobs with stored rows go first, since
         # they notice a scene that has changed.
@@ -150,15 +155,15 @@ class Run:
 
         with closing(Worker()) as worker:
             resume(self._journal, self._jobs, self._own_code, worker)
-            note_the_slow(self._journal.rows())
-            for _, group in itertools.groupby(sorted(self._jobs, key=wave_of), wave_of):
+            for (n, _), group in itertools.groupby(sorted(self._jobs, key=wave_of), wave_of):
+                slow_rows = filter(self._settings.too_slow, self._journal.rows())
+                too_slow = {series_of(row): row["n"] for row in slow_rows if row["n"] < n}
                 wave = list(group)
                 for job in wave:
-                    job.too_slow = dict(too_slow)
+                    job.too_slow = too_slow
                 with closing(_run_on(self._executor, wave) if self._executor else _run_here(wave, worker)) as batches:
                     for rows, trials in batches:
                         self._journal.add(self._own_code.stamped(rows))
-                        note_the_slow(rows)
                         self.done += trials
                         yield rows
         self._journal.tidy()

@@ -144,7 +144,7 @@ def refuse_twins(what: str, labels: list[tuple[Any, ...]]) -> None:
             raise ValueError(f"two {what} are both called {label[0]!r}; name them with a dict of {what}")
 
 
-def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[Any]]) -> list[Case]:
+def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: dict[str, list[Any]]) -> list[Case]:
     """Every case of a study, smallest first. A parameter goes to each scene and method that takes it."""
     if methods is None or methods is METHODS:
         methods = list(METHODS)
@@ -156,11 +156,13 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
     sources = [source for item in labelled(scenes) for source in _sources(*item)]
     if not (contenders and sources):
         raise ValueError(f"{'scenes' if contenders else 'methods'} is empty")
+
     rounded = (round(size) if isinstance(size, float) and math.isfinite(size) else size for size in axis("n", n))
     sizes = sorted({whole_number("n", size, 0) for size in rounded})  # 1e5 and np.logspace give floats.
     seeds = axis("seeds", seeds if isinstance(seeds, Iterable) else range(whole_number("seeds", seeds, 1)))
     seeds = [whole_number("seeds", seed, 0) for seed in seeds]
 
+    # A taker is a scene or a method, either of which may take parameters.
     takers: list[Source | Contender] = [*sources, *contenders]
     known = {name for taker in takers for name in taker.keywords[0]} - {"seed"}
     for name in axes:
@@ -171,6 +173,7 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
             raise TypeError(f"no scene or method here takes {name!r}; they take: {', '.join(sorted(known))}")
 
     def taken(taker: Source | Contender, fixed: Mapping[str, Any]) -> list[str]:
+        """The names of the axes that go to one scene or method."""
         named, takes_any = taker.keywords
         # Through **keywords, a scene gets all that no method names, and a method all that no scene names.
         others = {name for other in takers if type(other) is not type(taker) for name in other.keywords[0]}
@@ -180,7 +183,8 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
     for source in sources:
         named, takes_any = source.keywords
         for point in _grid(axes, taken(source, source.fixed)):
-            left = {**axes, **{name: [value] for name, value in point.items()}}
+            # A parameter that the scene and a method both take has the same value for both.
+            left = axes | {name: [value] for name, value in point.items()}
             variants = tuple(
                 replace(contender, options={**contender.options, **options})
                 for contender in contenders
@@ -188,6 +192,7 @@ def plan(methods: Any, scenes: Any, n: Any, seeds: Any, axes: Mapping[str, list[
             )
             refuse_twins("methods", [(variant.name, describe(variant.options)) for variant in variants])
             settings = {**source.fixed, **point}
+            # A fixed scene has one size, and a scene that takes no seed is made once.
             for size in [len(source.origin)] if isinstance(source.origin, Scene) else sizes:
                 for seed in seeds if "seed" in named or takes_any else [source.seed]:
                     cases.append(Case(source, settings, size, seed, variants))

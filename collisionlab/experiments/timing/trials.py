@@ -12,7 +12,7 @@ import numpy as np
 from ...scenes import Scene
 from ..contenders import Contender
 from ..play import Answer, Call, Playthrough
-from ..runner import Runner
+from ..runner import Runner, frames_of
 from ..schedule import Timing
 from ..user_code import summary
 from ..verify import ORACLE, MalformedPairs, Oracle
@@ -35,15 +35,15 @@ class Settings(NamedTuple):
 
     @property
     def limit(self) -> float:
-        """The seconds after which a call is cut off."""
-        return 2 * self.budget + GRACE if self.cut_off else math.inf
+        """The seconds after which `cut_off` ends a call."""
+        return 2 * self.budget + GRACE
 
     def too_slow(self, row: Row) -> bool:
         return (row.get("seconds") or 0) > self.budget or row["status"] == "cut off"
 
 
 def _peak_bytes(update: Call | None, query: Call) -> tuple[Any, float, None]:
-    """A meter. It traces each frame by itself, unless the caller is tracing already."""
+    """A meter for `play` whose cost is bytes. It turns tracing on and off, unless the caller is tracing already."""
     with ExitStack() as stack:
         if not tracemalloc.is_tracing():
             stack.callback(tracemalloc.stop)
@@ -82,15 +82,17 @@ class Trials:
         answers, error, _ = timing.turn()
         rows = {answer.frame: self._row(answer) | {"fixed_seconds": fixed_cost} for answer in answers}
         if error:
-            rows[runner.frames(phase).start + len(answers)] = _failure(error)
+            rows[frames_of(runner.scene, phase).start + len(answers)] = _failure(error)
         elif settings.memory:  # It takes a play of its own, because tracing slows every allocation.
-            how: Any = {"meter": _peak_bytes, "enough": lambda done: len(done) == len(rows)}
-            for answer in self._play(runner, phase, _TRACING_SLOWDOWN, **how).answers:
+            traced = self._play(
+                runner, phase, _TRACING_SLOWDOWN, meter=_peak_bytes, enough=lambda done: len(done) == len(rows)
+            )
+            for answer in traced.answers:
                 rows[answer.frame]["peak_bytes"] = int(answer.cost)
         return rows
 
     def _fixed_cost(self, contender: Contender, phase: str) -> float:
-        """This also pays for imports and compiling, on a scene where even a slow method is quick."""
+        """The time on a few boxes. It also pays for imports and compiling, where even a slow method is quick."""
         play = partial(self._play, Runner(contender, self._few), phase, UNTIMED)
         return min(Timing(play, self._settings.sample_seconds / 4).turn().costs, default=math.nan)
 
@@ -98,6 +100,7 @@ class Trials:
         return answers[-1].cost > self._settings.budget
 
     def _play(self, runner: Runner, phase: str, allowance: float, **how: Any) -> Playthrough:
+        """Play a phase. With `cut_off`, each call may take `allowance` times the limit."""
         if not self._settings.cut_off:
             return runner.play(phase, **how)
         # The loop alone holds the steps, so the watchdog is off once it leaves them, before the oracle starts.
