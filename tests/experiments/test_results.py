@@ -88,7 +88,8 @@ def test_bad_files_are_named(tmp_path, text, words):
 
 
 def test_a_run_resumes_after_ctrl_c(path, monkeypatch):
-    monkeypatch.setattr(play, "perf_counter", itertools.count().__next__)  # A busy machine changes no time.
+    # Each call takes a little longer than the last, so a row that is measured anew shows, and a busy machine does not.
+    monkeypatch.setattr(play, "perf_counter", itertools.accumulate(itertools.count(10_000)).__next__)
 
     def interrupt(done, total):
         if done == 6:
