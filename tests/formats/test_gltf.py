@@ -142,17 +142,23 @@ def test_a_long_chain_of_nodes(model):
 def test_the_default_scene_is_read_or_else_every_node(model):
     model.document["nodes"].append({"mesh": 0, "translation": [5, 5, 5]})
     model.document |= {"scenes": [{"nodes": [0]}, {"nodes": [1]}], "scene": 1}
-    with pytest.warns(UserWarning, match="1 meshes that are not in the default scene"):
-        model.gives(TRIANGLE + 5)
+    model.gives(TRIANGLE + 5)
     del model.document["scenes"], model.document["scene"]
     model.gives(TRIANGLE, TRIANGLE + 5)
 
 
-@pytest.mark.parametrize("mode", range(4))
-def test_points_and_lines_are_left_out_with_a_warning(model, mode):
-    model.mesh |= {"name": "wire", "primitives": [model.primitive | {"mode": mode}, model.primitive]}
-    with pytest.warns(UserWarning, match="'wire'"):
-        model.gives(TRIANGLE)
+@pytest.mark.parametrize(
+    ("mode", "ends"),
+    [
+        (0, [(0, 0), (1, 1), (2, 2), (1, 1)]),
+        (1, [(0, 1), (2, 1)]),
+        (2, [(0, 1), (1, 2), (2, 1), (1, 0)]),
+        (3, [(0, 1), (1, 2), (2, 1)]),
+    ],
+)
+def test_points_and_segments_are_triangles_that_repeat_a_corner(model, mode, ends):
+    model.primitive |= {"mode": mode, "indices": model.add([0, 1, 2, 1], "u1")}
+    model.gives(*(TRIANGLE[[first, last, last]] for first, last in ends))
 
 
 def test_instances_are_placed_before_their_node(model):

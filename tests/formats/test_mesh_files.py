@@ -6,6 +6,7 @@ import pytest
 import trimesh
 from scene_checks import SAMPLES, load, needs_samples, refusal
 
+import collisionlab as cl
 from collisionlab.formats import load_scene
 
 FILES = Path(__file__).parent / "meshes"
@@ -214,7 +215,7 @@ def test_a_binary_stl_may_begin_with_solid_and_be_padded_but_not_hide_a_facet(tm
         ("off", f"OFF\n3 1 0\n{ROWS}3 1 2 3", "face 0: 3 is not one of the 3 vertices"),
         ("off", f"OFF\n3 1 0\n{ROWS}3 0 1 -1", "face 0: -1 is not"),
         ("ply", PLY.replace("1 0 0", "1 0"), "line 11: a vertex needs"),
-        ("ply", PLY.replace("float z", "float w"), "x, y and z"),
+        ("ply", PLY.replace("float z", "float w"), "properties x, y, z"),
         ("ply", PLY.replace("float z", "real z"), "line 6: cannot read 'property real z'"),
         ("ply", PLY.replace("element face", "element tristrips"), "tristrips"),
         ("ply", PLY.replace("face 1", "face 20000001"), "ends within its 20,000,001 rows"),
@@ -226,17 +227,32 @@ def test_what_cannot_be_read_is_named(tmp_path, kind, text, cause):
     assert cause in refusal(tmp_path, text, f"a.{kind}")
 
 
+EDGE = "element edge 1\nproperty int vertex1\nproperty int vertex2\nend_header"
+BINARY_HEADER = PLY.partition("end_header")[0].replace("ascii", "binary_little_endian") + EDGE + "\n"
+
+
 @pytest.mark.parametrize(
-    ("kind", "text", "cause"),
+    ("kind", "content"),
     [
-        ("off", f"OFF\n3 2 0\n{ROWS}2 0 1\n3 0 1 2", "1 points or lines"),
-        ("obj", CORNERS + "l 1 2\nf 1 2 3", "1 points or lines"),
-        ("ply", PLY.replace("end_header", "element edge 1\nproperty int a\nend_header") + "0", "edges"),
+        ("off", f"OFF\n3 2 0\n{ROWS}3 0 1 2\n2 1 2"),
+        ("obj", CORNERS + "f 1 2 3\nl 2 -1"),
+        ("ply", PLY.replace("end_header", EDGE) + "1 2"),
+        ("ply", BINARY_HEADER.encode() + struct.pack("<9fB5i", 0, 0, 0, 1, 0, 0, 0, 2, 0, 3, 0, 1, 2, 1, 2)),
     ],
 )
-def test_what_has_no_surface_is_named(tmp_path, kind, text, cause):
-    with pytest.warns(UserWarning, match=cause):
-        assert load(tmp_path, text, f"a.{kind}").boxes.tolist() == [[0, 0, 0, 1, 2, 0]]
+def test_a_segment_is_an_object_that_collides(tmp_path, kind, content):
+    face, segment = load(tmp_path, content, f"a.{kind}").shapes
+    assert face.vertices.tolist() == [[0, 0, 0], [1, 0, 0], [0, 2, 0]]
+    assert segment.vertices.tolist() == [[1, 0, 0], [0, 2, 0], [0, 2, 0]]
+    assert cl.distance(segment, cl.Circle((0.5, 1, 3), 1)) == pytest.approx(2)
+    assert cl.intersects(segment, cl.Mesh([(-9, 1, -1), (9, 1, -1), (0, 1, 9)], [[0, 1, 2]]))
+
+
+def test_the_lines_and_points_of_an_obj_file(tmp_path):
+    scene = load(tmp_path, CORNERS + "l 1 2 3\np 2 3", "a.obj")
+    assert scene.boxes.tolist() == [[0, 0, 0, 1, 0, 0], [0, 0, 0, 1, 2, 0], [1, 0, 0, 1, 0, 0], [0, 2, 0, 0, 2, 0]]
+    assert cl.distance(scene.mesh, cl.Circle((-3, 0, 4), 1)) == pytest.approx(4)
+    assert "free-form" in refusal(tmp_path, CORNERS + "f 1 2 3\ncurv 0 1 1 2 3", "a.obj")
 
 
 @needs_samples

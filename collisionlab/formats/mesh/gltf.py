@@ -3,7 +3,6 @@
 See the glTF 2.0 Specification (Khronos), "Nodes and Hierarchy", "Accessors" and "Geometry".
 """
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,9 @@ from ...floats import Floats
 from ...limits import MAX_OBJECTS, check_limit
 from .gltf_data import Asset
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6  # Lower modes are points and lines.
+_LOOP, _TRIANGLES, _STRIP, _FAN = 2, 4, 5, 6
+# For each mode, the corners of one point, segment or triangle, and the step to the next one.
+_MODES = {0: (1, 1), 1: (2, 2), _LOOP: (2, 1), 3: (2, 1), _TRIANGLES: (3, 3), _STRIP: (3, 1), _FAN: (3, 1)}
 _TRANSFORM = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3"}
 
 
@@ -60,7 +61,7 @@ def _instance_matrices(asset: Asset, node: Any) -> Floats:
 
 def _faces(asset: Asset, primitive: Any) -> Any:
     mode, position = primitive.get("mode", _TRIANGLES), primitive["attributes"].get("POSITION")
-    if mode not in (_TRIANGLES, _STRIP, _FAN) or position is None:
+    if position is None:  # The specification says to skip it.
         return ()
     for index in (position, primitive.get("indices", position)):
         if not asset.item("accessors", index).keys() & {"bufferView", "sparse"}:
@@ -70,14 +71,15 @@ def _faces(asset: Asset, primitive: Any) -> Any:
     corners = asset.array(primitive["indices"], "SCALAR")[:, 0] if "indices" in primitive else np.arange(vertices)
     for corner in corners[(corners < 0) | (corners >= vertices)][:1]:
         raise ValueError(f"{corner} is not one of the {vertices:,} vertices")
-    if mode == _TRIANGLES:
-        if len(corners) % 3:
-            raise ValueError(f"{len(corners):,} corners make no whole number of triangles")
-        return corners.reshape(-1, 3)
-    faces = np.column_stack([corners[:-2], corners[1:-1], corners[2:]])
+    size, step = _MODES[mode]
+    if len(corners) % step:
+        raise ValueError(f"{len(corners):,} corners make no whole number of triangles or segments")
+    starts = np.arange(0, len(corners) - size + 1 + (mode == _LOOP), step)
+    # A point or a segment becomes a triangle that repeats its last corner.
+    faces = corners.take(starts[:, None] + np.minimum(range(3), size - 1), mode="wrap")
     if mode == _FAN:
         faces[:, 0] = corners[:1]
-    else:
+    elif mode == _STRIP:
         faces[1::2] = faces[1::2, ::-1]  # Every other triangle of a strip would face backwards.
     return faces
 
@@ -116,30 +118,23 @@ def _shown_vertices(asset: Asset, index: int, primitive: Any, world: dict[int, F
     return _moved(points, blend / blend[:, 3:, 3:])[None]  # The last entry is the sum of the rounded weights.
 
 
-def _triangles(asset: Asset, path: Path) -> Floats:
+def _triangles(asset: Asset) -> Floats:
     world = _world_matrices(asset)
-    triangles, bare, total = [np.empty((0, 3, 3))], [], 0
-    meshes = {index: node["mesh"] for index, node in enumerate(asset.document.get("nodes", ())) if "mesh" in node}
-    for index in filter(meshes.__contains__, world):
+    triangles, total = [np.empty((0, 3, 3))], 0
+    for index in world:
+        node = asset.item("nodes", index)
         with errors_at(f"node {index}"):
-            mesh = asset.item("meshes", meshes[index])
-            for primitive in mesh["primitives"]:
-                if not len(faces := _faces(asset, primitive)):
-                    bare.append(mesh.get("name", f"node {index}"))
-                    continue
-                vertices = _shown_vertices(asset, index, primitive, world)
-                total += len(vertices) * len(faces)
-                check_limit(total, MAX_OBJECTS, "triangles")
-                triangles.append(vertices[:, faces].reshape(-1, 3, 3))
-    if bare:
-        warnings.warn(f"{path}: left out {len(bare):,} parts that have no surface, such as {bare[0]!r}", stacklevel=2)
-    if outside := meshes.keys() - world.keys():
-        warnings.warn(f"{path}: left out {len(outside):,} meshes that are not in the default scene", stacklevel=2)
+            for primitive in asset.item("meshes", node["mesh"])["primitives"] if "mesh" in node else ():
+                if len(faces := _faces(asset, primitive)):
+                    vertices = _shown_vertices(asset, index, primitive, world)
+                    total += len(vertices) * len(faces)
+                    check_limit(total, MAX_OBJECTS, "triangles")
+                    triangles.append(vertices[:, faces].reshape(-1, 3, 3))
     return np.concatenate(triangles)
 
 
 def read_gltf(path: Path) -> Floats:
     try:
-        return _triangles(Asset(path), path)
+        return _triangles(Asset(path))
     except (LookupError, TypeError, AttributeError, OverflowError, RecursionError, OSError) as error:
         raise ValueError(f"is not a valid glTF file: {type(error).__name__}: {error}") from None

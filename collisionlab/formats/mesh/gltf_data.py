@@ -23,11 +23,9 @@ _UNDERSTOOD = re.compile(
 
 def _split_glb(data: bytes) -> tuple[bytes, memoryview]:
     """The document and the binary chunk."""
-    version, length, json_length = struct.unpack_from("<3I", data.ljust(16, b"\0"), 4)
-    if length > len(data) or len(data) < 20:
+    length, json_length = struct.unpack_from("<2I", data.ljust(16, b"\0"), 8)
+    if max(length, 20) > len(data):
         raise ValueError(f"ends after {len(data):,} bytes; is it cut short?")
-    if version != 2:
-        raise ValueError(f"is glTF {version}; only glTF 2 is read")
     return data[20 : 20 + json_length], memoryview(data)[28 + json_length :]
 
 
@@ -73,12 +71,9 @@ class Asset:
             raise MissingFiles.at(missing)
         check_limit(sum(file.stat().st_size for file in files.values()), MAX_UNPACKED_BYTES, "bytes of buffers")
         contents = {uri: read_bytes(file) for uri, file in files.items()}
-        self._buffers: dict[int, Any] = {}
-        for index, uri in enumerate(uris):
-            with errors_at(f"buffer {index}"):
-                embedded = uri and uri not in contents
-                self._buffers[index] = base64.b64decode(uri.partition(",")[2]) if embedded else contents.get(uri, chunk)
-        self._arrays: dict[tuple[int, str], Any] = {}
+        with errors_at("an embedded buffer"):
+            contents |= {uri: base64.b64decode(uri.partition(",")[2]) for uri in uris if uri and uri not in files}
+        self._buffers: dict[int, Any] = {index: contents.get(uri, chunk) for index, uri in enumerate(uris)}
         self._unpacked_bytes = 0
 
     def item(self, kind: str, index: int) -> Any:
@@ -89,13 +84,11 @@ class Asset:
 
     def array(self, index: int, kind: str) -> Any:
         """An accessor's values, one row an element, after sparse replacement and normalization."""
-        if (index, kind) not in self._arrays:
-            accessor = self.item("accessors", index)
-            with errors_at(f"accessor {index}"):
-                if accessor["type"] != kind:
-                    raise ValueError(f"must be {kind}, not {accessor['type']!r:.20}")
-                self._arrays[index, kind] = self._values(accessor)
-        return self._arrays[index, kind]
+        accessor = self.item("accessors", index)
+        with errors_at(f"accessor {index}"):
+            if accessor["type"] != kind:
+                raise ValueError(f"must be {kind}, not {accessor['type']!r:.20}")
+            return self._values(accessor)
 
     def _values(self, accessor: Any) -> Any:
         count, width, dtype = accessor["count"], _WIDTHS[accessor["type"]], _COMPONENTS[accessor["componentType"]]

@@ -14,9 +14,9 @@ def _polygons(data: bytes, skips_line_ends: bool) -> Polygons:
     lines = lines_of(data)
     # The keyword is optional, and may run into the counts.
     number, words = next(lines, (0, []))
-    words = re.sub(r"(?i)^(ST)?[CN]*OFF", "", " ".join(words)).split() or next(lines, (0, []))[1]
+    words = re.sub(r"^(ST)?[CN]*(?i:OFF)", "", " ".join(words)).split() or next(lines, (0, []))[1]
     if not re.fullmatch(r"[0-9]{1,18} [0-9]{1,18}", " ".join(words[:2])):
-        raise ValueError("must begin with OFF and the numbers of vertices and faces")
+        raise ValueError(f"must begin with OFF and two counts, not {words!r:.40}; 4D or binary OFF is not read")
     vertices, faces = map(int, words[:2])
     polygons, used = Polygons(), 3
     for done in range(vertices + faces):
@@ -38,10 +38,8 @@ def _polygons(data: bytes, skips_line_ends: bool) -> Polygons:
 
 def read_off(path: Path) -> Floats:
     data = read_bytes(path)
-    if other := re.search(rb"(?m)^\w*([4n]OFF|OFF\s+BINARY)", data[:4096]):
-        raise ValueError(f"is {repr(other[0])[1:]}; only OFF as text, with three coordinates a vertex, is read")
     # Line ends mean nothing in a file that has exactly the numbers that it needs.
     polygons = None
     with suppress(ValueError):
         polygons = _polygons(data, skips_line_ends=False)
-    return triangulate(*(polygons or _polygons(data, skips_line_ends=True)).arrays(), path)
+    return triangulate(*(polygons or _polygons(data, skips_line_ends=True)).arrays())

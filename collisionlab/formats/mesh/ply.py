@@ -2,8 +2,8 @@
 
 import re
 import struct
-import warnings
 from array import array
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from .polygons import Indices, Lines, Polygons, lines_of, refuse_rest, triangula
 
 _NAMES = "char uchar short ushort int uint float double int8 uint8 int16 uint16 int32 uint32 int64 uint64"
 _CODES = dict(zip(f"{_NAMES} float16 float32 float64".split(), "bBhHiIfdbBhHiIqQefd", strict=True))
-_AXES = ("x", "y", "z")
+_NEEDED = {"vertex": ("x", "y", "z"), "edge": ("vertex1", "vertex2")}
 _NOTES = ("comment", "obj_info")
 
 
@@ -38,14 +38,13 @@ class Element(NamedTuple):
         return ValueError(f"ends within its {self.rows:,} rows of {self.name!r:.40}; is it cut short?")
 
     def corner_list(self) -> str:
-        lists = [name for name, each in self.properties.items() if each.length_code]
-        named = [name for name in lists if name in ("vertex_indices", "vertex_index")]
-        if len(named or lists) != 1:
-            raise ValueError("its faces have no list 'vertex_indices'")
-        return (named or lists)[0]
+        for name, each in self.properties.items():
+            if each.length_code and re.search("vert|ind", name):
+                return name
+        raise ValueError("its faces have no list 'vertex_indices'")
 
 
-def _elements(lines: Lines, path: Path) -> list[Element]:
+def _elements(lines: Lines) -> list[Element]:
     """Read the header, and leave `lines` behind it."""
     if next(lines, (0, [""]))[1][0].lower() != "ply":
         raise ValueError("does not begin with 'ply'")
@@ -66,13 +65,11 @@ def _elements(lines: Lines, path: Path) -> list[Element]:
     else:
         raise ValueError("has no line 'end_header'; is it cut short?")
     elements = [element for element in elements if element.rows and element.properties]
-    for name, rows, properties in elements:
-        if name == "edge":
-            warnings.warn(f"{path}: left out its {rows:,} edges, which have no surface", stacklevel=2)
+    for name, _, properties in elements:
         if name == "tristrips":
             raise ValueError("holds triangle strips (tristrips), which are not read; save it with faces")
-        if name == "vertex" and not all(axis in properties and not properties[axis].length_code for axis in _AXES):
-            raise ValueError("its vertices need the properties x, y and z")
+        if not all(key in properties and not properties[key].length_code for key in _NEEDED.get(name, ())):
+            raise ValueError(f"each {name} needs the properties {', '.join(_NEEDED[name])}")
     return elements
 
 
@@ -96,8 +93,11 @@ def _read_lines(lines: Lines, elements: list[Element]) -> tuple[Floats, Indices,
             if not words:
                 raise element.cut_short()
             columns = _columns(words, element)
+            needed = [words[columns[key]] for key in _NEEDED.get(element.name, ()) if columns[key] < len(words)]
             if element.name == "vertex":
-                polygons.add_vertex(number, [words[columns[axis]] for axis in _AXES if columns[axis] < len(words)])
+                polygons.add_vertex(number, needed)
+            elif element.name == "edge":
+                polygons.add_counted_face(number, ["2", *needed])
             elif corner_list:
                 polygons.add_counted_face(number, words[columns[corner_list] :])
     refuse_rest(lines)
@@ -128,20 +128,17 @@ def _read_rows(data: bytes, start: int, rows: int, element: Element, order: str)
 
 def _read_element(data: bytes, start: int, element: Element, order: str) -> tuple[dict[str, Any], int]:
     """As `_read_rows`, but in one step if all rows are laid out like the first."""
-    first, end = _read_rows(data, start, 1, element, order)
-    stride, values, offset = end - start, {}, start
-    fits = start + stride * element.rows <= len(data)
-    for name, (code, length_code) in element.properties.items():
-        length, width = int(first[name][1][0]), struct.calcsize(order + code)
-        if not fits or (
-            length_code and (np.ndarray(element.rows, order + length_code, data, offset, stride) != length).any()
-        ):
-            return _read_rows(data, start, element.rows, element, order)
-        offset += struct.calcsize(order + length_code)
-        content = np.ndarray((element.rows, length), order + code, data, offset, (stride, width))
-        values[name] = content, np.broadcast_to(length, element.rows)
-        offset += length * width
-    return values, start + stride * element.rows
+    first, _ = _read_rows(data, start, 1, element, order)
+    layout = [
+        (name, [("length", order + (length_code or "V0")), ("values", order + code, tuple(first[name][1]))])
+        for name, (code, length_code) in element.properties.items()
+    ]
+    with suppress(ValueError):  # Later rows may be shorter, so that the data ends sooner.
+        rows = np.frombuffer(data, layout, element.rows, start)
+        if all((rows[name]["length"] == rows[name]["length"][0]).all() for name in first):
+            values = {name: (rows[name]["values"], first[name][1].repeat(len(rows))) for name in first}
+            return values, start + rows.nbytes
+    return _read_rows(data, start, element.rows, element, order)
 
 
 def _read_binary(data: bytes, start: int, elements: list[Element], order: str) -> tuple[Floats, Indices, Indices]:
@@ -151,13 +148,15 @@ def _read_binary(data: bytes, start: int, elements: list[Element], order: str) -
             values, start = _read_element(data, start, element, order)
         except struct.error:
             raise element.cut_short() from None
+        needed = np.array([values[key][0].ravel() for key in _NEEDED.get(element.name, ())]).T
         if element.name == "vertex":
-            vertices = np.column_stack([values[axis][0] for axis in _AXES]).astype(np.float64)
-        elif element.name == "face":
-            corners, sizes = values[element.corner_list()]
+            vertices = needed.astype(np.float64)
+        elif element.name in ("face", "edge"):
+            more, lengths = (needed, [2] * element.rows) if needed.size else values[element.corner_list()]
+            corners, sizes = np.append(corners, more), np.append(sizes, lengths)
     if data[start:].strip(b"\0\r\n"):
         raise ValueError(f"has {len(data) - start:,} bytes more than its header describes")
-    return vertices, corners.astype(np.int64).ravel(), sizes
+    return vertices, corners.astype(np.int64), sizes
 
 
 def _polygons(path: Path) -> tuple[Floats, Indices, Indices]:
@@ -165,11 +164,11 @@ def _polygons(path: Path) -> tuple[Floats, Indices, Indices]:
     if binary := re.search(rb"(?i)[\r\n]\s*format\s+binary_(little|big)_endian", data[:4096]):
         end = re.search(rb"(?i)[\r\n][ \t]*end_header[ \t]*(\r\n?|\n)", data)
         start = end.end() if end else binary.end()
-        elements = _elements(lines_of(data[:start]), path)
+        elements = _elements(lines_of(data[:start]))
         return _read_binary(data, start, elements, ">" if binary[1].lower() == b"big" else "<")
     lines = lines_of(data)
-    return _read_lines(lines, _elements(lines, path))
+    return _read_lines(lines, _elements(lines))
 
 
 def read_ply(path: Path) -> Floats:
-    return triangulate(*_polygons(path), path)
+    return triangulate(*_polygons(path))

@@ -3,10 +3,9 @@
 import json
 import math
 import re
-import warnings
 from array import array
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -52,44 +51,39 @@ class Polygons:
         self.sizes = array("q")
 
     def add_vertex(self, number: int, words: Sequence[str]) -> None:
-        try:
-            point = [float(word) for word in words[:3]]
-        except ValueError:
-            point = []
-        if len(point) < 3 or not all(map(math.isfinite, point)):
-            raise ValueError(f"line {number}: a vertex needs three finite numbers, not {' '.join(words)!r:.60}")
-        self.coordinates.extend(point)
+        with suppress(ValueError):
+            x, y, z = map(float, words[:3])
+            if math.isfinite(x + y + z):
+                return self.coordinates.extend((x, y, z))
+        raise ValueError(f"line {number}: a vertex needs three finite numbers, not {' '.join(words)!r:.60}")
 
-    def add_face(self, corners: list[int]) -> None:
+    def add_face(self, corners: Sequence[int]) -> None:
         self.corners.extend(corners)
         self.sizes.append(len(corners))
-        check_limit(len(self.corners) - 2 * len(self.sizes), MAX_OBJECTS, "triangles")
 
     def add_counted_face(self, number: int, words: Sequence[str]) -> None:
         """A face written as its number of corners, the corners, and perhaps more."""
-        try:
+        with suppress(ValueError, IndexError, OverflowError):
             size = int(words[0])
-            corners = [int(word) for word in words[1 : 1 + size]]
-        except (ValueError, IndexError):
-            size, corners = -1, []
-        if len(corners) != size or max(map(abs, corners), default=0) >= 1 << 63:
-            raise ValueError(f"line {number}: a face needs a count and as many corners, not {' '.join(words)!r:.60}")
-        self.add_face(corners)
+            if 0 <= size < len(words):
+                return self.add_face([*map(int, words[1 : 1 + size])])
+        raise ValueError(f"line {number}: a face needs a count and as many corners, not {' '.join(words)!r:.60}")
 
     def arrays(self) -> tuple[Floats, Indices, Indices]:
         return np.asarray(self.coordinates).reshape(-1, 3), np.asarray(self.corners), np.asarray(self.sizes)
 
 
-def triangulate(vertices: Floats, corners: Indices, sizes: Indices, path: Path) -> Floats:
-    """The faces' triangles, (n, 3, 3). A face is cut into a fan from its first corner, unless that would leave it."""
-    counts = np.maximum(sizes - 2, 0)
+def triangulate(vertices: Floats, corners: Indices, sizes: Indices) -> Floats:
+    """The faces' triangles, (n, 3, 3). A face is cut into a fan from its first corner, unless that would leave it.
+
+    A point or a segment becomes a triangle that repeats its last corner.
+    """
+    counts = np.maximum(sizes - 2, sizes > 0)
     check_limit(int(counts.sum()), MAX_OBJECTS, "triangles")
     ends = np.cumsum(sizes)
     for bad in np.flatnonzero((corners < 0) | (corners >= len(vertices)))[:1]:
         face = np.searchsorted(ends, bad, side="right")
         raise ValueError(f"face {face}: {corners[bad]} is not one of the {len(vertices):,} vertices")
-    if flat := np.count_nonzero(counts == 0):
-        warnings.warn(f"{path}: left out {flat:,} points or lines, which have no surface", stacklevel=2)
 
     blocks = [np.empty((0, 3), np.int64)]
     for first in range(0, len(sizes), _BLOCK):
@@ -98,7 +92,8 @@ def triangulate(vertices: Floats, corners: Indices, sizes: Indices, path: Path) 
         face = np.repeat(np.arange(len(count)), count)
         first_row = np.cumsum(count) - count
         step = np.arange(len(face)) - first_row[face]
-        rows = corners[starts[face, None] + np.column_stack([0 * step, step + 1, step + 2])]
+        fans = np.column_stack([0 * step, step + 1, step + 2])
+        rows = corners[starts[face, None] + np.minimum(fans, size[face, None] - 1)]
         kept = np.ones(len(rows), dtype=bool)
         for concave, normal in _folded_fans(vertices[rows], face) if step.any() else ():
             ring = corners[starts[concave] : starts[concave] + size[concave]]
