@@ -54,6 +54,7 @@ def test_what_is_certain_is_used(tmp_path, text):
         "heading (deg/s),x (m/s),y (m/s)",
         "note,score,hp,density,area,z_order,line_width",
         "image_width,image_height,target_x,target_y,team_id",
+        "z_index,flip_x,flip_y,lives_left,respawn_time,timezone,sprite_frame,text_length,frontSightDistance",
     ],
 )
 def test_velocities_masses_and_notes_load_without_a_word(tmp_path, others):
@@ -82,6 +83,10 @@ def test_velocities_masses_and_notes_load_without_a_word(tmp_path, others):
         ("cx,cy,cz,width,height,depth", "yaw_deg"),
         ("x,y,w,h", "time"),
         ("x,y,w,h", "sim_time_ms"),
+        *(("cx,cy,w,h", other) for other in ["rigid_body_angle", "rectangle_angle", "sprite_scale", "sx,sy", "ts"]),
+        *(("x,y,r", other) for other in ["radius_y", "grid_z", "pz", "Slice"]),
+        ("xmin,ymin,xmax,ymax", "filename"),
+        ("id,x,y,w,h", "image_id"),
     ],
 )
 def test_a_column_in_doubt_is_refused_with_the_argument_that_settles_it(tmp_path, header, doubtful):
@@ -90,8 +95,25 @@ def test_a_column_in_doubt_is_refused_with_the_argument_that_settles_it(tmp_path
     ignore = hints(refusal(tmp_path, text))[-1]
     assert set(ignore) <= set(doubtful.split(",")) and not any(ignore.values())
     assert len(load(tmp_path, text, columns=ignore)) == 2
-    with pytest.raises(ValueError, match="may give"):
+    with pytest.raises(ValueError, match=r"may give|another frame"):
         cl.find_pairs(frame(text))
+
+
+def test_a_word_for_the_centre_raises_a_doubt(tmp_path):
+    assert "'anchor' may give a corner" in refusal(tmp_path, "x,y,w,h,anchor\n0,0,2,2,center")
+    assert len(load(tmp_path, "x,y,w,h,anchor\n0,0,2,2,top-left")) == 1
+
+
+def test_the_ten_columns_of_a_mot_file(tmp_path):
+    header = "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z"
+    scene = load(tmp_path, f"{header}\n1,1,10,20,4,6,1,-1,-1,-1\n2,1,11,20,4,6,1,-1,-1,-1")
+    assert scene.frame(1).boxes.tolist() == [[11, 20, 15, 26]]
+    assert "both ends on z" in refusal(tmp_path, "x,y,z,w,h\n0,0,0,1,1\n0,0,5,1,1")
+
+
+def test_a_column_of_arrays_is_a_doubt_like_any_other():
+    with pytest.raises(ValueError, match="'bbox' may give a corner"):
+        cl.find_pairs(frame("x,y,w,h\n2,2,2,2").assign(bbox=[np.array([1, 1, 2, 2])]))
 
 
 def test_four_corners_are_not_read_as_two(tmp_path):
@@ -158,12 +180,37 @@ def test_tracks_are_objects_and_times_are_frames(tmp_path, labels):
 
 
 @pytest.mark.parametrize(
-    "labels", ["frame,player_id", "frame,particle", "frame,playerid", "sim_time,id", "image_id,track_id"]
+    "labels",
+    [f"frame,{name}" for name in ["player_id", "particle", "playerid", "target_id", "fish"]]
+    + ["sim_time,id", "image_id,track_id"],
 )
 def test_a_vaguer_id_or_time_is_asked_about(tmp_path, labels):
     proposed = hints(refusal(tmp_path, f"{labels},{TRACKS}"))[0]
     scene = load(tmp_path, f"{labels},{TRACKS}", columns=proposed)
     assert (scene.n_frames, scene.ids.tolist()) == (2, [1, 2, 3])
+
+
+def test_a_recording_without_ids_may_have_columns_that_are_no_ids(tmp_path):
+    text = "frame,x,y,r,charge,energy\n0,0,0,1,1,.1\n0,5,0,1,1,.2\n1,1,0,1,1,.3\n1,6,0,1,1,.4"
+    assert load(tmp_path, text).change(1).moved.tolist() == [0, 1]
+
+
+def test_a_rows_own_number_does_not_hide_the_frames(tmp_path):
+    assert "'time' may give the frame" in refusal(tmp_path, "id,time,track_id,x,y,r\n1,0,7,0,0,1\n2,1,7,0,0,1")
+
+
+@pytest.mark.parametrize("labels", ["frame,id", "time,track_id", "timestep,mass"])
+def test_an_object_is_no_neighbour_of_its_own_past(labels):
+    track = frame(f"{labels},x,y\n0,1,0,0\n1,1,0.5,0")
+    for table in (track, track.set_index(labels.split(","))):
+        with pytest.raises(ValueError, match="begins another frame"):
+            cl.find_neighbors(table, 1)
+    assert cl.Polyline(track).points.tolist() == [[0, 0], [0.5, 0]]
+    assert cl.find_neighbors(track.iloc[[0, 0]], 1).tolist() == [[0, 1]]
+
+
+def test_neighbours_pass_over_other_data_of_any_shape():
+    assert cl.find_neighbors({"x": [0, 0], "y": [0, 0], "mass": 3, "vel": np.eye(2)}, 1).tolist() == [[0, 1]]
 
 
 def test_a_recording_with_two_kinds_of_id_is_asked_about(tmp_path):
@@ -181,6 +228,8 @@ def test_a_recording_with_two_kinds_of_id_is_asked_about(tmp_path):
         [{"center_y": 3, "center_x": 0, "mass": 7}],
         namedtuple("Velocity", "vy vx")(3, 0),
         pd.DataFrame({"id": [7], "lat": [3], "lon": [0]}),
+        {"decimalLatitude": 3, "decimalLongitude": 0},
+        {"northing": 3, "easting": 0},
     ],
 )
 def test_centres_offsets_and_motions_are_read_by_name(up):
@@ -192,13 +241,32 @@ def test_centres_offsets_and_motions_are_read_by_name(up):
 
 
 @pytest.mark.parametrize(
-    "text", ["cx,cy,radius\n0,0,1\n0,0,9\n5,0,1", "id,lon,lat\n1,0,0\n9,0,0\n1,0,5", "x,y,z_pos\n0,0,0\n0,0,0\n0,0,5"]
+    "text",
+    [
+        "vx,vy,cx,cy\n0,0,0,0\n9,9,0,0\n0,0,5,0",
+        "cx,cy,radius\n0,0,1\n0,0,9\n5,0,1",
+        "id,lon,lat\n1,0,0\n9,0,0\n1,0,5",
+        "x,y,z_pos\n0,0,0\n0,0,0\n0,0,5",
+    ],
 )
 def test_neighbours_are_found_by_name(text):
     assert cl.find_neighbors(frame(text), 1).tolist() == [[0, 1]]
 
 
-@pytest.mark.parametrize("header", ["x,y,altitude", "id,a,b", "x,mass", "r,theta", "xmin,ymin,xmax,ymax"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "x,y,altitude",
+        "x,y,cz",
+        "x (m),y (mm)",
+        "index,a,b",
+        "a,b,radius",
+        "id,a,b",
+        "x,mass",
+        "r,theta",
+        "xmin,ymin,xmax,ymax",
+    ],
+)
 def test_points_in_doubt_are_refused(header):
     with pytest.raises(ValueError, match="which of the columns"):
         cl.find_neighbors(pd.DataFrame(1, [0], header.split(",")), 1)

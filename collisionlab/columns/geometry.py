@@ -17,6 +17,7 @@ _FORMS = (
     "and a size or radius (cx, cy, radius); columns={'your header': 'xmin'} gives a header its meaning, "
     "and None ignores it"
 )
+_GEOMETRIC = re.compile("(?i)[1-9]|^inf$|cent(er|re)|middle")
 
 
 class Geometry(NamedTuple):
@@ -82,11 +83,11 @@ def _name_corners(table: Table) -> None:
 
 def _find_form(table: Table) -> _Form:
     _name_corners(table)
-    radius = next(iter(table.about("radius") + table.about("diameter")), None)
+    radius = max(table.about("radius", "diameter"), default=None)  # If there are both, it is the radius.
     dim, intervals = 1, {}
     for number, (axis, size) in enumerate(zip(AXES, SIZES, strict=True), 1):
         low, high, center, half = f"{axis}min", f"{axis}max", f"c{axis}", f"half_{size}"
-        if table.about(axis, low, high, center, size, half):
+        if given := table.about(axis, low, high, center, size, half):
             dim = number
         # A plain x may be a corner or a centre, so every other column comes before it.
         forms = [(low, high), (low, size), (center, size), (high, size), (center, half)]
@@ -94,6 +95,9 @@ def _find_form(table: Table) -> _Form:
         forms += [] if radius else [(low, "size"), (center, "size"), (axis, "size")]
         intervals[axis] = next((form for form in forms if form[0] in table and form[1] in table), None)
     found = [form for form in intervals.values() if form]
+    if len(found) == 2 and given == ["z"] and not table.varies("z"):
+        dim = 2  # The boxes lie in one plane.
+        del table.cells["z"]
     centers = [f"c{axis}" if f"c{axis}" in table else axis for axis in AXES[:dim]]
     if not all(name in table for name in centers):
         centers = []
@@ -107,8 +111,8 @@ def _find_form(table: Table) -> _Form:
 
 
 def _with_numbers(table: Table, keys: list[str]) -> list[str]:
-    """Those of the columns that hold a number other than 0. Words and zeros change no geometry."""
-    return [key for key in keys if any(re.search("[1-9]|^inf$", str(cell)) for cell in set(table.cells[key].tolist()))]
+    """Those of the columns that hold a number other than 0, or name a box's centre. Other cells change no geometry."""
+    return [key for key in keys if any(map(_GEOMETRIC.search, map(str, table.cells[key][table.cells[key] != 0])))]
 
 
 def _question_unused(table: Table, form: _Form) -> None:
@@ -118,7 +122,7 @@ def _question_unused(table: Table, form: _Form) -> None:
         positions = table.about(*AXES, "top", "bottom", "corner")
         unused = [key for key in positions if key not in starts]
         table.question(_with_numbers(table, unused), "a corner of the box", "xmin")
-    if not all(end.endswith("max") for _, end in form.intervals) or not form.intervals:
+    if {end[1:] for _, end in form.intervals} != {"max"}:  # Two corners leave no length in doubt.
         lengths = table.about("length") if "width" in table else table.about("length", "side")
         table.question(_with_numbers(table, lengths), "a side of the box", "size_x")
     if form.dim < 3:

@@ -27,12 +27,14 @@ def _spellings(axis: str, words: str) -> str:
 
 # Each meaning has its other spellings, written as `Header.name` writes them.
 _GEOMETRY = {"top": "", "bottom": "", "radius": "r rad", "diameter": "", "size": "side"}
-for _axis, _size in zip(AXES, SIZES, strict=True):
+_LOW_SIDES = ("left west minlon lonmin minlng minlongitude", "south minlat latmin minlatitude", "")
+_HIGH_SIDES = ("right east maxlon lonmax maxlng maxlongitude", "north maxlat latmax maxlatitude", "")
+for _axis, _size, _low, _high in zip(AXES, SIZES, _LOW_SIDES, _HIGH_SIDES, strict=True):
     _GEOMETRY |= {
-        f"{_axis}min": _spellings(_axis, "min minimum low lo lower start") + " left" * (_axis == "x"),
-        f"{_axis}max": _spellings(_axis, "max maximum high hi upper end") + " right" * (_axis == "x"),
+        f"{_axis}min": _spellings(_axis, "min minimum low lo lower start") + f" {_low}",
+        f"{_axis}max": _spellings(_axis, "max maximum high hi upper end") + f" {_high}",
         f"c{_axis}": _spellings(_axis, "c center centre mid"),
-        _axis: _spellings(_axis, "pos position coord"),
+        _axis: _spellings(_axis, "pos position coord coordinate"),
         _size: f"{_size[0]} {_spellings(_axis, 'size')}",
         f"half_{_size}": f"h{_size[0]} half{_size[0]} h{_axis} {_spellings(_axis, 'half halfextent')}",
         **{_axis + digit: "" for digit in "0123"},
@@ -41,7 +43,7 @@ _LABELS = {
     "rotation_deg": "",
     "rotation_rad": "",
     **{part: _spellings(part[1], "quat quaternion orientation") for part in QUATERNION},
-    "id": "objectid objid entityid entity bodyid uid",
+    "id": "objid entityid entity bodyid uid",
     "frame": "frameid frameno framenr framenum framenumber frameidx frameindex tick step",
     "type": "objecttype",
     "name": "",
@@ -58,8 +60,8 @@ _LABELS = {
 # These stand in for a missing rotation, id, frame or type, and several columns may have the same one.
 _STAND_INS = {
     "rotation": "angle rot yaw heading theta θ orientation " + _spellings("z", "rotation rot angle"),
-    "track": "trackid trackerid trackingid uuid guid",
-    "time": "t timestamp seconds",
+    "track": "trackid trackerid trackingid objectid fid uuid guid",
+    "time": "t timestamp timestep seconds",
     "kind": "class tag label",
 }
 _MEANINGS = {
@@ -69,30 +71,51 @@ _MEANINGS = {
 }
 MEANINGS = (*_GEOMETRY, *_LABELS, *_STAND_INS)
 
+_PATH_OR_DOORS = "startx starty xstart ystart endx endy xend yend west south east north"
 # Beside certain headers, these spellings lose their usual meaning.
 _UNCLEAR = [
     ({"g", "b"}, "r"),  # It is a colour.
     ({"height", "depth"}, "yaw heading"),  # The y axis may be up, and the turn may then be about y.
-    ({"x", "w"}, "startx starty xstart ystart endx endy xend yend"),  # They may be the ends of a path.
-    ({"x", "width"}, "startx starty xstart ystart endx endy xend yend"),
+    ({"x", "w"}, _PATH_OR_DOORS),
+    ({"x", "width"}, _PATH_OR_DOORS),
 ]
 
-# A header's topic is the first of these that has one of its words. None is for what never changes an answer.
+# A header's topic is the first of these that has one of its words. "other" is for what never changes an answer.
 _TOPICS = [
-    (None, "v|vel|velocity|speed|rate|dot|angular|acc|accel|acceleration|force|momentum|impulse|torque|mass|gravity"),
-    (None, "wind|normal|temp|temperature|lat|latitude|lon|longitude|lifetime|notes?|comments?|description|colou?r"),
-    (None, "score|conf|confidence|err|error|std|sigma|var|variance|order|target|goal|spawn|prev|previous|next"),
-    (None, "(image|img|frame|screen|page) ?(width|height)|solid|valid|grid|fluid|rigid|triangle|rectangle"),
-    ("angle", r"\w*(rotat|angle|yaw|heading|orientation)\w*|rot|ang|pitch|roll|theta|phi|psi|ori|bearing|azimuth"),
-    ("angle", r"tilt|euler|dir|direction|facing|cos|sin|quat|quaternion|[qr][wxyz]|q \d|deg|degrees?|rad|radians?"),
-    (None, "class|category|type|team|group|parent|material|texture|sprite|font|line"),
-    ("length", r"\w*length|l|len|long|breadth|thickness|extents?|scale|dims?|dimensions?|major|minor"),
-    ("third axis", "z|z(min|max|lo|hi|top)|depth|near|far|front|back|alt|altitude|elev|elevation"),
+    (
+        "other",
+        "v|vel|velocity|speed|rate|dot|acc|accel|acceleration|force|momentum|impulse|torque|mass|gravity|damping|"
+        "wind|normal|temp|temperature|lat|latitude|lon|longitude|notes?|comments?|description|colou?r|cluster|"
+        "score|conf|confidence|err|error|std|sigma|var|variance|order|(^|z )index|unnamed|"
+        "target ?[xyz]|goal|(re)?spawn|prev|previous|next|lives|flip|sight|vision|attack|border|"
+        "lifetime|time ?zone|time (to|left)|cooldown|(sprite|anim|animation) (frame|image|file)|"
+        "(image|img|frame|screen|page) ?(width|height)",
+    ),
+    (
+        "angle",
+        r"(?!rectangle|triangle)\w*(rotat|angle|yaw|heading|orientation)\w*|angular pos\w*|rot|ang|pitch|roll|"
+        r"theta|phi|psi|ori|bearing|azimuth|hdg|course|tilt|euler|dir|direction|facing|cos|sin|quat|quaternion|"
+        r"[qr][wxyz]|q \d|deg|degrees?|rad|radians?",
+    ),
+    ("other", "class|category|type|team|group|parent|material|texture|font|line|text"),
+    (
+        "length",
+        r"\w*length|l|len|long|breadth|thickness|extents?|scale|s[xy]|dims?|dimensions?|major|minor|radius|diameter",
+    ),
+    ("third axis", "[cp]?z|z(min|max|lo|hi|top)|depth|near|far|front|back|alt|altitude|elev|elevation"),
     ("side", "width|height"),
-    ("corner", "corner|left|right|top|bottom|west|south|origin|anchor|pivot|centre|center|centroid|bbox|bounds"),
-    ("corner", "min (row|col)"),
-    ("moment", r"\w*(time|frame)\w*|\bt\b|date|epoch|elapsed|secs?|tick|step|iter|iteration|(image|img) ?(id|no|name)"),
-    ("identity", r"\w*id|ident|identifier|no|track|particle|agent|actor|body|obj|object|ped|vehicle|player|instance"),
+    (
+        "corner",
+        "corner|left|right|top|bottom|west|south|origin|anchor|pivot|offset|centre|center|centroid|bbox|bounds|"
+        "min (row|col)",
+    ),
+    ("moment", r"\w*(time|frame)\w*|\bts?\b|^ms|date|epoch|elapsed|clock|secs?|millis\w*|tick|step|iter|iteration"),
+    ("image", "(image|img|file|page|slice) ?(id|no|num|number|name|path)?(?= $)"),
+    (
+        "identity",
+        r"(?!solid|valid|grid|fluid|rigid)\w*id|ident|identifier|no|track|particle|agent|actor|body|obj|object|ped|"
+        "vehicle|player|instance",
+    ),
 ]
 # Columns that come as a pair for x and y give a position, unless their symbol is that of a velocity, force or the like.
 _OTHER_VECTOR = re.compile("[adfjknpuv][xy]|[xy][adv]")
@@ -174,7 +197,7 @@ def topics_of(header: Sequence[Any]) -> list[str | None]:
         found = [topic for topic, words in _TOPICS if re.search(rf"\b[xyz]?({words})[xyz]?\b", text)]
         if each.name in paired and not _OTHER_VECTOR.fullmatch(each.name):
             found.append("corner")
-        topics.append(found[0] if found and "/" not in each.unit else None)
+        topics.append("other" if "/" in each.unit else next(iter(found), None))
     return topics
 
 
@@ -192,28 +215,29 @@ def find_columns(header: Sequence[Any], columns: Columns) -> dict[str, int]:
         if len(columns) != len(header):
             raise ValueError(f"columns has {len(columns)} names, but the table has {len(header)} columns")
         header, columns = range(len(header)), dict(enumerate(columns))
-    for name in {*map(_key, columns or ())} - {*map(_key, header)}:
+    chosen = {*map(_key, columns or ())}
+    for name in chosen - {*map(_key, header)}:
         raise ValueError(f"columns names {name!r}, but the header is {listed(header)}")
-    is_chosen = [_key(cell) in map(_key, columns or ()) for cell in header]
-    meanings, topics = meanings_of(header, columns), topics_of(header)
+    meanings = meanings_of(header, columns)
+    taken = {meaning for cell, meaning in zip(header, meanings, strict=True) if _key(cell) in chosen}
+    lacks_ids = "frame" in meanings and {"id", "track"}.isdisjoint(meanings)  # Any unknown column may then hold them.
     found: dict[str, int] = {}
     unknown = []
-    # The caller's choices come first, and win over a header that means the same.
-    for position in sorted(range(len(header)), key=lambda position: not is_chosen[position]):
-        cell, meaning = header[position], meanings[position]
-        if not (meaning or is_chosen[position]) and _key(cell):
-            unknown.append(cell)
-            meaning = topics[position] and f"{topics[position]} {position}"
-        if not meaning or (first := found.setdefault(meaning, position)) == position:
-            continue
-        if is_chosen[first] and not is_chosen[position]:
-            continue
-        if meaning not in _STAND_INS:
+    for position, (cell, meaning, topic) in enumerate(zip(header, meanings, topics_of(header), strict=True)):
+        if not meaning:
+            if _key(cell) and _key(cell) not in chosen:
+                unknown.append(cell)
+                if topic != "other" and (topic or lacks_ids):
+                    found[f"{topic or 'unknown'} {position}"] = position
+        elif meaning in taken and _key(cell) not in chosen:
+            continue  # The caller's choice wins over a header that means the same.
+        elif meaning in found and meaning not in _STAND_INS:
             raise ValueError(
-                f"columns {header[first]!r} and {cell!r} both mean {meaning}; drop one with "
+                f"columns {header[found[meaning]]!r} and {cell!r} both mean {meaning}; drop one with "
                 f"columns={{{cell!r}: None}}, or give a list of all the columns' meanings"
             )
-        found[f"{meaning} {position}"] = position
+        else:
+            found[f"{meaning} {position}" if meaning in found else meaning] = position
     coordinates = coordinate_columns(found)
     units = {parse_header(header[found[meaning]]).unit for meaning in coordinates} - {""}
     if len(units) > 1:
@@ -224,7 +248,7 @@ def find_columns(header: Sequence[Any], columns: Columns) -> dict[str, int]:
             f"give all their meanings, as in columns=['xmin', 'ymin', 'xmax', 'ymax']"
         )
     # A table with no y is 1D only if no column is left that could be y under another name.
-    if unknown and not any("y" in meaning or meaning in ("top", "bottom") for meaning in coordinates):
+    if unknown and not re.search("y|top|bottom|height", " ".join(coordinates)):
         raise ValueError(
             f"no column gives y, and the meaning of {listed(unknown)} is unknown; say it as in "
             f"columns={{{unknown[0]!r:.40}: 'ymin'}}, with None for a column to ignore"

@@ -45,6 +45,10 @@ class Table:
         filled = column[(column == column) & (column != "")]
         return bool((filled != filled[:1]).any())
 
+    def repeats(self, key: str) -> bool:
+        """Whether a column holds some value twice."""
+        return len(set(self.cells[key])) < len(self)
+
     def error(self, row: Any, meaning: str | None, cause: str) -> ValueError:
         where = f"{self.unit} {self.row_numbers[row]}"
         if meaning is None:
@@ -63,7 +67,7 @@ class Table:
         """Refuse to pass over these columns, if there are any. `likely` is a meaning that the first may have."""
         if headers := [self.headers[key] for key in keys]:
             raise ValueError(
-                f"column{'s' * (len(keys) > 1)} {listed(headers)} may give {doubt}; say so as in "
+                f"{listed(headers)} may give {doubt}; say so as in "
                 f"{self.reading(keys[0], likely)}, or pass columns={dict.fromkeys(headers)} if not"
             )
 

@@ -17,6 +17,8 @@ from ..scenes.scene import Scene
 _SINGLE = ("Point", "LineString", "Polygon")
 _NAME_KEYS = ("name", "Name", "NAME")
 TYPES = (*_SINGLE, *(f"Multi{kind}" for kind in _SINGLE), "GeometryCollection", "Feature", "FeatureCollection")
+PLAN = {"z": None}  # These `columns` ignore the heights.
+_EMPTY = "left out {:,} features with no geometry"
 _ANTIMERIDIAN = (
     "{:,} features have an edge that spans more than 180 degrees of longitude. It is read as a straight line, as "
     "RFC 7946 says; to cross the antimeridian instead, cut the feature in two there"
@@ -104,7 +106,7 @@ def _shape(features: list[list[Part]], row: int) -> Any:
 def _spans_half_the_globe(ring: Floats) -> bool:
     """Whether an edge in degrees spans more than half the globe, and so may be meant to cross longitude 180."""
     spans = np.abs(np.diff(ring[:, 0]))
-    return bool(((spans > 180) & (spans < 360)).any() and (np.abs(ring) <= (180, 90)).all())
+    return bool(((spans > 180) & (spans < 360)).any() and (np.abs(ring[:, :2]) <= (180, 90)).all())
 
 
 def _ids(features: list[Any]) -> list[Any]:
@@ -118,15 +120,14 @@ def _ids(features: list[Any]) -> list[Any]:
     return ids
 
 
-def read_geojson(document: dict[str, Any], path: Path) -> Scene:
+def read_geojson(document: dict[str, Any], path: Path, ignores_heights: bool) -> Scene:
     """The scene in a parsed feature collection, feature or bare geometry."""
     kind = _kind(document, TYPES)
     features: list[Any] = [document if kind == "Feature" else {"type": "Feature", "geometry": document}]
     if kind == "FeatureCollection":
         features = _as_list(document.get("features"), "features")
     check_limit(len(features), MAX_OBJECTS, "features")
-    kept, boxes, types, names = {}, [], [], []
-    remarks: dict[str, list[int]] = {}
+    kept, extents, types, names, empty, crossing = {}, [], [], [], [], []
     for number, feature in enumerate(features):
         with errors_at(f"feature {number}"):
             _kind(feature, ("Feature",))
@@ -134,22 +135,25 @@ def read_geojson(document: dict[str, Any], path: Path) -> Scene:
                 raise ValueError("has no geometry member (write null for none)")
             parts = _parts(feature["geometry"])
         if not parts:
-            remarks.setdefault("left out {:,} features with no geometry", []).append(number)
+            empty.append(number)
             continue
         rings = [ring for _, rings in parts for ring in rings]
         points = np.concatenate(rings)
-        if points[:, 2].any():
-            remarks.setdefault("the scene is the 2D plan of {:,} features that have heights", []).append(number)
-        if any(_spans_half_the_globe(ring[:, :2]) for ring in rings):
-            remarks.setdefault(_ANTIMERIDIAN, []).append(number)
+        if any(map(_spans_half_the_globe, rings)):
+            crossing.append(number)
         properties = feature.get("properties")
         properties = properties if isinstance(properties, dict) else {}
         texts = {key: value for key, value in properties.items() if isinstance(value, str)}
         kept[number] = parts
-        boxes.append([*points.min(axis=0)[:2], *points.max(axis=0)[:2]])
+        extents.append([points.min(axis=0), points.max(axis=0)])
         names.append(next((texts[key] for key in _NAME_KEYS if key in texts), ""))
         types.append(texts.get("type", feature["geometry"]["type"]))
-    for remark, numbers in remarks.items():
-        warnings.warn(f"{path}: {remark.format(len(numbers))} (the first is feature {numbers[0]})", stacklevel=2)
+    bounds = np.reshape(extents, (-1, 6))
+    if len(np.unique(bounds[:, 2::3])) > 1 and not ignores_heights:
+        raise ValueError(f"its heights differ, but the scene is 2D; for the plan, pass columns={PLAN}")
+    for remark, numbers in ((_EMPTY, empty), (_ANTIMERIDIAN, crossing)):
+        if numbers:
+            warnings.warn(f"{path}: {remark.format(len(numbers))} (the first is feature {numbers[0]})", stacklevel=2)
+    boxes = bounds[:, [0, 1, 3, 4]]
     ids = np.fromiter(_ids(features), object)[list(kept)]
     return Scene(boxes, name=path.stem, ids=ids, names=names, types=types, shape_of=partial(_shape, [*kept.values()]))

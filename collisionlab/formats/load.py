@@ -20,7 +20,7 @@ from .tiled import read_tiled
 
 _BY_EXTENSION = {
     **dict.fromkeys(["tmx", "tmj"], "tiled"),
-    **dict.fromkeys(["json", "geojson"], "json"),
+    **dict.fromkeys(["json", "geojson", "ldtk", "ldtkl"], "json"),
     **{kind: kind for kind in (*mesh.FORMATS, "npy")},
 }
 # These patterns are tried on a file's first bytes.
@@ -34,8 +34,8 @@ _BY_CONTENT = {
     rb"\s*(\{\s*[\"}]|\[\s*[\[{])": "json",
     rb"((#|mtllib |[og] ).*\n|\r?\n)*v +[-+.\d]": "obj",
 }
-_LDTK = "is an LDtk project or level, which is not read; turn on LDtk's Tiled (TMX) export, and load a .tmx file"
-_LDTK_KEYS = {"jsonVersion", "layerInstances", "neighbourLevels"}  # of a project, a level and the simple export
+# These are keys of a project, a level and the simple export.
+_LDTK_KEYS = {"__header__", "jsonVersion", "layerInstances", "neighbourLevels"}
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"\x28\xb5\x2f\xfd", b"PAR1")
 
 
@@ -45,8 +45,6 @@ def file_kind(path: Path) -> str:
     extension = path.suffix.lower().removeprefix(".")
     if not start:
         raise ValueError("is empty")
-    if extension in ("ldtk", "ldtkl"):
-        raise ValueError(_LDTK)
     if extension in _BY_EXTENSION:
         return _BY_EXTENSION[extension]
     if start.startswith(_PACKED):
@@ -55,15 +53,16 @@ def file_kind(path: Path) -> str:
 
 
 def _json_kind(document: Any) -> str:
-    if isinstance(document, dict):
-        if document.get("type") in geojson.TYPES:
-            return "geojson"
-        if document.keys() & _LDTK_KEYS or "LDtk" in str(document.get("__header__")):
-            raise ValueError(_LDTK)
-        if document.keys() & {"layers", "tilewidth", "tiledversion"}:
-            return "tiled"
-    found = f"an object of type {document.get('type')!r:.40}" if isinstance(document, dict) else "no object"
-    raise ValueError(f"is neither GeoJSON nor a Tiled map: its top level is {found}")
+    members = document if isinstance(document, dict) else {}
+    if members.get("type") in geojson.TYPES:
+        return "geojson"
+    if members.keys() & _LDTK_KEYS:
+        raise ValueError(
+            "is an LDtk project or level, which is not read; turn on LDtk's Tiled (TMX) export, and load a .tmx file"
+        )
+    if members.keys() & {"layers", "tilewidth", "tiledversion"}:
+        return "tiled"
+    raise ValueError(f"is neither GeoJSON nor a Tiled map: its top level has the type {members.get('type')!r:.40}")
 
 
 def load_scene(
@@ -78,6 +77,7 @@ def load_scene(
 
     `layers` picks layers of a map, or of a table with a layer column. The rest settle a table's doubts:
     `columns` is a dict from header to meaning (None ignores the column), or a list of every column's meaning;
+    columns={"z": None} also ignores the heights in GeoJSON;
     `decimal` is "." or ","; `encoding` is that of a table, a map or GeoJSON that is not Unicode.
     A bad file raises ValueError with the file, the place in it and the cause.
     """
@@ -99,13 +99,17 @@ def load_scene(
             return table_scene(read_delimited(read_text(path, encoding), columns, decimal), path.stem, layers)
         if kind == "npy":
             return table_scene(read_npy(path, columns, decimal), path.stem, layers)
-        if columns is not None or decimal is not None:
+        document: Any = None
+        if kind == "json":
+            document = parse_json(read_bytes(path), encoding)
+            kind = _json_kind(document)
+        if (columns and (kind, columns) != ("geojson", geojson.PLAN)) or decimal:
             raise ValueError("is not a table, so `columns` and `decimal` do not apply")
-        document: Any = parse_json(read_bytes(path), encoding) if kind == "json" else None
-        kind = _json_kind(document) if kind == "json" else kind
+        if kind != "tiled" and layers is not None:
+            raise ValueError("has no layers, so `layers` selects nothing")
+        if kind == "geojson":
+            return geojson.read_geojson(document, path, ignores_heights=bool(columns))
         if kind != "tiled":
-            if layers is not None:
-                raise ValueError("has no layers, so `layers` selects nothing")
-            return geojson.read_geojson(document, path) if kind == "geojson" else mesh.read_mesh(path, kind)
+            return mesh.read_mesh(path, kind)
     del document  # Otherwise it would be held twice.
     return read_tiled(path, layers, encoding=encoding)

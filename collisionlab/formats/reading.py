@@ -19,7 +19,7 @@ class MissingFiles(ValueError):
     def at(cls, paths: Iterable[Path]) -> "MissingFiles":
         missing = tuple(dict.fromkeys(paths))
         listed = ", ".join(f"{str(path)!r:.300}" for path in missing)
-        error = cls(f"needs {len(missing):,} more file(s), but there is no such file as {listed}")
+        error = cls(f"needs more files, but there is no such file as {listed}")
         error.paths = missing
         return error
 

@@ -90,9 +90,7 @@ class Scene:
         self.n_frames = len(changes) + 1
         later = 0 if isinstance(changes, Bouncing) else sum(len(change.inserted.boxes) for change in changes)
         self.n_objects = len(self) + later
-        self._has_ids = ids is not None
-        if self._has_ids:
-            self.ids = _ids(ids, self.n_objects)
+        self._ids = None if ids is None else _ids(ids, self.n_objects)
         self.names = _names("names", names, self.n_objects)
         self.types = _names("types", types, self.n_objects)
         self.layers = _names("layers", layers, self.n_objects)
@@ -141,7 +139,7 @@ class Scene:
             "boxes": self.boxes,
             "activity": self.activity,
             "name": self.name,
-            "ids": self.ids if self._has_ids else None,
+            "ids": self._ids,
             "tile_size": self.tile_size,
             "shape_of": self.shape_of,
             "changes": self._changes,
@@ -165,7 +163,7 @@ class Scene:
     @cached_property
     def ids(self) -> NDArray[Any]:
         """The user's id of each object, as integers or as text; by default its row."""
-        return np.arange(self.n_objects)
+        return np.arange(self.n_objects) if self._ids is None else self._ids
 
     def change(self, k: int) -> Change:
         """What turns frame k - 1 into frame k."""
@@ -286,6 +284,7 @@ class _Shapes(Sequence[Any]):
             return [self[each] for each in row]
         if row not in self._made:
             scene = self._scene
-            shape_of = scene.shape_of if scene.shaped[row] else None
-            self._made[row] = shape_of(row) if shape_of else box_shape(scene.boxes[row])
+            self._made[row] = (
+                scene.shape_of(row) if scene.shape_of and scene.shaped[row] else box_shape(scene.boxes[row])
+            )
         return self._made[row]

@@ -49,9 +49,16 @@ def test_what_is_left_out_is_said(tmp_path):
     with pytest.warns(UserWarning, match="left out 2 features with no geometry"):
         scene = load(tmp_path, collection(None, {"type": "Polygon", "coordinates": []}, POINT), "a.json")
     assert scene.ids.tolist() == [2]
-    with pytest.warns(UserWarning, match="heights"):
-        assert load(tmp_path, collection({"type": "Point", "coordinates": [1, 2, 3]}), "a.json").dim == 2
     assert len(load(tmp_path, collection(), "a.json")) == 0
+
+
+def test_heights_that_differ_are_dropped_only_on_request(tmp_path):
+    def points(*heights):
+        return collection(*({"type": "Point", "coordinates": [1, 2, z]} for z in heights))
+
+    assert "columns={'z': None}" in refusal(tmp_path, points(0, 30), "a.json")
+    assert load(tmp_path, points(0, 30), "a.json", columns={"z": None}).boxes.tolist() == [[1, 2, 1, 2]] * 2
+    assert load(tmp_path, points(30, 30), "a.json").boxes.tolist() == [[1, 2, 1, 2]] * 2
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,11 @@ def test_content_tells_the_format_when_the_name_does_not(tmp_path, name):
         (b"\x7fELF\x02\x01\x01\0\0\0\n\x03", "a.docx", "is not text"),
         (b"\x01\x02\x03\x04\x05\x06", "a.dat", "has no header that names the coordinates; name every"),
         ('{"type":\n "Point"', "a.json", "line 2, column 9: broken JSON"),
-        ("{", "world.ldtk", "is an LDtk project or level, which is not read; turn on LDtk's Tiled (TMX) export"),
+        (
+            '{"__header__": {}}',
+            "world.ldtk",
+            "is an LDtk project or level, which is not read; turn on LDtk's Tiled (TMX) export",
+        ),
         ('{"layerInstances": []}', "level.ldtkl", "is an LDtk"),
         ('{"jsonVersion": "1.5.3", "levels": []}', "world.json", "is an LDtk"),
         ('{"__header__": {"app": "LDtk"}}', "download", "is an LDtk"),

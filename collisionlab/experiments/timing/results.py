@@ -15,7 +15,7 @@ from ...arguments import errors_at
 from ...atomic import replace_file
 from ...columns.headers import FORMAT_COLUMN, FORMAT_VERSION, meanings_of
 from ...formats.reading import decode_text
-from ...formats.tables.cells import TextTable, as_number, is_number
+from ...formats.tables.cells import BLANKS, TextTable, as_number, is_number
 from ...formats.tables.text import read_delimited
 from ...interrupts import uninterruptible
 from ...paths import user_path
@@ -90,8 +90,8 @@ def _without_torn_line(data: bytes) -> bytes:
 
 def _every_column(header: list[str], _: object) -> dict[str, int]:
     """The columns by position, since a name such as `size` means nothing special here."""
-    keys = [meaning if meaning == FORMAT_COLUMN else str(k) for k, meaning in enumerate(meanings_of(header, None))]
-    return {key: position for position, key in enumerate(keys) if header[position]}
+    meanings = enumerate(meanings_of(header, None))
+    return {meaning if meaning == FORMAT_COLUMN else str(k): k for k, meaning in meanings if header[k]}
 
 
 def _values(table: TextTable, key: str) -> list[Any]:
@@ -103,7 +103,7 @@ def _values(table: TextTable, key: str) -> list[Any]:
             return cell.removeprefix("'")
         # A spreadsheet with decimal commas may leave a number such as 6.5e-05 as it was.
         if not (number := as_number(cell, table.decimal or table.usual_decimal) or as_number(cell, ".")):
-            return _WORDS.get(cell, cell.removeprefix("'"))
+            return None if dtype and cell.lower() in BLANKS else _WORDS.get(cell, cell.removeprefix("'"))
         if number.lstrip("+-").isdigit():
             return int(number)
         # A spreadsheet may write a count as 20.00 or 2E+01.

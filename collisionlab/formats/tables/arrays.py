@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...columns.headers import AXES, Columns, find_columns
 from ...columns.named import Named, as_table, named_columns
-from ...limits import MAX_FRAMES, MAX_OBJECTS, check_limit
+from ...limits import MAX_OBJECTS, check_limit
 from ..reading import decode_text
 from .cells import TextTable, number_columns
 
@@ -48,7 +48,6 @@ def read_npy(path: Path, columns: Columns, decimal: str | None) -> TextTable:
     except Exception as error:  # NumPy's header parser raises whatever Python's does.
         raise ValueError(f"is not a whole .npy file of numbers: {error}") from None
     check_limit(math.prod(array.shape[: 1 if array.dtype.names else -1]), MAX_OBJECTS, "rows")
-    check_limit(len(array) if array.ndim == 3 else 1, MAX_FRAMES, "frames")
     array = np.array(array)
     if array.ndim == 1 and (named := named_columns(array)):
         return read_named(named, columns, decimal)

@@ -74,13 +74,13 @@ def _ids(table: TextTable) -> NDArray[Any]:
 
 def _identities(table: TextTable, frames: Ints, ids: NDArray[Any] | None) -> NDArray[Any]:
     """For each row, a value that it shares with the same object's rows in other frames."""
-    if ids is None and ROW_COLUMN not in table:
+    identities = table.cells.get(ROW_COLUMN, ids)
+    if identities is None:
         counts = np.bincount(frames)
         cause = "has another number of rows than the first frame, so name an id column: columns={'header': 'id'}"
         table.refuse(counts[frames] != counts[:1], "frame", cause)
         return np.arange(len(table)) % counts.max(initial=1)
     meaning = ROW_COLUMN if ROW_COLUMN in table else "id"
-    identities = ids if ids is not None and meaning == "id" else table.cells[ROW_COLUMN]
     named = identities != "" if identities.dtype == object else True
     identities = np.where(named, numbered(identities), -1 - np.arange(len(table)))
     seen = numbered(identities, frames)

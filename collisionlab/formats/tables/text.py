@@ -52,7 +52,10 @@ def _rows(text: str, layout: Layout) -> Iterator[tuple[Any, ...]]:
     try:
         for row in reader:
             line, following_line = following_line, start + reader.line_num + 1
-            if row == [_END] or not "".join(row).strip() or ("#" in row[0] and is_comment(row, begins_with_number)):
+            # A table from a chat may end in a code fence, which counts as an empty row.
+            if row == [_END] or not "".join(row).strip().strip("`"):
+                continue
+            if "#" in row[0] and is_comment(row, begins_with_number):
                 continue
             if row[-1].endswith(_END):
                 raise ValueError(f"line {line}: a quote is opened and never closed")

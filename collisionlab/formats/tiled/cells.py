@@ -68,6 +68,5 @@ def _unpack(packed: bytes, compression: str, most: int) -> bytes:
     except zlib.error as error:
         raise ValueError(f"broken {compression} data: {error}") from None
     if stream.unused_data or (len(unpacked) < most and not stream.eof):
-        fault = "goes on after its end" if stream.eof else "is cut short"
-        raise ValueError(f"broken {compression} data: it {fault}")
+        raise ValueError(f"broken {compression} data: it is cut short, or goes on after its end")
     return unpacked

@@ -73,7 +73,6 @@ class Files:
 
     def __init__(self, path: Path, encoding: str | None) -> None:
         self.missing: list[Path] = []
-        self.text_in_tiles = 0
         self._spent: Counter[str] = Counter()
         self._loaded: dict[tuple[str, str], Any] = {}
         self._open: list[tuple[str, str]] = []
@@ -137,9 +136,7 @@ class Files:
         for position, item in enumerate(children(child(node, "objectgroup"), "objects")):
             with errors_at(object_label(item, position)):
                 shape = self.map_object(item, Scope(tileset.folder, []))
-                if shape.is_text:
-                    self.text_in_tiles += 1
-                else:
+                if not shape.is_text:
                     outlines.append(self._collision_shape(shape, tileset, size[1]))
         return Tile(tileset, size, class_of(node), properties(node), outlines)
 

@@ -72,6 +72,7 @@ def _activity(properties: dict[str, str], layer: Layer, usual: Activity) -> Acti
 class _SceneBuilder:
     def __init__(self, files: Files) -> None:
         self._files, self._grid = files, files.grid
+        self.texts = 0  # They are labels, which have no shape.
         self._styles: list[_Style] = []
         self._style_of: list[Ints] = [np.empty(0, np.int64)]
         self._anchors: list[Floats] = [np.empty((0, 2))]
@@ -115,6 +116,7 @@ class _SceneBuilder:
         first, anchors, offset = len(self._styles), [], layer.offset
         for position, item in enumerate(layer.objects):
             if item.is_text:
+                self.texts += 1
                 continue
             with errors_at(object_label(item.node, position)):
                 anchors.append((number(item.node, "x", 0.0), number(item.node, "y", 0.0)))
@@ -173,7 +175,6 @@ def read_tiled(
         files = Files(user_path(path), encoding)
         chosen = choose(list(flatten(files)), names)
         check_limit(sum(layer.count() for layer in chosen), MAX_OBJECTS, "tiles and objects")
-        objects = [item for layer in chosen if layer.kind == "objects" for item in layer.objects]
         builder = _SceneBuilder(files)
         for layer in chosen:
             with layer.naming_errors():
@@ -181,8 +182,8 @@ def read_tiled(
         if files.missing:
             raise MissingFiles.at(files.missing)
         scene = builder.scene(Path(path).stem)
-    if texts := files.text_in_tiles + sum(item.is_text for item in objects):
-        warnings.warn(f"{path}: left out {texts:,} text object(s), as text has no shape", stacklevel=2)
+    if builder.texts:
+        warnings.warn(f"{path}: left out {builder.texts:,} text object(s), as text has no shape", stacklevel=2)
     return scene
 
 

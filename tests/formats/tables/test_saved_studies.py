@@ -52,6 +52,13 @@ def test_a_column_of_notes_is_kept_and_a_restyled_header_is_understood(tmp_path,
     assert again.notes.dropna().tolist() == ["prüfen"]
 
 
+@pytest.mark.parametrize("blank", ["NaN", "NA", "#N/A"])
+def test_a_missing_time_in_any_spelling(tmp_path, study, blank):
+    header, *rows = study[1]
+    rows[0][header.index("seconds")] = blank
+    assert pd.isna(saved_again(tmp_path, [header, *rows]).seconds[0])
+
+
 @pytest.mark.parametrize("version", ["18", ""])
 def test_a_row_of_totals_is_named(tmp_path, study, version):
     rows = study[1]

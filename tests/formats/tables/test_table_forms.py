@@ -136,7 +136,7 @@ def test_layers_select_rows(tmp_path):
         ("a,b,c,d,e\n1,2,5,8,9", "columns=[", {"columns": ["xmin", "ymin", "xmax", "ymax", None]}),
         ("x,y,w,hoehe\n1,2,4,6", "both ends on y", {"columns": {"hoehe": "height"}}),
         ("x,w,up,tall\n1,4,2,6", "no column gives y", {"columns": {"up": "y", "tall": "h"}}),
-        ("x,y,z,w,h\n1,2,0,4,6", "both ends on z", {"columns": {"z": None}}),
+        ("x,y,w,h,d\n1,2,4,6,9", "both ends on z", {"columns": {"d": None}}),
         (f"{BOX},left\n1,2,5,8,0", "columns={'left': None}", {"columns": {"left": None}}),
         ("x,y,w,h,r\n1,2,4,6,90", "columns={'r': None}", {"columns": {"r": None}}),
         (f"{BOX},active\n1,2,5,8,0", "columns={'active': 'moving'}", {"columns": {"active": "moving"}}),

@@ -119,7 +119,7 @@ def test_one_error_names_every_missing_file_that_is_needed(tmp_path):
     items = "".join(f'<object template="kit/{name}.tx"/>' for name in ("d", "here", "e", "d"))
     path = save(tmp_path, tmx(sets, tiles([1, 2, 1]), objects(items)))
     assert [layer.n_objects for layer in list_layers(path)] == [3, 4]
-    with pytest.raises(MissingFiles, match=f"^{re.escape(str(path))}: needs 5") as caught:
+    with pytest.raises(MissingFiles, match=f"^{re.escape(str(path))}: needs more files") as caught:
         read_tiled(path, ["tiles", "objects"])
     missing = [tmp_path / name for name in ("a.tsx", "b.tsx", "kit/c.tsx", "kit/d.tx", "kit/e.tx")]
     assert sorted(caught.value.paths) == missing
