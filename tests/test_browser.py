@@ -231,6 +231,31 @@ def test_fingers_play_tables_and_the_dark_theme(page, server, course):
     expect(page.locator(".jp-RenderedImage img")).to_have_css("filter", re.compile("invert"))
 
 
+TWO_SHAPES = """import collisionlab as cl
+from collisionlab.views import Pose, picture
+disc, triangle = cl.Convex([(0, 0)], 3), cl.Convex([(-2, 2), (1, 2), (-2, -1)])
+@picture(height=300, large=Pose(disc, turn=False), small=Pose(triangle, turn=False))
+def view(p, large, small):
+    p.look_at([-4, -4, 4, 4])
+    p.shapes([large, small])
+    p.say(f"moved: {[name for name, shape in (('large', large), ('small', small)) if shape.pose[0, 2]]}")
+view"""
+
+
+def test_a_drag_takes_the_shape_under_the_pointer_and_not_one_whose_box_is_there(page, server, course):
+    run_new_notebook(page, server, course / "shapes.ipynb", [TWO_SHAPES], "lab/workspaces/shapes/tree")
+    canvas = page.locator(".cl-canvas")
+    canvas.scroll_into_view_if_needed()
+    area = canvas.bounding_box()
+    x, y, unit = area["x"] + area["width"] / 2, area["y"] + area["height"] / 2, area["height"] / 9
+    for (right, up), moved in (((0, 0), "['large']"), ((-1.3, 1.3), "['large', 'small']")):
+        page.mouse.move(x + right * unit, y - up * unit)
+        page.mouse.down()
+        page.mouse.move(x + right * unit + 8, y - up * unit)
+        page.mouse.up()
+        expect(page.locator(".cl-title")).to_have_text(f"moved: {moved}")
+
+
 # The page stalls just when it loads a widget's script, as it does now and then on a busy machine.
 STALL = """const address = URL.createObjectURL;
 URL.createObjectURL = (blob) => {
@@ -305,5 +330,5 @@ def test_the_book_plays_offline_on_a_phone(chromium, tmp_path):
         index = cl.make_index(BOXES, "sweep")
         index.pairs()
         tests = index.stats.box_tests
-        expect(page.locator(".cl-counter").first).to_have_text(f"box tests {tests} of {tests}")
+        expect(page.locator(".cl-counter").first).to_have_text(f"box tests: {tests} of {tests}")
         assert errors == []

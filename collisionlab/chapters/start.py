@@ -78,8 +78,14 @@ def methods_view(scene: Scene) -> View:
         every, few = (indexes[name].stats.box_tests for name in ("brute", method))
         title = f"Brute force makes {every:,} box tests to find {len(pairs):,} pair{'s' * (len(pairs) != 1)}"
         p.say(title if method == "brute" else f"{title}; {method} makes {few:,}")
-        p.count({"boxes": (activity != Activity.INACTIVE).sum(), _PAIRS: len(pairs)})
-        p.count({f"box tests by {method}": few, f"node visits by {method}": indexes[method].stats.node_visits})
+        p.count(
+            {
+                "boxes": (activity != Activity.INACTIVE).sum(),
+                _PAIRS: len(pairs),
+                f"box tests by {method}": few,
+                f"node visits by {method}": indexes[method].stats.node_visits,
+            }
+        )
         p.csv({"method": list(work), "work": list(work.values())})
         return work
 

@@ -211,9 +211,23 @@ def polygon(
     ax: Axes, points: ArrayLike, color: str = style.ACTIVE, *, holes: Iterable[ArrayLike] = (), **look: Any
 ) -> None:
     """One closed outline, less its holes. It takes `fill`, `width` and `dashed` as `boxes` does."""
-    rings = [np.reshape(ring, (-1, 2)) for ring in (points, *holes)]
-    starts = np.cumsum([0, *map(len, rings[:-1])]).tolist()
-    mark(ax, "rings", np.vstack(rings), color, starts=starts, **{"fill": 0.35, "width": 1.5, **look})
+    mark(ax, "rings", color=color, **joined([points, *holes]), **{"fill": 0.35, "width": 1.5, **look})
+
+
+def joined(outlines: Iterable[ArrayLike]) -> dict[str, Any]:
+    """Closed outlines as one mark's `points`, and the row at which each one `starts`."""
+    rings = [np.reshape(ring, (-1, 2)) for ring in outlines]
+    return {"points": np.vstack(rings), "starts": np.cumsum([0, *map(len, rings[:-1])]).tolist()}
+
+
+def outlines_of(shape: Shape) -> list[Floats]:
+    """The outline of a polygon with its holes, or that of a convex shape. Of any other shape, that of its box."""
+    if isinstance(shape, Polygon):
+        return [shape.vertices, *shape.holes]
+    if isinstance(shape, Convex):
+        rim = shape.points[:, None] + shape.radius * _RIM
+        return [Convex(rim.reshape(-1, 2)).points if shape.radius else shape.points]
+    return [shape.box[[0, 1, 2, 1, 2, 3, 0, 3]]]
 
 
 def shapes(
@@ -225,19 +239,17 @@ def shapes(
 
 
 def _shape(ax: Axes, shape: Shape, color: str, **look: Any) -> None:
+    if getattr(shape, "dim", None) != 2:
+        raise ValueError(f"only 2D shapes can be drawn flat, not {shape!r:.80}; see space.Camera for 3D")
     if isinstance(shape, Compound):
         for member in shape.shapes:
             _shape(ax, member, color, **look)
-    elif isinstance(shape, Polygon):
-        polygon(ax, shape.vertices, color, holes=shape.holes, **look)
-    elif isinstance(shape, Circle) and shape.dim == 2:
+    elif isinstance(shape, Circle):
         circles(ax, shape.center, shape.radius, color, **look)
-    elif isinstance(shape, Convex) and shape.dim == 2 and (shape.radius or len(shape.points) > 1):
-        rim = shape.points[:, None] + shape.radius * _RIM
-        polygon(ax, Convex(rim.reshape(-1, 2)).points if shape.radius else shape.points, color, **look)
-    elif isinstance(shape, Polyline | Convex) and shape.dim == 2:
+    elif not np.ptp(shape.box.reshape(2, 2), axis=0).any():
+        dots(ax, shape.box[:2], color, size=5)
+    elif isinstance(shape, Polyline):
         curve(ax, shape.points, color, **{"width": 1.5} | look | {"fill": 0})
-        if len(shape.points) == 1:
-            dots(ax, shape.points, color, size=5)
     else:
-        raise ValueError(f"only 2D shapes can be drawn flat, not {shape!r:.80}; see space.Camera for 3D")
+        outline, *holes = outlines_of(shape)
+        polygon(ax, outline, color, holes=holes, **look)

@@ -43,9 +43,10 @@ class Handle:
 
     def __init__(self, on: Panels, value: Any, *, snap: float | None = None, background: bool = False) -> None:
         self.snap, self.background = snap, background
-        self.changed: Callable[[bool], None] = lambda background: None  # the view listens here
+        self.changed: Callable[..., None] = lambda background: None  # the view listens here
         self._value = self.first = self._grabbed = self._checked(value)
-        for panel in [on] if isinstance(on, Panel) else on:
+        self.panels = [on] if isinstance(on, Panel) else on
+        for panel in self.panels:
             panel.handles.append(self)
 
     def _checked(self, value: Any) -> Any:
@@ -58,7 +59,7 @@ class Handle:
     @value.setter
     def value(self, value: Any) -> None:
         self._value = self._checked(value)
-        self.changed(self.background)
+        self.changed(background=self.background)
 
     def reset(self) -> None:
         self.value = self.first
@@ -161,7 +162,7 @@ class Boxes(Handle):
         self._source = boxes if isinstance(boxes, Scene) else Scene(as_boxes(boxes, 2))
         super().__init__(on, self._source.boxes, **how)
         self.least, self.most = least, most
-        self.within = within  # a box that no drag leaves
+        self.within = within  # a box that the boxes never leave
         if least == most:
             self.hint, self.actions = "Drag a box or its edges.", ()
         self.rows: Ints = np.arange(len(self._value))  # where each box was at first; -1 for an added one
@@ -183,7 +184,7 @@ class Boxes(Handle):
 
     def _replace(self, boxes: Floats, rows: Ints, held: Sequence[int] = ()) -> None:
         self._value, self.rows, self.held = boxes, rows, np.array(held, dtype=np.int64)
-        self.changed(True)
+        self.changed(background=True)
 
     @property
     def resting(self) -> Ints:
@@ -209,7 +210,7 @@ class Boxes(Handle):
             return
         boxes, is_own = self._value.copy(), self.rows >= 0
         boxes[is_own] = self.first[self.rows[is_own]] + (boxes[is_own] - before[self.rows[is_own]])
-        self._replace(np.sort(boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4), self.rows, self.held.tolist())
+        self._replace(self._confined(np.sort(boxes.reshape(-1, 2, 2), axis=1)), self.rows, self.held.tolist())
 
     @property
     def activity(self) -> Ints:
@@ -255,14 +256,16 @@ class Boxes(Handle):
         if drag.item in self.held:  # it may have been deleted in mid-drag
             self._value = self._grabbed.copy()
             self._value[drag.item] = self._confined(self._stretched(self._grabbed[drag.item], drag), all(drag.sides))
-            self.changed(self.background)
+            self.changed(background=self.background)
 
-    def _confined(self, box: Floats, keep_size: bool = True) -> Floats:
-        if self.within is None:
-            return box
-        low, high = corners(self.within)
-        shift = np.maximum(low - box[:2], 0) + np.minimum(high - box[2:], 0)
-        return (box.reshape(2, 2) + keep_size * shift).clip(low, high).ravel()
+    def _confined(self, boxes: Floats, keep_size: bool = True) -> Floats:
+        """Rows of boxes, pushed back or cut back to `within`."""
+        ends = boxes.reshape(-1, 2, 2)
+        if self.within is not None:
+            low, high = corners(self.within)
+            shift = np.maximum(low - ends[:, :1], 0) + np.minimum(high - ends[:, 1:], 0)
+            ends = (ends + keep_size * shift).clip(low, high)
+        return ends.reshape(-1, 4)
 
 
 class Pose(Handle):
@@ -286,7 +289,7 @@ class Pose(Handle):
         return self.shape.placed(self.value[:2], math.radians(self.value[2]))
 
     def grips(self) -> list[Mark]:
-        body = grip("boxes", self.placed.box, "move")
+        body = grip("rings", role="move", **draw.joined(draw.outlines_of(self.placed)))
         low, high = corners(self.shape.box)
         if not self._turns or (low == high).all():  # a point's knob would cover it
             return [body]
@@ -343,7 +346,7 @@ class Selection(Handle):
 
     def start_from(self, first: ArrayLike, *, keep_edits: bool) -> None:
         self.boxes = first
-        self.changed(True)
+        self.changed(background=True)
 
     def resting_grips(self) -> list[Mark]:
         rows = draw.flat(self.boxes)

@@ -24,12 +24,6 @@ def rotation(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Floats:
     return np.asarray(Rotation.from_euler("xyz", [x, y, z], degrees=True).as_matrix())
 
 
-def box_corners(boxes: ArrayLike) -> Floats:
-    """The eight corners of each 3D box, as (n, 8, 3)."""
-    low, high = corners(np.reshape(boxes, (-1, 1, 6)))
-    return np.where(_CORNERS, high, low)
-
-
 @lru_cache  # One drawing projects dozens of times.
 def _screen_axes(turn: float, tilt: float) -> Floats:
     return rotation(z=turn) @ rotation(x=90 - tilt)
@@ -45,17 +39,14 @@ class Camera(NamedTuple):
         """Points as (right, up, toward the viewer). The first two are where to draw."""
         return np.asarray(points, dtype=np.float64) @ _screen_axes(*self)
 
-    def look_at(self, ax: Axes, boxes: ArrayLike, margin: float = 0.04) -> None:
-        """Fill the panel with these 3D boxes."""
-        draw.look_at(ax, np.tile(self.project(box_corners(boxes))[..., :2].reshape(-1, 2), 2), margin)
-
     def boxes(
         self, ax: Axes, boxes: ArrayLike, color: str = style.NODE, *, width: float = 1.5, front_only: bool = False
     ) -> None:
         """The edges of each 3D box. To put a mesh inside, draw all edges, the mesh, then the front ones."""
         farthest = self.project(_CORNERS)[:, 2].argmin()
         edges = EDGES[(farthest != EDGES).all(axis=1)] if front_only else EDGES
-        draw.segments(ax, self.project(box_corners(boxes))[:, edges, :2], color, width=width)
+        low, high = corners(np.reshape(boxes, (-1, 1, 6)))
+        draw.segments(ax, self.project(np.where(_CORNERS, high, low))[:, edges, :2], color, width=width)
 
     def meshes(self, ax: Axes, *meshes: tuple[ArrayLike, ArrayLike, str]) -> None:
         """Shaded (vertices, faces, colour) meshes. Those given in one call hide each other."""

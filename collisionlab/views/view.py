@@ -11,7 +11,6 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any, ClassVar, Self, TypeVar
 from weakref import WeakValueDictionary
 
@@ -101,7 +100,7 @@ class View(Controlled):
         self._foreground, self._background = foreground, background
         self.handles = list(dict.fromkeys(handle for panel in self.axes for handle in panel.handles))
         for handle in self.handles:
-            handle.changed = lambda background: self.refresh(background=background)
+            handle.changed = self.refresh
         self._is_quiet = False
         self.refresh()
         return self
@@ -154,19 +153,22 @@ class View(Controlled):
             self._draw_layer("back", self._background)
         self._draw_layer("front", self._foreground)
 
-    def _grips(self, panel: Panel, *, resting: bool) -> list[Mark]:
-        return [
-            replace(grip, look=grip.look | {"handle": self.handles.index(handle)})
-            for handle in panel.handles
-            for grip in (handle.resting_grips() if resting else handle.grips())
-        ]
+    def _grips(self, *, resting: bool) -> dict[Panel, list[Mark]]:
+        """A handle makes its grips once, however many panels it is on."""
+        grips: dict[Panel, list[Mark]] = {panel: [] for panel in self.axes}
+        for number, handle in enumerate(self.handles):
+            for grip in handle.resting_grips() if resting else handle.grips():
+                grip.look["handle"] = number
+                for panel in handle.panels:
+                    grips[panel].append(grip)
+        return grips
 
     def frame(self) -> Frame:
         """Draw what the controls say, as data for the painter in the browser."""
         self.figure.clear_legend_room()
         self._draw()
         if self._back_is_due:  # the foreground may have asked for it too, by loading other boxes into a handle
-            layers = [panel.encoded(panel.marks["back"] + self._grips(panel, resting=True)) for panel in self.axes]
+            layers = [panel.encoded(panel.marks["back"] + grips) for panel, grips in self._grips(resting=True).items()]
             self._back, self._back_is_due = {"marks": layers}, False
         rasters = [panel.backdrop() for panel in self.axes]
         if rasters != self._back.get("rasters"):
@@ -184,7 +186,7 @@ class View(Controlled):
             "formats": ["png", "svg", "pdf"] + ["csv"] * (self.table is not None),
             "steps": [[stepper.slider.value, stepper.slider.max] for stepper in self.steppers],
             "playing": [[k, stepper.interval] for k, stepper in enumerate(self.steppers) if stepper.button.value],
-            "panels": [panel.front(self._grips(panel, resting=False)) for panel in self.axes],
+            "panels": [panel.front(grips) for panel, grips in self._grips(resting=False).items()],
         }
 
     def trying(self, controls: Sequence[Any], action: Callable[[], Result]) -> Result:

@@ -82,9 +82,9 @@ def test_the_ball_enters_the_hull_before_it_hits_and_the_shadows_are_apart_until
 def test_the_gallery_follows_a_drag_of_a_shape_of_any_size():
     view = volumes.gallery_view({"far": Polygon(np.array([(0, 0), (4, 0), (4, 1), (0, 1)]) * 1e3 + 1e7)})
     drag(view, 0, (-1, 0), handle=1)
-    assert counters(view) == [True, 6]
+    assert view.text.count(": hit") == 6
     drag(view, 0, (4, 0), handle=1)
-    assert counters(view) == [False, 0]
+    assert view.text.count(": apart") == 6
 
 
 def test_the_box_around_a_tetrahedron_has_twelve_edges_from_any_side():

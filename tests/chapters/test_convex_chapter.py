@@ -107,7 +107,13 @@ def test_the_tour_shows_the_true_distance_or_way_out():
 def test_a_full_turn_of_directions_finds_every_vertex():
     view = minkowski.support_view(solids.FLAT, "triangle", "box", angle=25)
     view.steppers[0].slider.value = 35
-    assert view.counters["vertices of A − B found"] == 7
+    assert view.counters["points of A − B found"] == 7
+
+
+def test_the_support_points_of_a_round_shape_lie_on_its_outline():
+    view = minkowski.support_view(solids.FLAT, "circle", "circle", at=(4, 0))
+    (points,) = drawn(view.axes[1], "dots", style.QUERY)
+    assert np.linalg.norm(points - (-4, 0), axis=1) == pytest.approx([2 * solids.FLAT["circle"].radius] * 15)
 
 
 @pytest.mark.parametrize(("dim", "on_grid"), list(product((2, 3), (False, True))))

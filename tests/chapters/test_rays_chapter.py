@@ -26,6 +26,13 @@ def test_the_slab_view_says_why(start, end, words):
     assert words in ray_views.slab_view([4, 2, 8, 5], start, end).title
 
 
+def test_the_chart_shows_where_a_ray_that_points_away_was_in_both_slabs():
+    chart = ray_views.slab_view([4, 2, 8, 5], (10, 4), (14, 4)).axes[1]
+    *_, both = (mark.points[:, 0] for mark in chart.all_marks() if mark.kind == "boxes")
+    assert both == pytest.approx([-1.5, -0.5])
+    assert chart.get_xlim()[0] < both[1]
+
+
 def test_nearest_first_spares_the_exact_tests_behind_the_hit():
     view = ray_views.walk_view(ROW, (-1, 1), (24, 1))
     assert view.counters["exact tests"] == 1
@@ -66,5 +73,5 @@ def test_the_costs_grow_as_the_chapter_says():
     assert rays.pop("verified").all() and near.pop("verified").all()
     assert (np.diff(rays.iloc[-1]) < 0).all()
     growth = rays.iloc[-1] / rays.iloc[0]
-    assert 6 < growth["tree, never stop"] < 14 and growth["stop, nearest first"] < 3
+    assert 6 < growth["tree alone"] < 14 and growth["stop, and open the nearest first"] < 3
     assert (near.iloc[-1] / near.iloc[0]).iloc[1:].max() < 3

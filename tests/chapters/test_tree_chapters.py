@@ -10,6 +10,7 @@ import pytest
 from controls import exercise
 
 import collisionlab as cl
+from collisionlab.broad.dynamic_tree import DynamicTree
 from collisionlab.chapters.box_hierarchies import builds, hierarchy
 from collisionlab.chapters.common import trees
 from collisionlab.chapters.common.tree_editing import tree_of
@@ -221,7 +222,7 @@ def test_only_a_box_that_leaves_its_fat_box_searches_and_finds_pairs_to_keep():
     for by, searches, kept, touching in ((0.5, 0, 0, 0), (1, 0, 0, 0), (3.5, 1, 1, 0), (4, 0, 1, 1)):
         drag(view, 0, 0, [by, 0], gesture="one")
         assert f"search the tree: {searches} of 3" in view.text
-        assert (view.counters["kept pairs"], view.counters["touching pairs"]) == (kept, touching)
+        assert (view.counters["kept pairs"], view.counters["touching pairs found"]) == (kept, touching)
     assert (view.counters["moves so far"], view.counters["moves that left the fat box"]) == (4, 1)
 
 
@@ -233,7 +234,20 @@ def test_edits_last_while_the_frames_play():
     added, view.inputs["frame"].value = view.boxes[-1], 39
     assert view.boxes[2] == pytest.approx(scene.frame(39).boxes[2] + [1, 2, 1, 2])
     assert view.boxes[-1].tolist() == added.tolist()
-    assert view.counters["touching pairs"] == len(true_pairs(view.boxes))
+    assert view.counters["touching pairs found"] == len(true_pairs(view.boxes))
+
+
+def test_the_next_frame_costs_one_move_and_agrees_with_a_jump_to_it(monkeypatch):
+    scene = uniform(10, speed=0.04, frames=40)
+    stepped, jumped = builds.fat_view(scene), builds.fat_view(scene)
+    jumped.inputs["frame"].value = 39
+    jumped.inputs["frame"].value = 30
+    moves, move = [], DynamicTree.move
+    monkeypatch.setattr(DynamicTree, "move", lambda *arguments: moves.append(move(*arguments)))
+    for frame in range(1, 31):
+        stepped.inputs["frame"].value = frame
+    assert len(moves) == 30
+    assert stepped.text == jumped.text
 
 
 def test_fatter_leaves_need_fewer_insertions():
@@ -341,7 +355,7 @@ def test_a_swarm_with_passive_boxes_can_be_played():
         (lambda: quadtree.insertion_view([[0, 0, 1, 1], [2, 2, 1, 3]]), "row 1"),
         (lambda: quadtree.insertion_view(scattered(0), capacity=0), "capacity"),
         (lambda: grid.cells_view(scattered(0), 0), "cell_size"),
-        (lambda: hierarchy.pairs_view(scattered(0, 1001)), "up to 1,000"),
+        (lambda: hierarchy.pairs_view(scattered(0, 1001)), "1 to 1,000"),
         (lambda: hierarchy.decay_view(uniform(10)), "moves"),
     ],
 )

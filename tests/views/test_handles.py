@@ -52,6 +52,13 @@ def test_boxes_keep_their_layers_through_edits_and_their_number_within_limits():
         view.boxes = BOXES[:1]
 
 
+def test_an_edit_that_travels_with_a_moving_box_stays_within_the_limits():
+    view, boxes = view_with(handles.Boxes, [[0, 0, 2, 1]], within=[0, 0, 10, 10])
+    drag(view, (7, 0))
+    boxes.start_from([[5, 3, 7, 4]], keep_edits=True)
+    assert view.boxes.tolist() == [[8, 3, 10, 4]]
+
+
 def test_the_background_is_sent_once_for_a_whole_drag():
     view, _ = view_with(handles.Boxes, BOXES)
     backs = []

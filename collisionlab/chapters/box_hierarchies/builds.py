@@ -59,22 +59,27 @@ def builds_view(scene: Scene | ArrayLike, depth: int = 1) -> Picture:
 class _Game:
     """A dynamic tree whose boxes move frame after frame. `searched` holds the leaves that searched it in the last."""
 
-    index: Any = None
+    played: Any = ()  # the boxes after each frame and each drag
+    frame = -1
 
-    def replay(self, frames: Floats, fat: float) -> None:
-        self.index, self.boxes = make_index(frames[0], "dynamic_tree", fat=fat), frames[0]
-        self.index.update()
-        self.moves = self.insertions = 0
-        self.searched: Any = []
-        for boxes in frames:
+    def play(self, frames: Floats, fat: float) -> None:
+        """Go on to the last of these frames, or start again if they do not begin with those already played."""
+        if not np.array_equal(frames[: len(self.played)], self.played):
+            self.index, self.played = make_index(frames[0], "dynamic_tree", fat=fat), [frames[0]]
+            self.index.update()
+            self.moves = self.insertions = 0
+            self.searched: Any = []
+        for boxes in frames[len(self.played) :]:
             self.move(boxes)
+        self.frame = len(frames) - 1
 
     def move(self, boxes: Floats) -> None:
-        if len(moved := np.flatnonzero((boxes != self.boxes).any(axis=1))):
+        self.played.append(boxes)
+        if len(moved := np.flatnonzero((boxes != self.played[-2]).any(axis=1))):
             self.index.move(moved, boxes[moved])
             with self.index.recording(count=100 * len(boxes) + 1000) as log:
                 self.index.update()
-            self.boxes, self.searched = boxes, log.of(Step.SEARCH)[:, 0]
+            self.searched = log.of(Step.SEARCH)[:, 0]
             self.moves += len(moved)
             self.insertions += self.index.stats.insertions
 
@@ -93,12 +98,13 @@ def fat_view(scene: Scene | ArrayLike, fat: float = 0.25) -> Picture:
     def view(p: Pen, fat: float, frame: int, boxes: Floats) -> None:
         """Each box inside a larger one that stands still until the box leaves it, and the tree over the larger ones."""
         side, editor = p.panels[1], p.inputs["boxes"]
-        game = p.keep(lambda *_: _Game(), fat, frame, len(boxes))
-        if game.index is None or not len(editor.held):
-            # The frames so far are played again with the reader's edits. Added boxes stand still in them.
-            offsets = (frames[: frame + 1] - frames[frame])[:, editor.rows] * (editor.rows >= 0)[:, None]
-            game.replay(boxes + offsets, fat)
-        game.move(boxes)
+        game = p.keep(lambda *_: _Game(), fat, editor.rows)
+        if len(editor.held) and game.frame == frame:
+            game.move(boxes)
+        else:
+            # The reader's edits hold in the earlier frames too. Added boxes stand still in them.
+            unedited = frames[: frame + 1, editor.rows] * (editor.rows >= 0)[:, None]
+            game.play(unedited + (boxes - unedited[-1]), fat)
         tree: Any = tree_of(game.index)
         p.look_at(frames.reshape(-1, 4), 0.08)
         p.caption("The scene")
@@ -108,8 +114,13 @@ def fat_view(scene: Scene | ArrayLike, fat: float = 0.25) -> Picture:
         diagram.objects(boxes, {("query", "left its fat box, and searches the tree"): game.searched})
         draw_tests(p, boxes, tree.candidates, "kept")
         p.say(f"Boxes that have to search the tree: {len(game.searched):,} of {len(boxes):,}")
-        p.count({"kept pairs": len(tree.candidates)})
-        p.count({"moves so far": game.moves, "moves that left the fat box": game.insertions})
+        p.count(
+            {
+                "kept pairs": len(tree.candidates),
+                "moves so far": game.moves,
+                "moves that left the fat box": game.insertions,
+            }
+        )
 
     return view
 

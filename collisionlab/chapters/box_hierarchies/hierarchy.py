@@ -16,10 +16,11 @@ from ...broad.core.structure import TreeLayout
 from ...experiments.verify import Oracle
 from ...scenes import Scene
 from ...views import Box, Choice, Frames, Pen, Picture, Steps, Toggle, draw, picture, style
+from ..common.pairs import few_boxes
 from ..common.tree_diagram import TreeDiagram, paths_to_root
 from ..common.tree_editing import editable, is_small, living_tree, logged, rebuild_button, tree_of
 from ..common.tree_query import search_view
-from ..common.trees import draw_tests, few_boxes_of
+from ..common.trees import draw_tests
 
 # For each policy, the wasted work at which a tree is rebuilt.
 _POLICIES = {"refit only": math.inf, "default": REBUILD_COST, "rebuild always": -1.0}
@@ -66,7 +67,7 @@ def levels_view(
         nodes = depth.choose(levels)
         p.look_at(bounds(boxes), steady=True)
         p.caption("The scene")
-        side.caption("The tree" if small else "The nodes shown for each depth")
+        side.caption("The tree" if small else "The number of nodes at each depth")
         diagram = TreeDiagram([p], side if small else None, tree)
         diagram.nodes(nodes, "node", "node at this depth", fill=0.13, width=np.clip(80 / len(nodes), 0.7, 2.5))
         if small:
@@ -80,9 +81,14 @@ def levels_view(
         areas = (tree.boxes[:, 2:] - tree.boxes[:, :2]).prod(axis=1)
         share = areas[nodes].sum() / areas[tree.root] if areas[tree.root] else 1
         p.say(f"The areas of the nodes at depth {depth.step} add up to {share:.0%} of the root's area")
-        p.count({"nodes at this depth": len(nodes), "nodes in the tree": len(tree.boxes)})
-        p.count({"depth of the deepest leaf": len(levels) - 1})
-        p.count({"state of the tree": "refitted" if living.has_moved else "freshly built"})
+        p.count(
+            {
+                "nodes at this depth": len(nodes),
+                "nodes in the tree": len(tree.boxes),
+                "depth of the deepest leaf": len(levels) - 1,
+                "state of the tree": "refitted" if living.has_moved else "freshly built",
+            }
+        )
         p.csv(lambda: pd.DataFrame(tree.boxes, columns=["xmin", "ymin", "xmax", "ymax"]).assign(parent=tree.parent))
         return living.index
 
@@ -117,7 +123,7 @@ def pairs_view(boxes: ArrayLike, fanout: int = 2, leaf_size: int = 1, step: int 
 
     @picture(
         "AB",
-        boxes=editable(few_boxes_of(boxes)),
+        boxes=editable(few_boxes(boxes, most=1000)),
         leaf_size=_sliders(boxes, fanout, leaf_size)["leaf_size"],
         rebuild=rebuild_button(),
         so_far=Steps(start=step, interval=900, summary=True),
@@ -211,7 +217,7 @@ def decay_view(scene: Scene, fanout: int = 4, leaf_size: int = 4) -> Picture:
             pen.boxes(opened, "query", "leaf that the query opens", width=1.3)
             pen.boxes(query, "query", fill=0.5)
             chart.curve(list(enumerate(work[policy])), color, name)
-            p.count({f"leaves opened in the tree that is {name}": len(opened)})
+            p.count({f"leaves opened ({name})": len(opened)})
         chart.dots(rebuilds, "node", "rebuild", marker="^")
         chart.segments([frame, 0, frame, top], style.CURRENT, width=1.5)
         ratio = work["refit only"][frame] / (work["default"][frame] or 1)

@@ -176,8 +176,13 @@ def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
             p.say("All four comparisons hold, so the boxes overlap")
         else:
             p.say(f"The boxes are apart: {'xy'[gaps.argmax()]} is a separating axis, and one is enough")
-        p.count({"gap on x (negative: overlap)": gaps[0], "gap on y (negative: overlap)": gaps[1]})
-        p.count({"distance between the boxes": float(box_distance(*both))})
+        p.count(
+            {
+                "gap on x (negative: overlap)": gaps[0],
+                "gap on y (negative: overlap)": gaps[1],
+                "distance between the boxes": float(box_distance(*both)),
+            }
+        )
 
     return view
 

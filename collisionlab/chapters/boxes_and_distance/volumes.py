@@ -97,7 +97,7 @@ def gallery_view(shapes: dict[str, Polygon]) -> View:
     )
     def view(p: Pen, bounded: Any, a: Shape, b: Shape) -> None:
         """The same two shapes six times, each time in another kind of bounding volume."""
-        touch, around_a, around_b = intersects(a, b), bounded.around(a), bounded.around(b)
+        touch, around_a, around_b = intersects(a, b), p.keep(bounded.around, a), p.keep(bounded.around, b)
         overlaps = {name: intersects(around_a[name], around_b[name]) for name in around_a}
         for panel, name in zip(p.panels, overlaps, strict=True):
             verdict, color = _VERDICTS[overlaps[name] + touch]
@@ -109,7 +109,6 @@ def gallery_view(shapes: dict[str, Polygon]) -> View:
             p.say("The shapes touch, and all six volumes overlap")
         else:
             p.say(f"The shapes are apart, and {6 - sum(overlaps.values())} of the 6 volumes prove it")
-        p.count({"shapes touch": touch, "kinds of volume that overlap": sum(overlaps.values())})
 
     return view
 

@@ -89,12 +89,17 @@ def draw_line(p: Pen, points: Floats, along: Floats, color: str, label: str, **l
     p.segments(np.hstack([points - along, points + along]), color, label, **look)
 
 
+def farthest_point(shape: Convex, direction: Floats) -> Floats:
+    """The support point of a shape with its radius, for a direction of length 1."""
+    return support_point(shape, direction) + shape.radius * direction
+
+
 def draw_shadows(p: Pen, shapes: Sequence[Convex], direction: Floats, size: float) -> None:
     """An axis beside two 2D shapes of about this size, their shadows on it, and the gap or the overlap of those."""
     ways = np.outer([-1, 1], direction)
-    tips = np.array([[support_point(shape, way) + shape.radius * way for way in ways] for shape in shapes])
+    tips = np.array([[farthest_point(shape, way) for way in ways] for shape in shapes])
     aside = perpendicular(direction) * (1 if direction[0] >= 0 else -1)  # The axis passes below the shapes.
-    base = aside * (max(support_point(shape, aside) @ aside + shape.radius for shape in shapes) + 0.1 * size)
+    base = aside * (max(farthest_point(shape, aside) @ aside for shape in shapes) + 0.1 * size)
     shadows = tips @ direction
     draw_line(p, base, 1000 * size * direction, style.MUTED, "axis", width=1)
     for ends, shadow, color, lane in zip(tips, shadows, COLORS, (-0.025, 0.025), strict=True):

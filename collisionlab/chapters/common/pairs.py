@@ -3,20 +3,22 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...boxes import Floats, Ints, as_boxes
+from ...boxes import Floats, Ints
 from ...broad.core.index import Index
 from ...broad.core.steps import Step
+from ...scenes import Scene
 from ...views import Pen, style
+from .trees import boxes_of
 
 MOST_BOXES = 300  # a table of all pairs then has squares of about a pixel
 MOST_NUMBERED = 18  # more numbers than this do not fit along a list or a table
 _MOST_STEPS = 20_000  # of a log that is drawn as lines; by then the panel is full
 
 
-def few_boxes(boxes: ArrayLike) -> Floats:
-    rows = as_boxes(boxes, 2)
-    if not 1 <= len(rows) <= MOST_BOXES:
-        raise ValueError(f"this view draws every pair, so it takes 1 to {MOST_BOXES} boxes, not {len(rows):,}")
+def few_boxes(scene: Scene | ArrayLike, most: int = MOST_BOXES) -> Floats:
+    rows = boxes_of(scene)
+    if len(rows) > most:
+        raise ValueError(f"this view draws every pair, so it takes 1 to {most:,} boxes, not {len(rows):,}")
     return rows
 
 

@@ -15,19 +15,12 @@ from ...views import Pen, style
 from .charts import line_chart
 
 _QUERIES = 200
-_MAX_BOXES = 1000
 
 
 def boxes_of(scene: Scene | ArrayLike) -> Floats:
     boxes = as_boxes(scene.boxes if isinstance(scene, Scene) else scene, 2)
     if not len(boxes):
         raise ValueError("there are no boxes to draw")
-    return boxes
-
-
-def few_boxes_of(scene: Scene | ArrayLike) -> Floats:
-    if len(boxes := boxes_of(scene)) > _MAX_BOXES:
-        raise ValueError(f"this view draws every box test, so it takes up to {_MAX_BOXES:,} boxes")
     return boxes
 
 
@@ -47,7 +40,7 @@ def draw_tests(p: Pen, boxes: Floats, pairs: Ints, name: str) -> NDArray[np.bool
     touch = boxes_overlap(*boxes[pairs.T])
     p.links(boxes, pairs[~touch], "tested", f"{name} and apart")
     p.links(boxes, pairs[touch], "touching", f"{name} and touching")
-    p.count({"touching pairs": touch.sum()})
+    p.count({"touching pairs found": touch.sum()})
     return touch
 
 

@@ -7,9 +7,8 @@ from ...boxes import Floats
 from ...narrow import Convex
 from ...narrow.contact import contact
 from ...narrow.separation import closest_points
-from ...narrow.trace import support_point
 from ...views import Frames, View, style
-from ..common.convex import COLORS, ball_points, draw_line, faces, perpendicular
+from ..common.convex import COLORS, ball_points, draw_line, faces, farthest_point, perpendicular
 from ..common.tour import tour_stepper
 from .solids import Shapes
 from .stage import Stage, on_stage
@@ -24,7 +23,7 @@ def _edges(shape: Convex, other: Convex, sign: int) -> tuple[Floats, Floats]:
     if len(shape.points) == 2:  # A segment has two sides.
         corners, normals = np.vstack([corners, corners]), np.vstack([normals, -normals])
     ways = sign * _NUDGE * perpendicular(normals) - normals
-    partners = np.array([support_point(other, way) for way in ways]) - other.radius * normals
+    partners = np.array([farthest_point(other, way) for way in ways])
     edges = corners + shape.radius * normals[:, None]
     return edges, sign * (edges - partners[:, None])
 
@@ -52,8 +51,13 @@ def difference_view(
             p.say(f"The origin is inside the difference: the shapes overlap, {found.depth:.2f} deep")
         else:
             p.say("The origin is on the outline of the difference: the shapes just touch")
-        p.count({"vertices of A": len(a.points), "vertices of B": len(b.points)})
-        p.count({"pairs of vertices to subtract": len(a.points) * len(b.points)})
+        p.count(
+            {
+                "vertices of A": len(a.points),
+                "vertices of B": len(b.points),
+                "pairs of vertices to subtract": len(a.points) * len(b.points),
+            }
+        )
 
     return view
 
@@ -61,13 +65,13 @@ def difference_view(
 def support_view(
     shapes: Shapes, a: str = "triangle", b: str = "box", at: ArrayLike = (4.2, 1.4), angle: float = 25
 ) -> View:
-    """A direction goes round, and the support points of the two cores reveal their difference."""
+    """A direction goes round, and the support points of the two shapes reveal their difference."""
 
     @on_stage(shapes, a, b, at, angle, Frames(360 // _DEGREES_PER_STEP, "direction", start=14, interval=250))
     def view(stage: Stage, step: int) -> None:
         """The farthest point of A in a direction, that of B in the opposite direction, and their difference."""
         p, directions = stage.right, ball_points(360 // _DEGREES_PER_STEP, 2)[: step + 1]
-        points = np.array([support_point(stage.a, way) - support_point(stage.b, -way) for way in directions])
+        points = np.array([farthest_point(stage.a, way) - farthest_point(stage.b, -way) for way in directions])
         p.caption("What the support points reveal of A − B")
         draw_line(
             p, points, 3 * stage.size * perpendicular(directions), style.PASSIVE, "earlier support lines", width=0.5
@@ -75,8 +79,8 @@ def support_view(
         p.shapes(Convex(points), style.QUERY, "known to be inside", fill=0.2)
         p.dots(points, style.QUERY, size=6)
         stage.show_origin()
-        stage.show_support(directions[-1])
+        stage.show_support(directions[-1], farthest_point)
         p.say(f"A's farthest point toward {step * _DEGREES_PER_STEP}°, minus B's farthest point the opposite way")
-        p.count({"directions tried": len(points), "vertices of A − B found": len(np.unique(points, axis=0))})
+        p.count({"directions tried": len(points), "points of A − B found": len(np.unique(points, axis=0))})
 
     return view

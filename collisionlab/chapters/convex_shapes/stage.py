@@ -58,9 +58,9 @@ class Stage:
         self.right.segments(self.flat(0 * on_a, on_a - on_b), color, **look)
         self.right.dots(self.flat(on_a - on_b), color, size=9)
 
-    def show_support(self, direction: Floats) -> None:
-        """The support points of both cores for a direction, and the support point of the difference that they make."""
-        on_a, on_b = support_point(self.a, direction), support_point(self.b, -direction)
+    def show_support(self, direction: Floats, support: Callable[..., Floats] = support_point) -> None:
+        """Both support points, by default those of the cores, and the point of the difference that they make."""
+        on_a, on_b = support(self.a, direction), support(self.b, -direction)
         for p, point, way, length in (
             (self.left, on_a, direction, 0.35),
             (self.left, on_b, -direction, 0.35),

@@ -74,7 +74,7 @@ def _show_step(stage: Stage, step: Step) -> str:
         )
     if step.finds:
         gap = f"a gap of {-height:.2f}" if height < 0 else "no gap"
-        return f"the support point {'toward the origin' if step.number > 1 else 'in any direction'} shows {gap}"
+        return f"the support point {'toward the origin' if step.number > 1 else 'in a guessed direction'} shows {gap}"
     return f"keep the nearest {_SIMPLEX[len(step.known)]}. The distance is at most {step.high:.2f}"
 
 
@@ -93,7 +93,7 @@ def _show_answer(stage: Stage, last: Step, with_epa: bool) -> str:
     answer = f"overlap, {depth:.2f} deep" if found else f"are {-depth:.2f} apart"
     if not radii:
         return f"The bounds have met: the shapes {answer}"
-    cores = f"are {apart:.2f} apart" if apart else f"overlap by {abs(depth - radii):.2f}"
+    cores = f"overlap by {depth - radii:.2f}" if depth > radii else f"are {apart:.2f} apart"
     return f"The cores {cores} and the radii add up to {radii:.2f}: the shapes {answer}"
 
 
@@ -120,7 +120,7 @@ def search_view(
             p.say(f"{phase}{f', round {now.number}' if now.number else ''}: {_show_step(stage, now)}")
         p.count({"rounds of GJK": sum(each.finds for each in both if each.logged.phase == "GJK")})
         p.count({f"rounds of {phase}": now.number})
-        sought = "distance" if phase == "GJK" else "depth"
+        sought = ("distance" if phase == "GJK" else "depth") + " of the cores" * bool(stage.a.radius + stage.b.radius)
         for name, bound in (("lower", now.low), ("upper", now.high)):
             p.count({f"{name} bound on the {sought}": f"{abs(bound):.2f}" if bound < math.inf else "none yet"})
 

@@ -11,8 +11,9 @@ from ...broad.core.steps import Step
 from ...broad.core.structure import GridLayout
 from ...broad.grid import Grid
 from ...views import Pen, Picture, Steps, picture, style
+from ..common.pairs import few_boxes
 from ..common.tree_editing import editable, logged
-from ..common.trees import draw_tests, few_boxes_of, scene_side
+from ..common.trees import draw_tests, scene_side
 
 _MAX_LINES = 100  # across the scene
 
@@ -28,7 +29,7 @@ def tests_in_cells(boxes: Floats, cell_size: float) -> tuple[list[GridLayout], I
 
 def cells_view(boxes: ArrayLike, cell_size: float) -> Picture:
     """Boxes on a grid, and each box test between two that share a cell."""
-    first = few_boxes_of(boxes)
+    first = few_boxes(boxes, most=1000)
     side = scene_side(first)
     notch = 2.0 ** math.ceil(math.log2(side / 50))
     sizes = positive("cell_size", cell_size), notch, notch * math.ceil(1.1 * side / notch), notch

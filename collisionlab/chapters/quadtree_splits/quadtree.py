@@ -97,8 +97,14 @@ def insertion_view(scene: Scene | ArrayLike, capacity: int = 25, max_depth: int 
                 np.bincount(growth.depth[home[ids]], minlength=max_depth + 1) for ids in (inside, straddlers)
             )
             side.bars(dict(enumerate(totals)), "passive", parts={"straddler": stuck})
-        p.count({"straddlers": len(straddlers), "nodes": len(nodes), "depth of the tree": growth.depth[nodes].max()})
-        p.count({"most boxes in one node": np.bincount(home[inside]).max(initial=0)})
+        p.count(
+            {
+                "straddlers": len(straddlers),
+                "nodes": len(nodes),
+                "depth of the tree": growth.depth[nodes].max(),
+                "most boxes in one node": np.bincount(home[inside]).max(initial=0),
+            }
+        )
         p.csv(lambda: {"box": inside, "node": home[inside], "straddles": np.isin(inside, straddlers)})
         return growth.index
 
@@ -141,7 +147,8 @@ def cures_view(scene: Scene | ArrayLike, tile_size: Any = None, capacity: int = 
         # The loose tree shows the node of the box that was picked up last, or at first of the middle box in the list.
         box = [*p.inputs["boxes"].held, len(boxes) // 2][0]
         loose = trees[-1].tree
-        pen.boxes(loose.boxes[loose.home[box]], "query", "node of the chosen box", fill=0.15, width=0)
+        pen.boxes(boxes[box], "this step", "chosen box", width=2)
+        pen.boxes(loose.boxes[loose.home[box]], "query", "its node", fill=0.15, width=0)
         pen.boxes(loose.bounds[loose.home[box]], "query", "its loose bounds", width=2, dashed=True)
         p.say(
             "Straddlers: {:,} in the plain tree, {:,} when aligned, {:,} when loose".format(*p.view.counters.values())

@@ -35,9 +35,9 @@ def ray_costs(sizes: Iterable[int], density: float = 0.1) -> pd.DataFrame:
         search, motions = search_among(boxes), ends - origins
         right = [brute_force(boxes, origin, motion) for origin, motion in zip(origins, motions, strict=True)]
         walks = {
-            "tree, never stop": watched(search, origins, motions, stop=False),
-            "stop, any order": watched(search, origins, motions, nearest_first=False),
-            "stop, nearest first": watched(search, origins, motions),
+            "tree alone": watched(search, origins, motions, stop=False),
+            "stop at a hit": watched(search, origins, motions, nearest_first=False),
+            "stop, and open the nearest first": watched(search, origins, motions),
         }
         tests = {name: round((steps[:, 0] == Step.SLAB_TEST).sum() / _QUERIES) for name, (_, steps) in walks.items()}
         verified = all(np.allclose(hits.t, right) for name, (hits, _) in walks.items() if name.startswith("stop"))

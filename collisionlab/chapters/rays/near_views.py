@@ -60,7 +60,9 @@ def nearest_view(scene: Scene | ArrayLike, point: ArrayLike | None = None, k: in
         elif not is_box[is_shown][-1]:
             p.say("Open this node, and go on with its nearest child")
         else:
-            result = f"the circle's radius is now {radius[0]:.3g}" if len(radius) else f"fewer than {k} so far"
+            result = (
+                f"the circle's radius is now {radius[0]:.3g}" if len(radius) else f"no circle until {k} are measured"
+            )
             p.say(f"Measure the boxes of this leaf: {result}")
 
     return view
@@ -86,8 +88,12 @@ def neighbors_view(points: ArrayLike, radius: float = 0.08) -> View:
         p.segments(lines[np.append(is_own, is_own[is_across])], "touching", "pair with the ringed point", width=2)
         p.dots(at, size=4)
         p.say(f"{len(pairs):,} of {len(at) * (len(at) - 1) // 2:,} pairs are neighbours")
-        p.count({"average neighbours per point": round(2 * len(pairs) / len(at), 1)})
-        p.count({"neighbours of the ringed point": int(is_own.sum())})
+        p.count(
+            {
+                "average neighbours per point": round(2 * len(pairs) / len(at), 1),
+                "neighbours of the ringed point": is_own.sum(),
+            }
+        )
         p.csv({"i": pairs[:, 0], "j": pairs[:, 1]})
 
     return view

@@ -39,13 +39,13 @@ def sight_view(level: Scene | ArrayLike, eye: ArrayLike | None = None, rays: int
         motions = radius * ball_points(count, 2)
         hits = world.cast_rays(eye, motions)
         ends, seen = eye + hits.t.clip(0, 1)[:, None] * motions, np.unique(hits.id[hits.id >= 0])
-        p.look_at(window, 0, y_down=isinstance(level, Scene) and level.tile_size is not None)
+        p.look_at(window, 0, y_down=getattr(level, "tile_size", None) is not None)
         p.objects(boxes, "passive", "brick")
         p.segments(np.hstack([np.broadcast_to(eye, ends.shape), ends]), "query", "sight line", width=0.6)
         p.boxes(boxes[seen], "touching", "brick that is seen", fill=0.9, width=0.6)
         p.dots(eye, "query", "eye", size=10)
-        p.say(f"{count:,} sight lines end on {len(seen):,} of {len(boxes):,} bricks")
-        p.count({"rays that hit a brick": int((hits.id >= 0).sum()), "tests for brute force": count * len(boxes)})
+        p.say(f"{count:,} sight lines see {len(seen):,} of the {len(boxes):,} bricks")
+        p.count({"rays that hit a brick": (hits.id >= 0).sum(), "tests by brute force": count * len(boxes)})
 
     return view
 
@@ -69,13 +69,13 @@ def slab_view(box: ArrayLike, start: ArrayLike, end: ArrayLike) -> View:
         """A ray crosses the two slabs of a box. Beside it are the intervals of t that it spends in each."""
         (scene, chart), motion, walls = p.panels, end - start, box[:, None]
         scene.look_at(window, 0.15)
-        chart.chart("time t", "", xlim=(-0.25, 1.25), ylim=(2.6, -0.7), xticks=[0, 0.5, 1], yticks=[])
+        chart.chart("time t", "", xlim=(-1.1, 1.6), ylim=(2.6, -0.7), xticks=[-1, 0, 1], yticks=[])
         chart.segments([[0, -1, 0, 3], [1, -1, 1, 3]], "query", "", width=1.2, dashed=True)
         chart.labels([(0.5, row - 0.4) for row in range(3)], ["in the x slab", "in the y slab", "in both"])
         ray = slabs_of(read_vector(start), read_vector(motion), (1e-12 * far,) * 3, 2)
         strips = [box[0], -far, box[2], far], [-far, box[1], far, box[3]]
         spans = np.array([slab(ray[axis], walls) for axis in range(2)]).reshape(2, 2)
-        for axis, (span, strip, color) in enumerate(zip(spans.clip(-1, 2), strips, _SLAB_COLORS, strict=True)):
+        for axis, (span, strip, color) in enumerate(zip(spans.clip(-2, 2), strips, _SLAB_COLORS, strict=True)):
             scene.boxes(strip, color, f"{'xy'[axis]} slab", fill=0.15, width=1)
             scene.dots([start + t * motion for t in span if 0 <= t <= 1], color, size=10)
             chart.boxes([span[0], axis - 0.25, span[1], axis + 0.25], color, fill=0.6)
@@ -87,12 +87,15 @@ def slab_view(box: ArrayLike, start: ArrayLike, end: ArrayLike) -> View:
         is_hit = hits.id[0] == 0
         inside = [*(start + enter * motion), *(start + leave * motion)] if is_hit else []
         scene.segments(inside, "touching", "in the box", width=6)
-        chart.boxes([enter, 1.75, leave, 2.25] if is_hit else [], "touching", "", fill=0.8)
+        last_entry, first_exit = spans[:, 0].max(), spans[:, 1].min()
+        if last_entry <= first_exit:
+            both = np.clip([last_entry, 1.75, first_exit, 2.25], -3, 3)
+            chart.boxes(both, "touching" if is_hit else "passive", "", fill=0.8)
         if is_hit:
             p.say(f"Hit: the ray is in both slabs from t = {enter:.2f} to {leave:.2f}")
         elif enter <= leave:
             p.say("Miss: the ray touches the box, but does not go into it")
-        elif spans[:, 0].max() <= spans[:, 1].min() and motion.any():
+        elif last_entry <= first_exit and motion.any():
             p.say(f"Miss: the box lies {'behind the start' if leave < 0 else 'beyond the end'} of the ray")
         else:
             p.say("Miss: the ray is never in both slabs at once")
@@ -115,7 +118,7 @@ def _told(step: Floats, length: float) -> str:
         return f"Open the node on top of the stack, which the ray reaches at t = {t:.2f}"
     if kind == Step.DROP:
         return f"Drop this node unopened: it begins at t = {t:.2f}, behind the hit"
-    verdict = f"a hit at t = {t:.2f}, which shortens the ray" if tested == hit else "the ray does not go into it first"
+    verdict = f"a hit at t = {t:.2f}, which shortens the ray" if tested == hit else "the ray does not go into it"
     return f"Exact test of object {tested:.0f}: {verdict}"
 
 

@@ -76,8 +76,14 @@ def _descend(p: Pen, a: Shape, b: Shape, depths: Steps, touch: bool) -> trace.De
     else:
         verdict = "a hit, because one shape lies inside the other"
     p.say(f"Depth {depths.step}: {verdict}")
-    p.count({"shapes really touch": touch, "box tests": descent.box_tests, "exact tests": descent.exact_tests})
-    p.count({"all pairs of parts": len(a.geometry.parts) * len(b.geometry.parts)})
+    p.count(
+        {
+            "shapes really touch": touch,
+            "box tests": descent.box_tests,
+            "exact tests": descent.exact_tests,
+            "all pairs of parts": len(a.geometry.parts) * len(b.geometry.parts),
+        }
+    )
     p.view.scene = a, b
     return descent
 
@@ -148,8 +154,14 @@ def sweep_view(a: str | Shape, b: str | Shape, x: float = 1.4, y: float = 0.0, a
             p.boxes(boxes[sweep.pairs[:, side]], style.TESTED, "part that gets an exact test", fill=0, width=2.5)
             p.boxes(boxes[sweep.pairs[sweep.touching, side]], style.TOUCHING, "parts that touch", fill=0, width=2.5)
         p.say(f"The sweep over the boxes of all parts finds {'a' if sweep.hit else 'no'} hit")
-        p.count({"box tests of the sweep": sweep.box_tests, "exact tests of the sweep": len(sweep.pairs)})
-        p.count({"box tests of the descent": descent.box_tests, "exact tests of the descent": descent.exact_tests})
+        p.count(
+            {
+                "box tests of the sweep": sweep.box_tests,
+                "exact tests of the sweep": len(sweep.pairs),
+                "box tests of the descent": descent.box_tests,
+                "exact tests of the descent": descent.exact_tests,
+            }
+        )
         p.view.scene = a, b
 
     return view

@@ -56,7 +56,7 @@ def bands_view(generator: Callable[[int], Scene] = uniform, n: int = 400) -> Vie
             panel.look_at(editor.first, margin=0.01)
             panel.boxes(strip_of(boxes[chosen], layout.axis, area), "tested", "tested with the chosen box", width=0.8)
             panel.boxes(boxes[tested[k]], "tested", "", fill=0.9, keys=tested[k])
-            panel.boxes(boxes[partners_of(chosen, pairs)], "touching", "touches it", fill=0.9)
+            panel.boxes(boxes[partners_of(chosen, pairs)], "touching", "touches the chosen box", fill=0.9)
             panel.boxes(boxes[chosen], "this step", "chosen box")
             p.count({f"tests per box ({name.lower()})": len(tests[k]) / len(boxes)})
         p.say(f"Tests that box {chosen} takes part in: {len(tested[0])} in one sweep, {len(tested[1])} with bands")

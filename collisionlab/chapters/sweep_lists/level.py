@@ -10,6 +10,7 @@ from ...broad.sweep_list import best_axis
 from ...scenes import Scene
 from ...views import Draggable, Pen, Steps, Toggle, View, picture
 from ..common.pairs import partners_of, strip_of
+from ..common.trees import boxes_of
 from .board import ChoosableBoxes
 
 
@@ -21,9 +22,8 @@ def _sweep(boxes: Floats, activity: Ints, axis: int, naive: bool) -> tuple[Index
 
 def level_view(scene: Scene) -> View:
     """The one-axis sweep on a large 2D scene: all that one box is tested with, anywhere along the list."""
-    if scene.dim != 2 or not len(scene):
-        raise ValueError(f"this view needs a 2D scene with at least one box, not {scene}")
-    axis, world = best_axis(scene.boxes, np.arange(len(scene))), bounds(scene.boxes)
+    world = bounds(boxes_of(scene))
+    axis = best_axis(scene.boxes, np.arange(len(scene)))
 
     @picture(
         height=590,
@@ -49,12 +49,19 @@ def level_view(scene: Scene) -> View:
         p.objects(boxes, "active", "active box", ids=np.flatnonzero(is_active), width=2)
         p.boxes(strip_of(boxes[chosen], axis, world), "tested", "tested with the chosen box", width=0.5)
         p.boxes(boxes[tested], "tested", "", fill=0.7)
-        p.boxes(boxes[hits], "touching", "reported as its pair", fill=0.7)
+        p.boxes(boxes[hits], "touching", "reported as touching it", fill=0.7)
         p.boxes(boxes[chosen], "this step", "chosen box")
 
-        p.say(f"Boxes in its strip that box {chosen:,} is tested with: {len(tested):,}")
-        p.count({"boxes": len(boxes), "pairs with this box": len(hits), "box tests in the frame": box_tests})
-        p.count({"pairs in the frame": len(pairs), "swept axis": "xy"[axis]})
+        p.say(f"Box {chosen:,} is tested against {len(tested):,} of the boxes in its strip")
+        p.count(
+            {
+                "boxes": len(boxes),
+                "pairs with this box": len(hits),
+                "box tests in the frame": box_tests,
+                "pairs in the frame": len(pairs),
+                "swept axis": "xy"[axis],
+            }
+        )
         p.csv({"box": chosen, "other": tested, "pair": np.isin(tested, hits)})
         return chosen
 

@@ -59,7 +59,7 @@ def line_view(boxes: ArrayLike, step: int = 3) -> View:
             scene.links(boxes, met, _CANDIDATE[axis][0], "")
             scene.curve(line, "this step", "sweep line", width=2.5)
             scene.boxes(board.cells[axis][position], "this step", "", width=2)
-            event = "closes" if kind == Step.CLOSE else f"opens. It meets the boxes that are open: {_listed(met[:, 1])}"
+            event = "closes" if kind == Step.CLOSE else f"opens. Open boxes that it meets: {_listed(met[:, 1])}"
             p.say(f"On {'xy'[axis]}, box {box} {event}")
         if so_far.at_end:
             scene.links(boxes, on_both, "touching", "")
@@ -70,8 +70,14 @@ def line_view(boxes: ArrayLike, step: int = 3) -> View:
         table.boxes(table_cells(on_x, right=0), _CANDIDATE[0], fill=0.9, width=0)
         table.boxes(table_cells(on_y, left=0), _CANDIDATE[1], fill=0.9, width=0)
         table.boxes(table_cells(on_both), _ON_BOTH, fill=1, width=0)
-        p.count({"open boxes": _listed(opened), "candidates on x": len(on_x), "candidates on y": len(on_y)})
-        p.count({"pairs that touch": len(on_both)})
+        p.count(
+            {
+                "open boxes": _listed(opened),
+                "candidates on x": len(on_x),
+                "candidates on y": len(on_y),
+                "pairs that touch": len(on_both),
+            }
+        )
         found, axes = np.vstack([on_x, on_y]), ["x"] * len(on_x) + ["y"] * len(on_y)
         p.csv(lambda: {"box": found[:, 0], "other": found[:, 1], "axis": axes, "touch": is_among(found, on_both)})
 
@@ -108,7 +114,7 @@ def candidates_view(boxes: ArrayLike, box: int = 0, between: bool = False) -> Vi
         if len(missed):
             p.say(f"The shortcut fails: box {chosen} touches {_listed(missed)} and does not see it")
         else:
-            p.say(f"Box {chosen} touches the boxes that are in both sets: {_listed(on_both)}")
+            p.say(f"Boxes that are in both sets, and so touch box {chosen}: {_listed(on_both)}")
         sets = {"candidates on x": candidates[0], "candidates on y": candidates[1], "candidates on both": on_both}
         p.count({name: _listed(ids) for name, ids in sets.items()})
         p.csv({"box": everyone} | {name: np.isin(everyone, ids) for name, ids in sets.items()})

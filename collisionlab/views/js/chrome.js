@@ -46,7 +46,7 @@ export class Chrome {
   show({ title, counters, legend }, dark) {
     this.fill(this.title, title, () => [title]);
     this.fill(this.counters, counters, () =>
-      counters.map(([name, value]) => element("span", "counter", `${name} `, element("b", "", value))),
+      counters.map(([name, value]) => element("span", "counter", `${name}: `, element("b", "", value))),
     );
     this.fill(this.legend, [legend, dark], () => legend.map((entry) => legendEntry(entry, dark)));
   }

@@ -5,7 +5,24 @@ import { clamp } from "./layout.js";
 import { BADGE_RADIUS } from "./marks.js";
 
 const REACH = 6; // pixels
+const BESIDE_A_SHAPE = 1e11;
 const LAST_RESORT = 1e12;
+
+/**
+ * The rank of the box whose four numbers begin at `first`.
+ * @param {ArrayLike<number>} at @param {number} x @param {number} y
+ */
+function rankOfBox(at, x, y, first = 0, isHeld = false) {
+  const dx = at[first + 2] - at[first];
+  const dy = at[first + 3] - at[first + 1];
+  const px = x - at[first];
+  const py = y - at[first + 1];
+  const outside = Math.max(Math.abs(px - dx / 2) - Math.abs(dx) / 2, Math.abs(py - dy / 2) - Math.abs(dy) / 2);
+  if (!(outside <= REACH)) return Infinity;
+  const area = Math.abs(dx * dy);
+  if (isHeld) return outside <= 0 && area < 4e3 ? 0 : area; // A query stays above a crowd.
+  return outside <= 0 ? area : 4e3 + area + outside;
+}
 
 /**
  * How well an item answers a point: the lower the better, and Infinity for a miss. Small things beat large ones.
@@ -27,23 +44,24 @@ function rank(mark, at, k, x, y, port) {
         if (at[a + 1] > y !== at[b + 1] > y && x < at[a] + share * (at[b] - at[a])) inside = !inside;
       }
     });
-    return inside ? 1e4 : Infinity;
+    if (!mark.role) return inside ? 1e4 : Infinity;
+    // Of the shapes under the pointer, the nearest middle wins. Failing that, a shape can be picked up by its box.
+    const [xs, ys] = [0, 1].map((axis) => at.filter((_, k) => k % 2 === axis).sort());
+    const box = [xs[0], ys[0], xs[xs.length - 1], ys[ys.length - 1]];
+    if (inside) return Math.hypot(x - (box[0] + box[2]) / 2, y - (box[1] + box[3]) / 2);
+    return BESIDE_A_SHAPE + rankOfBox(box, x, y);
   }
   if (mark.kind === "line") return Infinity;
-  const dx = at[4 * k + 2] - at[4 * k];
-  const dy = at[4 * k + 3] - at[4 * k + 1];
-  const px = x - at[4 * k];
-  const py = y - at[4 * k + 1];
   if (mark.kind === "segments" || mark.kind === "arrows") {
+    const dx = at[4 * k + 2] - at[4 * k];
+    const dy = at[4 * k + 3] - at[4 * k + 1];
+    const px = x - at[4 * k];
+    const py = y - at[4 * k + 1];
     const share = clamp((px * dx + py * dy) / (dx * dx + dy * dy), 0, 1);
     const distance = Math.hypot(px - share * dx, py - share * dy);
     return distance < REACH / 2 ? 2e4 + distance : Infinity;
   }
-  const outside = Math.max(Math.abs(px - dx / 2) - Math.abs(dx) / 2, Math.abs(py - dy / 2) - Math.abs(dy) / 2);
-  if (!(outside <= REACH)) return Infinity;
-  if (mark.held) return outside <= 0 && Math.abs(dx * dy) < 4e3 ? 0 : Math.abs(dx * dy); // a query stays above a crowd
-  const area = Math.abs(dx * dy);
-  return outside <= 0 ? area : 4e3 + area + outside;
+  return rankOfBox(at, x, y, 4 * k, mark.held);
 }
 
 /**
