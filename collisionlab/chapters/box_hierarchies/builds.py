@@ -35,7 +35,8 @@ def quality(indexes: dict[Any, Index]) -> pd.DataFrame:
 def builds_view(scene: Scene | ArrayLike, depth: int = 1) -> Picture:
     """The same boxes under four trees, each built anew at every edit."""
 
-    @picture("ABCD;EFGH", boxes=editable(scene, on="ABCD"), depth=Steps("depth", start=depth, interval=900))
+    # A phone shows the panels in the order of their letters, so each tree follows its scene.
+    @picture("ACEG;BDFH", boxes=editable(scene, on="ACEG"), depth=Steps("depth", start=depth, interval=900))
     def view(p: Pen, boxes: Floats, depth: Steps) -> None:
         """Four hierarchies over the same boxes, each above a diagram of its tree."""
         indexes = p.keep(binary_trees, boxes)
@@ -43,10 +44,10 @@ def builds_view(scene: Scene | ArrayLike, depth: int = 1) -> Picture:
         costs = {name: round(tree.sah_cost, 2) for name, tree in trees.items()}
         chosen = depth.choose(range(1 + max(tree.depth.max() for tree in trees.values())))
         for number, (name, tree) in enumerate(trees.items()):
-            pen = p.panels[number]
+            pen, side, *_ = p.panels[2 * number :]
             pen.look_at(bounds(boxes), steady=True)
             pen.caption(f"{name}: cost {costs[name]:.2f}")
-            diagram = TreeDiagram([pen], p.panels[4 + number], tree, number=number, by_x=name == "dynamic_tree")
+            diagram = TreeDiagram([pen], side, tree, number=number, by_x=name == "dynamic_tree")
             diagram.nodes(levels_of(tree)[: chosen + 1][-1], "node", "node at this depth", fill=0.15, width=2)
             diagram.objects(boxes)
         best = [name for name in costs if costs[name] == min(costs.values())]
@@ -137,16 +138,17 @@ def _insert_in_order(boxes: Floats, rotations: bool) -> tuple[TreeLayout, Ints]:
 def rotations_view(scene: Scene | ArrayLike) -> Picture:
     """Boxes go into a dynamic tree in the order of their rows: without rotations, and with them."""
 
-    @picture("AB;CD;CD", boxes=editable(scene, on="AB"), steps=Steps("newest box", interval=900))
+    @picture("AC;BD;BD", boxes=editable(scene, on="AC"), steps=Steps("newest box", interval=900))
     def view(p: Pen, boxes: Floats, steps: Steps) -> None:
         """Two trees that grow from the same boxes in the same order."""
         newest, depths = steps.choose(range(len(boxes))), []
         for number, name in enumerate(("without rotations", "with rotations")):
-            pen, (tree, rotated) = p.panels[number], _insert_in_order(boxes[: newest + 1], bool(number))
+            pen, side, *_ = p.panels[2 * number :]
+            tree, rotated = _insert_in_order(boxes[: newest + 1], bool(number))
             pen.look_at(bounds(boxes), steady=True)
             pen.caption(name.capitalize())
             pen.boxes(boxes[newest + 1 :], "skipped", "not inserted yet")
-            diagram = TreeDiagram([pen], p.panels[2 + number], tree, number=number, by_x=True)
+            diagram = TreeDiagram([pen], side, tree, number=number, by_x=True)
             diagram.nodes(tree.nodes, "node", fill=0.03, width=0.6, scale=1)
             diagram.nodes(rotated, "query", "nodes just swapped by a rotation", width=1.5)
             diagram.objects(boxes[: newest + 1], {("tested", "newest box"): [newest]})

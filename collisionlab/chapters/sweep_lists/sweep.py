@@ -75,7 +75,7 @@ def line_view(boxes: ArrayLike, step: int = 3) -> View:
                 "open boxes": _listed(opened),
                 "candidates on x": len(on_x),
                 "candidates on y": len(on_y),
-                "pairs that touch": len(on_both),
+                "touching pairs found": len(on_both),
             }
         )
         found, axes = np.vstack([on_x, on_y]), ["x"] * len(on_x) + ["y"] * len(on_y)
