@@ -50,7 +50,7 @@ def test_the_lists_reorder_during_a_drag_and_no_box_leaves_the_scene():
     drag(view, 0, (1000, 0))
     assert view.boxes[0, 2] == pytest.approx(view.handles[0].within[2]) == view.boxes[0, 0] + 1
     view.boxes = np.add(CROSS, 1e6)
-    assert view.ax.get_xlim()[0] > 1e5 and view.counters["pairs that touch"] == 1
+    assert view.ax.get_xlim()[0] > 1e5 and view.counters["touching pairs found"] == 1
 
 
 def test_a_box_that_is_dragged_becomes_the_chosen_one():
