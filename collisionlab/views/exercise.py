@@ -38,8 +38,9 @@ _HEADLINES = {
     "uncounted": "is right on small cases, but its work cannot be counted",
 }
 _UNCOUNTED = (
-    "The check counts your work through the numbers that it passes in. They stop counting once they are converted, "
-    "as by np.array(boxes, float) or float(x). Use them as they are given."
+    "The check counts comparisons of the very numbers that it passes in, so do not convert them. "
+    "Write np.array(boxes) in place of np.array(boxes, float), and leave out .astype(...), float(...) and int(...). "
+    "Compiled code, such as cl.find_pairs, cannot be counted either."
 )
 
 Arguments = tuple[Any, ...]
@@ -232,8 +233,10 @@ class Exercise:
 
     def check(self, function: Callable[..., Any]) -> Verdict:
         """Try a function on the edge cases and on random ones, and draw the verdict, which is true for a pass."""
-        finding, name = self.judge(function), name_of(function)
-        problem, rows, trace = finding.problem, {}, None
+        return self._verdict(function, self.judge(function))
+
+    def _verdict(self, function: Callable[..., Any], finding: Finding) -> Verdict:
+        name, problem, rows, trace = name_of(function), finding.problem, {}, None
         title = f"{name} {_HEADLINES[problem]}"
         if not problem:
             title += f" all {len(self._small_cases) + bool(self.workload)} cases"

@@ -93,5 +93,5 @@ def legend(ax: Axes, entries: Sequence[tuple[str, dict[str, Any]]], title: str) 
     texts = [style.plain(textwrap.fill(text, max(letters - 5, 12))) for text, _ in entries]
     look: dict[str, Any] = {"fontsize": size, "title_fontsize": size, "handlelength": 1.5, "handletextpad": 0.4}
     look |= {"frameon": False, "borderpad": 0, "borderaxespad": 0.3, "labelspacing": 0.2, "columnspacing": 1}
-    columns = max(letters // (max(map(len, texts), default=0) + 3), 1)
+    columns = max(letters // (max(map(len, texts), default=0) + 7), 1)  # The line and the gap take seven letters.
     ax.legend(lines, texts, ncols=columns, title=style.plain(title), loc=(0, 1.02), alignment="left", **look)

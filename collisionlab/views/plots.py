@@ -125,8 +125,8 @@ def _entries(own: list[Curve], under: list[Curve], *, brief: bool) -> dict[str, 
 def notes(own: list[Curve], under: list[Curve]) -> str:
     """What the marks of these curves mean."""
     marks = {
-        "Band: 10th to 90th percentile.": True,
-        "Hollow: left out of the fit.": not all(curve.fitted.all() for curve in own),
+        "Shading: 10th to 90th percentile.": True,
+        "Hollow marker: not fitted.": not all(curve.fitted.all() for curve in own),
         "Ring: over budget.": any(curve.over_budget.any() for curve in own),
         "Pale line: stored reference.": bool(under),
     }

@@ -21,6 +21,7 @@ _BOX_CASES = {
     "a cross": ([(0, 2, 7, 3), (3, 0, 4, 7)],),
     "equal boxes": ([(0, 0, 2, 2)] * 2,),
     "a point in a box": ([(1, 1, 1, 1), (0, 0, 4, 4)],),
+    "two points on one spot": ([(3, 3, 3, 3)] * 2,),
     "one box": ([(0, 0, 2, 2)],),
     "no boxes": ([],),
 }

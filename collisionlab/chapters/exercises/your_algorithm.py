@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...boxes import as_boxes
 from ...experiments import check
 from ...views.exercise import Exercise, Verdict
 from ...views.trace import MAX_BOXES, trace_view
@@ -37,9 +38,13 @@ def grid(boxes: np.ndarray) -> list:
 
 
 class _Checked(Exercise):
-    """Once the function is written, `check` judges it. Until then, the reader sees an example as in other chapters."""
+    """`check` judges the function, but cannot stop it. So it first runs on the small cases, with a limit on lines."""
 
     def check(self, function: Callable[..., Any]) -> Verdict:
+        for case in self._small_cases:
+            finding = self._try_plain(lambda boxes: function(as_boxes(boxes, 2)), case)
+            if finding.problem == "endless":
+                return self._verdict(function, finding)
         report = check(function)
         if isinstance(report.error, NotImplementedError) and report.scenes_run == 1:
             return super().check(function)

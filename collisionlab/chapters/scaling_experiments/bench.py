@@ -109,7 +109,7 @@ class Explorer(Form):
         p.count({"curves shown": "measured on this machine" if len(own) else "stored reference"})
         if len(own) and len(stored) and (comparison := compare_counts(own, stored)).compared:
             differing = ", ".join(comparison.differences["method"].unique())
-            p.count({"your counts against the stored ones": f"different for {differing}" if differing else "equal"})
+            p.count({"your counts and the stored ones are": f"different for {differing}" if differing else "equal"})
 
         self.dim("" if len(stored) else problem)
         self.button.disabled, self.stop_button.disabled = self._is_running or bool(problem), not self._is_running

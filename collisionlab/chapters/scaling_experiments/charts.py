@@ -27,7 +27,8 @@ def draw_charts(p: Pen, own: pd.DataFrame, stored: pd.DataFrame, x: str, ys: Seq
         chart.ax.relim()
         chart.ax.dress_as_chart("", "", xscale="linear", yscale="linear", autoscale_on=True)
         plots.draw_panel(chart.ax, top[k], under[k], looks, x, ys[k])
-        chart.ax.yaxis.labelpad = 0
+        chart.ax.set(xlabel=x, ylabel="")  # The narrow charts have no room for longer labels there.
+        chart.caption(plots.axis_label(ys[k]))
     for curve in top[-1]:
         p.dots([], looks[curve.label]["color"], curve.label, marker=looks[curve.label]["marker"])
     p.view.hint = plots.notes(top[-1], under[-1])

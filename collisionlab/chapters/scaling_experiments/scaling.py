@@ -65,7 +65,7 @@ def doubling_view(method: str = "sweep", density: float = 0.2) -> View:
         partners = np.unique(partners_of(followed, now.tested))
         scene.look_at(_WORLD, 0.02)
         scene.boxes(now.boxes, "passive", "other box", fill=0.6, width=0)
-        scene.boxes(now.boxes[partners], "tested", "tested against it", fill=0.9, width=1)
+        scene.boxes(now.boxes[partners], "tested", "box that it is tested against", fill=0.9, width=1)
         scene.boxes(now.boxes[followed], style.CURRENT, "followed box", fill=1, width=2)
 
         log_chart(chart, "n (boxes)", "count for the whole scene", DOUBLINGS, (1, 4e6))
@@ -77,7 +77,12 @@ def doubling_view(method: str = "sweep", density: float = 0.2) -> View:
         p.count({"boxes": sizes[-1], "pairs": now.pairs, "box tests": now.box_tests})
         if doublings and all(tests[-2:]):
             growth = tests[-1] / tests[-2]
-            p.count({"growth at the last doubling": f"× {growth:.2f}", "exponent": f"{math.log2(growth):.2f}"})
+            p.count(
+                {
+                    "growth of the box tests at the last doubling": f"× {growth:.2f}",
+                    "exponent": f"{math.log2(growth):.2f}",
+                }
+            )
         p.csv({"method": method, "n": sizes, "box_tests": tests, "pairs": pairs})
 
     return view

@@ -97,7 +97,7 @@ def level_view(path: Path | None = None, layer: str | None = None, step: int = 5
         whole.dots(draw.centers(player), style.ACTIVE)
 
         p.say(f"Step {step}, {name}: {tested.sum():,} of {len(bricks):,} bricks get a box test")
-        p.count({"box tests": tests, "bricks tested": int(tested.sum()), "pairs found": len(touched)})
+        p.count({"box tests": tests, "pairs found": len(touched)})
         p.view.scene = lambda: scene.replace(boxes=np.vstack([bricks, player]), changes=())
         flags = {"tested": tested, "touched": np.isin(np.arange(len(bricks)), touched)}
         p.csv(lambda: pd.DataFrame(bricks, columns=["xmin", "ymin", "xmax", "ymax"]).assign(**flags))

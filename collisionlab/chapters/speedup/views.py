@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from ...arguments import between
 from ...experiments import condense
 from ...experiments.schedule import within_noise
-from ...views import Choice, Pen, Slider, View, picture, plots, style
+from ...views import Choice, Pen, Slider, Toggle, View, picture, plots, style
 from ..common.log_charts import log_chart, measured_chart
 from ..reference.origin import origin_of
 from .level import level_view
@@ -66,7 +66,7 @@ def _verdict(rows: pd.DataFrame, method: str, rival: str) -> str:
 
 
 def _source(results: pd.DataFrame) -> str:
-    return f"{origin_of(results)} on {results['scene'].iloc[0]}"
+    return f"{origin_of(results)} for the level “{results['scene'].iloc[0]}”"
 
 
 def _in_front(results: pd.DataFrame, yours: pd.DataFrame | None) -> list[pd.DataFrame]:
@@ -176,8 +176,8 @@ def game_view(results: pd.DataFrame, other_work: int = 94) -> View:
         "AB",
         charts="B",
         height=520,
-        other=Slider("other work (%)", between("other_work", other_work, 0), 0, 300),
-        step=Choice("collisions by", gains, "quadtree"),
+        other=Slider("other work", between("other_work", other_work, 0), 0, 300),
+        step=Choice("collision method", gains, "quadtree"),
     )
     def view(p: Pen, other: float, step: str) -> None:
         """A frame's time at each step, and the game's speed-up against the amount of other work."""
@@ -192,13 +192,13 @@ def game_view(results: pd.DataFrame, other_work: int = 94) -> View:
         frames.bars(totals, "tested", "collisions", current=step, parts=others)
         frames.caption("frame time (the naive sweep's collisions = 100)")
         amounts = np.append(0, np.geomspace(0.01, most, 200))
-        log_chart(chart, "other work (% of the naive sweep's time)", "speed-up of the game", [0, most], [1, 10, gain])
+        log_chart(chart, "other work (naive collisions = 100)", "speed-up of the game", [0, most], [1, 10, gain])
         chart.caption(_source(results))
         chart.curve(np.column_stack([amounts, game_gain(amounts)]), style.ACTIVE, "speed-up of the game")
         chart.dots((other, game_gain(other)), style.ACTIVE, size=12)
         p.say(f"Collisions {_against(gain)} make the game {_against(game_gain(other))}")
-        p.count({"collisions' share of the naive sweep's frame": f"{100 / (100 + other):.0%}"})
-        p.count({"the game if collisions were free": _against(1 + 100 / other) if other else "no limit"})
+        p.count({"share of collisions in a frame with the naive sweep": f"{100 / (100 + other):.0%}"})
+        p.count({"the game, if collisions took no time": _against(1 + 100 / other) if other else "no limit"})
 
     return view
 
@@ -229,7 +229,11 @@ def movers_view(results: pd.DataFrame, yours: pd.DataFrame | None = None, bricks
     counts = _by_movers(results, "with bricks").index.tolist()
 
     @picture(
-        "AB", charts="AB", height=540, movers=widgets.SelectionSlider(options=counts, value=CROWD), bricks=bool(bricks)
+        "AB",
+        charts="AB",
+        height=540,
+        movers=widgets.SelectionSlider(options=counts, value=CROWD),
+        bricks=Toggle("with the bricks", bricks),
     )
     def view(p: Pen, movers: int, bricks: bool) -> None:
         """Time and box tests of five methods against the number of movers."""

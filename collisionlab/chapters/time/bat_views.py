@@ -21,10 +21,8 @@ _TIMES = np.linspace(0, 1, 61)  # at which curves are drawn
 
 def _draw_swing(p: Pen, bat: Shape, spin: Spin, ball: Shape) -> None:
     """The ball, and the circle that the bat cannot leave."""
-    p.circles(
-        spin.pivot, reach(bat, spin.pivot), style.MUTED, "circle that holds the swing", fill=0, width=1, dashed=True
-    )
-    p.shapes(ball, style.PASSIVE, fill=0.9)
+    p.circles(spin.pivot, reach(bat, spin.pivot), style.MUTED, "reach of the bat", fill=0, width=1, dashed=True)
+    p.shapes(ball, style.PASSIVE, "ball", fill=0.9)
 
 
 def shortcuts_view(bat: Shape, ball: Shape, degrees: int = 150, samples: int = 5) -> View:
@@ -103,7 +101,7 @@ def swing_view(bat: Convex, ball: Circle, degrees: int = 150) -> View:
         until, pose, hits = min(t + safe, 1.0), moved(bat, _ZERO, spin, t), impact and rounds.at_end
         h = (until - t) * _TIMES
         p.shapes([moved(bat, _ZERO, spin, past) for past in log[: rounds.step, 0][-20:]], fill=0.08, width=0.5)
-        p.shapes(moved(bat, _ZERO, spin, until), style.NODE, fill=0.15, dashed=True)
+        p.shapes(moved(bat, _ZERO, spin, until), style.NODE, "bat after the safe step", fill=0.15, dashed=True)
         p.shapes(pose, style.TOUCHING if hits else style.ACTIVE, fill=0.6)
         p.segments(closest_points(pose, target)[1:], style.QUERY, "gap now", width=3)
         chart.curve(
@@ -118,7 +116,7 @@ def swing_view(bat: Convex, ball: Circle, degrees: int = 150) -> View:
             p.say("Nothing can touch before the swing ends: a miss")
         else:
             p.say(f"Round {rounds.step}: nothing can touch before {until:.1%} of the swing")
-        p.count({"time (share of the swing)": t, "gap now": gap, "safe step": safe, "rounds in all": len(log)})
+        p.count({"time (share of the swing)": t, "gap now": gap, "safe step": safe, "number of rounds": len(log)})
         p.csv(lambda: pd.DataFrame(log, columns=["time", "gap", "closing speed", "acceleration", "safe step"]))
 
     return view

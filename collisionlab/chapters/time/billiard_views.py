@@ -26,6 +26,7 @@ def _draw_balls(p: Pen, game: History, frame: int, color: str, label: str) -> No
     """The balls that are still in play."""
     rows = np.flatnonzero(np.isfinite(game.positions[frame, :, 0]))
     p.circles(game.positions[frame, rows], game.table.ball_radius, color, label, fill=1, width=0, keys=rows)
+    p.dots(game.positions[frame, rows[rows == 0]], style.INK, "cue ball", size=4)
 
 
 def tables_view(balls: Balls, table: Table) -> View:
@@ -53,7 +54,7 @@ def tables_view(balls: Balls, table: Table) -> View:
         length = {"duration": _SHOT_SECONDS * last / _SHOT_FRAMES, "frames": last + 1}
         left, right, overlap, cost = p.panels
         overlap.caption("Deepest overlap of two balls so far")
-        overlap.chart("time (s)", "radii", xlim=(0, 1.04 * _SHOT_SECONDS), ylim=(-0.1, 2.05))
+        overlap.chart("time (s)", "ball radii", xlim=(0, 1.04 * _SHOT_SECONDS), ylim=(-0.1, 2.05))
         cost.caption("Tests of two balls so far")
         cost.chart(
             "time (s)", "tests", xlim=(0, 1.04 * _SHOT_SECONDS), yscale="log", ylim=(10, 4000 * len(positions) ** 2)
@@ -69,7 +70,9 @@ def tables_view(balls: Balls, table: Table) -> View:
             for chart, values in ((overlap, deepest), (cost, np.maximum(game.tests, 10))):
                 chart.curve(np.column_stack([game.times, values])[: frame + 1], color)
             p.count({f"overlap {name} (radii)": round(deepest[frame], 9), f"tests {name}": game.tests[frame]})
-        p.say(f"In {game.times[frame]:.2f} s, the steps have let two balls overlap by up to {deepest[frame]:.2f} radii")
+        p.say(
+            f"In {game.times[frame]:.2f} s, balls played by steps have overlapped by up to {deepest[frame]:.2f} radii"
+        )
 
     return view
 
@@ -110,8 +113,8 @@ def drift_view(table: Table, nudge_exponent: int = -9) -> View:
         _draw_table(p, table, "Both breaks on one table")
         _draw_balls(p, twin, frame, style.TESTED, "nudged break")
         _draw_balls(p, one, frame, style.ACTIVE, "first break")
-        chart.caption("Largest distance (m)")
-        chart.chart("time (s)", "", xlim=(0, _DRIFT_SECONDS), yscale="log", ylim=(1e-16, 1e2))
+        chart.caption("Largest distance between twin balls")
+        chart.chart("time (s)", "metres", xlim=(0, _DRIFT_SECONDS), yscale="log", ylim=(1e-16, 1e2))
         chart.segments(
             [0, table.ball_radius, _DRIFT_SECONDS, table.ball_radius], style.MUTED, "radius of a ball", dashed=True
         )

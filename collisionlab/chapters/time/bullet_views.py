@@ -142,7 +142,7 @@ def miss_table(speeds: Iterable[float], shots: int = 500, **how: float) -> pd.Da
 def miss_plot(table: pd.DataFrame) -> style.Plot:
     """The misses of both methods against speed, from `miss_table`."""
     _, stepped, continuous = table.max()
-    title = f"Step and test misses up to {stepped:.0f}% of the shots, and the time of impact {continuous:.0f}%"
+    title = f"Step and test misses up to {stepped:.0f}% of the shots; the time of impact misses {continuous:.0f}%"
     return line_chart(title, {"shots missed (%)": table})
 
 
@@ -198,7 +198,7 @@ def impact_view(mover: Shape, obstacle: Shape, height: float = 0.4, stride: floa
                 fill=1,
                 width=0.5,
             )
-        p.shapes(still, style.PASSIVE, fill=0.8)
+        p.shapes(still, style.PASSIVE, "obstacle", fill=0.8)
         p.boxes(swept, style.NODE, "swept box", fill=0, dashed=True)
         p.shapes([start, end], style.ACTIVE, "mover before and after the step")
         p.arrows([origin, tip], style.ACTIVE, width=1.5)

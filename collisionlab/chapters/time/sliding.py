@@ -77,7 +77,7 @@ def slide_view(skin: float = 0.001, bump: float = 0.0001) -> View:
     def view(p: Pen, skinned: Walker, bare: Walker) -> None:
         """A floor of tiles that leads to a slope and a wall, and the trail of a walker on it."""
         for panel, walker, name in zip(
-            p.panels, (skinned, bare), (f"with a skin of {skin:g}", "with no skin"), strict=True
+            p.panels, (skinned, bare), (f"with a skin {skin:g} thick", "with no skin"), strict=True
         ):
             position, body = walker.trail[-1], walker.shape.placed(walker.trail[-1])
             panel.caption(f"The walker {name}")
@@ -87,9 +87,11 @@ def slide_view(skin: float = 0.001, bump: float = 0.0001) -> View:
             panel.curve(walker.trail, style.ACTIVE, "path of the walker", width=1.5)
             panel.shapes(body, fill=0.6)
             panel.arrows(
-                [(position, position + normal) for normal in walker.normals], style.TOUCHING, "normal of a hit"
+                [(position, position + normal) for normal in walker.normals],
+                style.TOUCHING,
+                "normal, pointing at what was hit",
             )
-            p.count({f"gap to the level, {name}": f"{distance(body, ground):.4f}"})
+            p.count({f"gap to the ground {name}": f"{distance(body, ground):.4f}"})
         p.say(
             f"With a skin the walker is at x = {skinned.trail[-1, 0]:.2f}, and with none at x = {bare.trail[-1, 0]:.2f}"
         )

@@ -21,6 +21,7 @@ from ..reference.studies import CENTRE, WITHOUT_SIMD, race_call, with_simd
 from .cells import cell_rows, leaders, rows_at
 
 COSTS = {"seconds": "time", "work": "work", "box_tests": "box tests"}
+_UNITS = {"seconds": 1000}  # Times are shown in milliseconds.
 # The parameters of the scene "blend" that a race can be given.
 _RANGES = {
     "n": (1, 4_000_000),
@@ -60,7 +61,7 @@ def _failed_methods(*tables: pd.DataFrame) -> str:
 
 def _costs(ranks: pd.DataFrame, cost: str) -> dict[str, float]:
     """The milliseconds or the count of each method."""
-    return dict(zip(ranks["method"], ranks[cost] * (1000 if cost == "seconds" else 1), strict=True))
+    return dict(zip(ranks["method"], ranks[cost] * _UNITS.get(cost, 1), strict=True))
 
 
 def _verdict(ranks: pd.DataFrame, cost: str) -> str:
@@ -97,7 +98,7 @@ class WinnerMap(Picture):
             raise ValueError(f"a map needs two swept columns, such as n and density; the table has {columns or 'none'}")
         parameters: dict[str, Any] = {
             "cost": Choice("judge by", [(text, name) for name, text in COSTS.items()]),
-            "y": Choice("rows", [(_words(name), name) for name in columns[1:]]),
+            "y": Choice("rows of the map", [(_words(name), name) for name in columns[1:]]),
         }
         if results["method"].isin(WITHOUT_SIMD).any():
             parameters["simd"] = Toggle("SIMD", True)
@@ -191,7 +192,9 @@ class WinnerMap(Picture):
         cells = p.keep(lambda ranks, fixed, axes: leaders(rows_at(ranks, fixed), axes), ranks, nearest, axes)
         with p.background():
             self._draw_cells(p, cells, pale=bool(differing))
-        p.caption(f"{origin}, but at {_described(differing)}" if differing else f"{origin}: winner and lead (≈ tie)")
+        p.caption(
+            f"{origin}, but at {_described(differing)}" if differing else f"{origin}: winner and lead; ≈ marks a tie"
+        )
         wins = Counter(cells["winner"][~cells["tie"]])
         p.count({f"cells won by {name}": count for name, count in wins.most_common(3)})
         p.count({"cells with a tie": len(cells) - wins.total()})
@@ -213,7 +216,7 @@ class WinnerMap(Picture):
         if self._reference is not None:
             other = _costs(rows_at(p.keep(_ranks, self._reference, cost, methods, simd), point), cost)
         p.panels[1].caption(f"at the ring: {origin if len(here) else 'not measured yet'}")
-        self._draw_bars(p.panels[1], _costs(here, cost), other, COSTS[cost] + " (ms)" * (cost == "seconds"))
+        self._draw_bars(p.panels[1], ranks, _costs(here, cost), other, cost)
         p.say(f"{_verdict(here, cost)} at {_described(point)}" if methods else "Tick a method to enter it")
         p.csv(lambda: pd.concat([run.assign(origin=origin_of(run)) for run in (self._results, self.races)]))
         return np.array(ring)
@@ -239,9 +242,13 @@ class WinnerMap(Picture):
             p.labels(middle, winner[:12], color, size=_CELL_TEXT_SIZE, shift=(0, 15))
             p.labels(middle, lead, color, size=_CELL_TEXT_SIZE - 1, shift=(0, -15))
 
-    def _draw_bars(self, p: Pen, costs: dict[str, float], reference: dict[str, float], xlabel: str) -> None:
-        """A bar for each method, on a logarithmic scale that spans whole powers of ten. A zero gets no bar."""
-        exponents = np.log10([cost for cost in (*costs.values(), *reference.values()) if cost] or [1])
+    def _draw_bars(
+        self, p: Pen, ranks: pd.DataFrame, costs: dict[str, float], reference: dict[str, float], column: str
+    ) -> None:
+        """A bar for each method, but none for a zero. All cells share one scale, so a click draws no new axis."""
+        values = np.array([*ranks[column] * _UNITS.get(column, 1), *costs.values(), *reference.values()], float)
+        exponents = np.log10(values[values > 0]) if values.any() else np.zeros(1)
+        xlabel = COSTS[column] + " (ms)" * (column == "seconds")
         low, high = 10 ** np.floor(exponents.min() - 0.1), 10 ** np.ceil(exponents.max())
         p.chart(xlabel, "", xscale="log", xlim=(low, high), ylim=(len(self.ticks) - 0.5, -0.6), yticks=[])
         for row, (name, cost) in enumerate(costs.items()):

@@ -129,7 +129,7 @@ def auto_table(results: pd.DataFrame) -> pd.DataFrame:
         "fastest method": best["method"],
         "its time (ms)": 1000 * best["seconds"],
         "auto chose": auto["algorithm"],
-        "auto's time over the fastest": auto["seconds"] / best["seconds"],
+        "auto's time, as a multiple of that": auto["seconds"] / best["seconds"],
     }
     return pd.DataFrame(columns, auto.index).round(2).rename_axis(columns=origin_of(results))
 
@@ -167,7 +167,7 @@ def parameter_view(
         p.caption(origin_of(results))
         p.say(f"The box tests are fewest at {option} = {fewest}, and the time is least at {fastest}")
         p.count({option: names[chosen], "box tests": here["box_tests"], "node visits": here["node_visits"]})
-        p.count({"time over the least time": f"{here['ms'] / rows['ms'].min():.2f}×"})
+        p.count({"time, as a multiple of the least": f"{here['ms'] / rows['ms'].min():.2f}×"})
         p.view.table = results
 
     return view

@@ -16,8 +16,8 @@ from ...views import Box, Boxes, Frames, Pen, Picture, View, draw, picture, styl
 from ...views.trace import FAULT_COLORS, exact_snap
 
 _VERDICTS = {
-    "right: apart": (style.PASSIVE, "."),
-    "right: a pair": (style.ACTIVE, "."),
+    "correct: no pair": (style.PASSIVE, "."),
+    "correct: a pair": (style.ACTIVE, "."),
     "allowed: a false positive": (style.TESTED, "."),
     "missed": (FAULT_COLORS["missed"], "X"),
     "invented": (FAULT_COLORS["invented"], "P"),
@@ -66,7 +66,7 @@ def report_view(report: Report, method: Any = None) -> View:
             shown = replace(judge(as_contender(method), Example(played, filters)), case="your boxes")
         boxes, before = played[frame], played[max(frame - 1, 0)]
         p.look_at(np.vstack(list(frames)), 0.2)
-        p.caption("The smallest failing scene" + ", seen along z" * (scene.dim == 3))
+        p.caption("The boxes" + ", seen along z" * (scene.dim == 3))
         faults = {kind: getattr(shown, kind) for kind in FAULT_COLORS if len(getattr(shown, kind))}
         p.objects(boxes, marked={(FAULT_COLORS[kind], f"{kind} pair"): pairs for kind, pairs in faults.items()})
         for kind, pairs in faults.items():
@@ -97,13 +97,13 @@ def probe_view(method: Any, x: float = 5.0, y: float = 2.0) -> Picture:
             return report.problem if report.problem in FAULT_COLORS else "an error, or no list of pairs"
         if report.false_positives:
             return "allowed: a false positive"
-        return "right: a pair" if boxes_overlap(_FIXED_BOX, box) else "right: apart"
+        return "correct: a pair" if boxes_overlap(_FIXED_BOX, box) else "correct: no pair"
 
     centres = np.array(list(product(range(-10, 19), range(-4, 11)))) / 2
     verdicts = np.array([verdict_on(box_at(*centre)) for centre in centres])
-    wrong = sum(not verdict.startswith(("right", "allowed")) for verdict in verdicts)
+    wrong = sum(not verdict.startswith(("correct", "allowed")) for verdict in verdicts)
 
-    @picture(height=540, probe=Box(box_at(x, y), resize=False, snap=0.25))
+    @picture(height=540, hint="Drag box 1.", probe=Box(box_at(x, y), resize=False, snap=0.25))
     def view(p: Pen, probe: Floats) -> None:
         """A box that stands still, and a mark for the verdict at each position of a second box."""
         p.look_at([box_at(*centres[0]), box_at(*centres[-1]), box_at(x, y)], 0.01)
@@ -112,7 +112,7 @@ def probe_view(method: Any, x: float = 5.0, y: float = 2.0) -> Picture:
             if verdict in verdicts:
                 p.dots(centres[verdicts == verdict], color, verdict, marker=marker, size=9)
         p.say(f"{contender.name} is wrong at {wrong} of these {len(centres)} positions of box 1's centre")
-        p.count({"centre of box 1": "{:g}, {:g}".format(*draw.centers(probe)[0]), "verdict there": verdict_on(probe)})
+        p.count({"centre of box 1": "({:g}, {:g})".format(*draw.centers(probe)[0]), "verdict there": verdict_on(probe)})
         p.csv({"x": centres[:, 0], "y": centres[:, 1], "verdict": verdicts})
 
     return view

@@ -104,8 +104,8 @@ class AdviceView(Picture):
             leaders = {(style.NODE, "fastest, or within noise of it"): values * timed["leader"][values.index]}
             pen.bars(values.to_dict(), style.PASSIVE, "slower", parts=leaders)
             pen.caption(caption)
-        best, rivals = timed.iloc[0], int(timed["leader"].sum()) - 1
-        p.say(f"{name}: {best['method']} {f'ties with {rivals} more for the lead' if rivals else 'is the fastest'}")
+        leading = timed["method"][timed["leader"]]
+        p.say(f"{name}: {' and '.join(leading)} {'tie for the lead' if len(leading) > 1 else 'is the fastest'}")
 
     def still(self) -> Still:
         """Where no kernel runs, the words matter as much as the picture."""

@@ -124,7 +124,11 @@ class ScenePicker(Picture):
             self.dim()
         except BAD_INPUT as error:
             self.message.value = message(self._complaint(error))
-            self.dim(f"This is still {self.scene.name[:40]}" if self._last_good else "No file has loaded yet")
+            self.dim(
+                f"This is still the earlier scene, “{self.scene.name[:40]}”"
+                if self._last_good
+                else "No file has loaded yet"
+            )
         finally:
             self._is_opening = False
         self.back.layout.display = None if self.stage.stale and self._last_good else "none"
@@ -158,6 +162,7 @@ class ScenePicker(Picture):
     def _paint(self, p: Pen, page: int) -> Any:
         """The scene with its pairs marked, beside a list of them."""
         scene, listing = self.scene, p.panels[1]
+        self.legend = {}  # Another file has other kinds of object.
         pairs = p.keep(lambda scene: sorted_pairs(scene.make_index()), scene)
         p.keep(FlatScene, scene).draw(p, scene.frame(0), pairs)
         p.caption(("the first frame" if scene.n_frames > 1 else "the scene") + ", seen along z" * (scene.dim == 3))

@@ -53,7 +53,7 @@ def why_view(
     parameters = level.menus()
     if scene.n_frames > 1:
         parameters["frame"] = Frames(scene.n_frames, interval=200)
-    search = widgets.Text(description="find", placeholder="id, name or type", continuous_update=False)
+    search = widgets.Text(description="find an object", placeholder="id, name or type", continuous_update=False)
 
     def flat_boxes(frame: int = 0, plane: Any = (0, 1)) -> Floats:
         level.plane = plane
@@ -75,7 +75,7 @@ def why_view(
         pairs = p.keep(sorted_pairs, index)
         level.draw(whole, now, pairs)
         p.csv(lambda: pair_table(scene, pairs))
-        for pen, caption in zip(p.panels, ("the scene", "close-up of A and B", "what decided"), strict=True):
+        for pen, caption in zip(p.panels, ("the scene", "close-up of A and B", "the explanation"), strict=True):
             pen.caption(caption)
         if wanted and p.keep(_row_called, scene, wanted) is None:
             whole.caption(f"No object is called {wanted}.", style.TOUCHING)
