@@ -160,8 +160,9 @@ class Exercise:
             detail = f"It was stopped after running {watch.limit:,} lines. Look for a loop that never ends."
             return replace(finding, problem="endless", detail=detail)
         if error := watch.error:
-            problem = "unwritten" if isinstance(error, NotImplementedError) else "crash"
-            return replace(finding, problem=problem, detail=f"{summary(error)}\n{users_line(error)}".strip())
+            if isinstance(error, NotImplementedError) and arguments is self._small_cases[0].arguments:
+                return replace(finding, problem="unwritten")
+            return replace(finding, problem="crash", detail=f"{summary(error)}\n{users_line(error)}".strip())
         if repr(given) != repr(arguments):
             detail = f"After the call, the input is {_short(given)[1:-1].rstrip(',')}. Work on a copy."
             return replace(finding, problem="changed", detail=detail)
@@ -201,16 +202,13 @@ class Exercise:
         """The first failure, shrunk. For a function that passes, its run on the workload or else on the example."""
         if not callable(function):
             raise TypeError(f"check takes the function itself, with no brackets after it, not {function!r:.60}")
-        example = self._try_plain(function, self._small_cases[0])
-        if example.problem == "unwritten":
-            return replace(example, detail="")
         for case in self._small_cases:
             finding = self._try_plain(function, case)
-            if finding.problem == "unwritten":  # It is written, but not for this case.
-                return replace(finding, problem="crash")
             if finding.problem:
-                return finding if finding.problem == "endless" else self._shrink(function, finding)
-        return self._count_work(function, self.workload) if self.workload else example
+                return finding if finding.problem in ("endless", "unwritten") else self._shrink(function, finding)
+        if self.workload:
+            return self._count_work(function, self.workload)
+        return self._try_plain(function, self._small_cases[0])
 
     def _draw(self, finding: Finding, title: str) -> View:
         problem, watch = finding.problem, finding.watch

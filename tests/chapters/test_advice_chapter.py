@@ -229,3 +229,9 @@ def test_the_advice_belongs_to_the_present_scene_and_its_code_runs(picker):
     view.button.click()
     assert "positive number" in view.message.value
     assert not view.button.disabled
+
+
+def test_the_legend_belongs_to_the_file_on_show():
+    picker = ScenePicker("room.tmj")
+    picker.file.value = "terrain.obj"
+    assert "active object" in picker.legend and "passive object" not in picker.legend

@@ -102,9 +102,9 @@ def test_a_conservative_method_may_report_too_much():
 # Box 1 meets box 0 while its centre is in a rectangle of 13 by 11 marks, which has 44 on its rim.
 @pytest.mark.parametrize(
     ("method", "wrong", "here"),
-    [(all_pairs, 0, "right: a pair"), (strict, 44, "missed"), (twice, 143, "repeated"), (raises, 435, "an error")],
+    [(all_pairs, 0, "correct: a pair"), (strict, 44, "missed"), (twice, 143, "repeated"), (raises, 435, "an error")],
 )
 def test_the_map_of_verdicts(method, wrong, here):
     view = checking.probe_view(method, x=5.0, y=2.0)
-    assert (~view.table()["verdict"].str.startswith("right")).sum() == wrong and f" {wrong} of " in view.text
+    assert (~view.table()["verdict"].str.startswith("correct")).sum() == wrong and f" {wrong} of " in view.text
     assert view.counters["verdict there"].startswith(here)

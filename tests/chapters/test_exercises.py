@@ -166,6 +166,30 @@ def test_sorting_first_does_not_hide_a_brute_force_in_numpy():
     assert load("sweep_lists").judge(sorted_first(lambda boxes: with_numpy(boxes, float))).problem == "uncounted"
 
 
+def test_an_answer_that_converts_its_boxes_passes_once_it_follows_the_advice():
+    def in_numpy(objects, dtype=float):
+        boxes = np.array([box for box, _ in objects], dtype).reshape(-1, 4)
+        movers = [i for i, (_, activity) in enumerate(objects) if activity == "active"]
+        touch = {i: ((boxes[i, :2] <= boxes[:, 2:]) & (boxes[:, :2] <= boxes[i, 2:])).all(axis=1) for i in movers}
+        return [(i, j) for i in movers for j in np.flatnonzero(touch[i]) if j not in movers or i < j]
+
+    assert "Write np.array(boxes) in place of" in load("a_32x_speedup").check(in_numpy).text
+    assert load("a_32x_speedup").check(lambda objects: in_numpy(objects, None))
+
+
+def test_a_grid_whose_cells_have_no_size_is_stopped():
+    def cells_as_large_as_the_largest_box(boxes):
+        size = (boxes[:, 2:] - boxes[:, :2]).max(initial=0)
+        for x, _, right, _ in boxes:
+            while x <= right:
+                x += size
+        return double_loop(boxes)
+
+    verdict = load("your_algorithm").check(cells_as_large_as_the_largest_box)
+    assert not verdict and "does not finish" in verdict.text and "[(3, 3, 3, 3), (3, 3, 3, 3)]" in verdict.text
+    assert "cells_as_large_as_the_largest_box" in verdict.trace().text
+
+
 @pytest.mark.parametrize("samples", [8, 1000, 2520])
 def test_trying_times_along_a_ray_does_not_pass(samples):
     def first_sample_inside(*case):

@@ -18,10 +18,10 @@ def set_time(results, methods, seconds, noise=0.05):
 
 def test_the_level_shows_the_tests_that_the_index_counts():
     view = speedup.level_view(step=1)
-    assert view.counters["bricks tested"] == 22_617
+    assert view.table()["tested"].sum() == 22_617
     for step in (3, 4, 5, 6, 7, 8):
         view.controls[0].value = step
-        assert view.counters["bricks tested"] == view.counters["box tests"] >= view.counters["pairs found"] > 0
+        assert view.table()["tested"].sum() == view.counters["box tests"] >= view.counters["pairs found"] > 0
 
 
 def test_the_dragged_player_touches_what_brute_force_says():

@@ -132,6 +132,26 @@ def test_the_small_picture_of_each_worst_case_shows_the_repair_working():
         assert len(view.scene) == len(view.result) == len(view.handles[0].first) + 1
 
 
+def test_the_loose_quadtree_removes_most_of_the_lines_in_the_picture():
+    view = winners.worst_case_view(load_reference("worst_cases"), case="quadtree: boxes on the split lines")
+    before = view.counters["box tests"]
+    view.inputs["repaired"].value = True
+    assert view.counters["box tests"] < before / 4
+
+
+def test_a_click_on_the_map_draws_no_new_axes(chart):
+    rasters = chart.frame()[0]["rasters"]
+    for cell in [(0, 0), (2, 3)]:
+        drag(chart, 0, (0, 0), start=cell)
+        assert chart.frame()[0]["rasters"] == rasters
+
+
+def test_a_winner_that_needs_no_test_has_no_infinite_lead(race):
+    view = winners.winner_map(race.assign(box_tests=np.where(race["method"] == "grid", 0, 5)))
+    view.inputs["cost"].value = "box_tests"
+    assert view.counters["cells won by grid"] == 4 and "inf×" not in repr(view.frame())
+
+
 def test_auto_is_held_against_the_fastest_named_method():
     results = load_reference("worst_cases")
     table = winners.auto_table(results.assign(seconds=results["method"].map({"auto": 3.0, "grid": 2.0}).fillna(9)))

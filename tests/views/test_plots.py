@@ -185,6 +185,13 @@ def test_a_finished_figure_can_be_shrunk_to_a_column_and_put_into_pdf_pages(plot
     assert fig.axes[0].xaxis.label.get_fontsize() >= 6
 
 
+def test_three_methods_with_no_exponent_fit_a_column():
+    fig = plots.scaling(cl.measure(["sweep", "grid", "bvh"], n=[20, 40], **ONCE), "seconds")
+    fig.set_size_inches(3.4, 2.5)
+    fig.canvas.draw()
+    assert fig.axes[0].get_legend().get_window_extent().x1 <= fig.bbox.x1
+
+
 def test_the_best_value_of_an_option_is_not_called_the_best_of_all():
     table = cl.measure(["quadtree", "grid"], n=200, capacity=[50, 100], loose=[False, True], **ONCE)
     assert (

@@ -43,11 +43,9 @@ class _Checked(Exercise):
     def check(self, function: Callable[..., Any]) -> Verdict:
         for case in self._small_cases:
             finding = self._try_plain(lambda boxes: function(as_boxes(boxes, 2)), case)
-            if finding.problem == "endless":
+            if finding.problem in ("endless", "unwritten"):
                 return self._verdict(function, finding)
         report = check(function)
-        if isinstance(report.error, NotImplementedError) and report.scenes_run == 1:
-            return super().check(function)
         trace = None if report or len(report.boxes) > MAX_BOXES else partial(trace_view, function, report.boxes)
         return Verdict(report.passed, report_view(report, function), {}, trace)
 

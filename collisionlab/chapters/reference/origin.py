@@ -11,4 +11,4 @@ def marked(results: pd.DataFrame, origin: str) -> pd.DataFrame:
 
 
 def origin_of(results: pd.DataFrame) -> str:
-    return str(results.attrs.get("origin", "given results"))
+    return str(results.attrs.get("origin", "your results"))

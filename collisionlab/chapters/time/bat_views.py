@@ -91,7 +91,6 @@ def swing_view(bat: Convex, ball: Circle, degrees: int = 150) -> View:
         p.look_at([arm * np.array([-1, -1, 1, 1]), ball.box], margin=0.1)
         _draw_swing(p, bat, spin, target)
         chart.chart("time (share of the swing)", "gap", xlim=(-0.02, 1.02), ylim=(-0.14 * arm, 1.15 * arm))
-        chart.curve([(0, 0), (1, 0)], width=1)
         chart.curve(p.keep(_true_gaps, bat, target, spin), style.MUTED, "true gap")
         if not len(log):
             p.shapes(rounds.choose([bat]), style.TOUCHING if impact else style.ACTIVE)

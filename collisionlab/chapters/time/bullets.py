@@ -17,8 +17,6 @@ STEPS = {"L": (-1, 0), "R": (1, 0), "U": (0, -1), "D": (0, 1)}  # The y axis cou
 class Volley(NamedTuple):
     """Shots at one wall, one a row. Each is at `start + k * step` after k steps, and all are on target."""
 
-    wall: Floats  # its box
-    radius: float
     starts: Floats
     steps: Floats
     seen: NDArray[np.bool_]  # a posteriori: whether the test after some step found the wall
@@ -65,7 +63,7 @@ def shoot(
         if impact := time_of_impact(Circle(starts[shot], radius), wall, 3 * steps[shot]):
             impacts[shot] = 3 * impact.t
     predicted = np.maximum(1 - (thickness + 2 * radius) / steps[:, 0], 0).mean()
-    return Volley(wall_box, radius, starts, steps, seen, impacts, predicted, 1 - seen.mean(), np.isnan(impacts).mean())
+    return Volley(starts, steps, seen, impacts, predicted, 1 - seen.mean(), np.isnan(impacts).mean())
 
 
 class Walk(NamedTuple):

@@ -21,7 +21,7 @@ from ..reference.studies import CENTRE, WITHOUT_SIMD, race_call, with_simd
 from .cells import cell_rows, leaders, rows_at
 
 COSTS = {"seconds": "time", "work": "work", "box_tests": "box tests"}
-_UNITS = {"seconds": 1000}  # Times are shown in milliseconds.
+_BAR_LABELS = COSTS | {"seconds": "time (ms)"}
 # The parameters of the scene "blend" that a race can be given.
 _RANGES = {
     "n": (1, 4_000_000),
@@ -51,17 +51,18 @@ def _checked(name: str, value: float) -> float:
 
 
 def _ranks(results: pd.DataFrame, cost: str, methods: list[str], simd: bool) -> pd.DataFrame:
+    """The `standings`, with the milliseconds or the count of each method in the column "cost"."""
     rows, _ = cell_rows(with_simd(results, simd))
-    return standings(rows[rows["method"].isin(methods)], cost)
+    ranks = standings(rows[rows["method"].isin(methods)], cost)
+    return ranks.assign(cost=ranks[cost] * (1000 if cost == "seconds" else 1))
 
 
 def _failed_methods(*tables: pd.DataFrame) -> str:
     return ", ".join({name for table in tables for name in table["method"][table["status"].isin(FAILED)]})
 
 
-def _costs(ranks: pd.DataFrame, cost: str) -> dict[str, float]:
-    """The milliseconds or the count of each method."""
-    return dict(zip(ranks["method"], ranks[cost] * _UNITS.get(cost, 1), strict=True))
+def _costs(ranks: pd.DataFrame) -> dict[str, float]:
+    return dict(zip(ranks["method"], ranks["cost"], strict=True))
 
 
 def _verdict(ranks: pd.DataFrame, cost: str) -> str:
@@ -69,7 +70,7 @@ def _verdict(ranks: pd.DataFrame, cost: str) -> str:
     if len(names) < 2:
         return f"Only {names[0]} has run" if names else "Nothing has run yet"
     if ranks["wins"].any():
-        return f"{names[0]} beats {names[1]} by {ranks['ratio'].iloc[1]:.2f}× in {COSTS[cost]}"
+        return f"{names[0]} beats {names[1]} by {ranks['ratio'].iloc[1]:.2f}× in {COSTS[cost]}".replace("by inf× ", "")
     return f"{' and '.join(ranks['method'][ranks['tied']])} tie in {COSTS[cost]}"
 
 
@@ -214,9 +215,9 @@ class WinnerMap(Picture):
         p.dots(ring, style.CURRENT, size=15, marker="$◯$")
         other = {}
         if self._reference is not None:
-            other = _costs(rows_at(p.keep(_ranks, self._reference, cost, methods, simd), point), cost)
+            other = _costs(rows_at(p.keep(_ranks, self._reference, cost, methods, simd), point))
         p.panels[1].caption(f"at the ring: {origin if len(here) else 'not measured yet'}")
-        self._draw_bars(p.panels[1], ranks, _costs(here, cost), other, cost)
+        self._draw_bars(p.panels[1], ranks, _costs(here), other)
         p.say(f"{_verdict(here, cost)} at {_described(point)}" if methods else "Tick a method to enter it")
         p.csv(lambda: pd.concat([run.assign(origin=origin_of(run)) for run in (self._results, self.races)]))
         return np.array(ring)
@@ -239,16 +240,14 @@ class WinnerMap(Picture):
             for outline, method in [(corners[:3], winner), (corners[2:], runner_up)] if tie else [(corners, winner)]:
                 p.polygon(outline, self._looks[method]["color"], fill=depth, width=0)
             lead = f"≈ {runner_up:.12}" if tie else f"{margin:.1f}×" if runner_up else "no rival"
+            lead = "needs none" if margin == np.inf else lead
             p.labels(middle, winner[:12], color, size=_CELL_TEXT_SIZE, shift=(0, 15))
             p.labels(middle, lead, color, size=_CELL_TEXT_SIZE - 1, shift=(0, -15))
 
-    def _draw_bars(
-        self, p: Pen, ranks: pd.DataFrame, costs: dict[str, float], reference: dict[str, float], column: str
-    ) -> None:
+    def _draw_bars(self, p: Pen, ranks: pd.DataFrame, costs: dict[str, float], reference: dict[str, float]) -> None:
         """A bar for each method, but none for a zero. All cells share one scale, so a click draws no new axis."""
-        values = np.array([*ranks[column] * _UNITS.get(column, 1), *costs.values(), *reference.values()], float)
-        exponents = np.log10(values[values > 0]) if values.any() else np.zeros(1)
-        xlabel = COSTS[column] + " (ms)" * (column == "seconds")
+        values = np.array([1, *ranks["cost"], *costs.values(), *reference.values()])
+        exponents, xlabel = np.log10(values[values > 0]), _BAR_LABELS[self.values["cost"]]
         low, high = 10 ** np.floor(exponents.min() - 0.1), 10 ** np.ceil(exponents.max())
         p.chart(xlabel, "", xscale="log", xlim=(low, high), ylim=(len(self.ticks) - 0.5, -0.6), yticks=[])
         for row, (name, cost) in enumerate(costs.items()):

@@ -90,6 +90,8 @@ def worst_case_view(results: pd.DataFrame, reference: pd.DataFrame | None = None
         """A small bad scene with a line for each box test, and the work and time of larger ones."""
         worst, editor, motion = WORST_CASES[case], p.inputs["boxes"], _small_copy(case)[1]
         method, options = worst.repair if repaired else (worst.method, {})
+        if method == "quadtree":  # With the usual capacity, so few boxes would hardly split the root.
+            options = {"capacity": 4, **options}
         part, caption = _CLOSE_UPS.get(case, (slice(None), "a small copy of the scene"))
         p.look_at(editor.first[part])
         p.caption(caption)
