@@ -32,11 +32,11 @@ def level(cells=(1, 1, 0, 1)):
 
 
 def ticked(picker):
-    return [name for name, tick in picker.ticks.items() if tick.value]
+    return [name for name, tick in picker.choices.ticks.items() if tick.value]
 
 
 def tick_all(picker):
-    for tick in picker.ticks.values():
+    for tick in picker.choices.ticks.values():
         tick.value = True
 
 
@@ -66,7 +66,7 @@ def test_a_map_waits_for_all_its_tilesets_and_keeps_its_ticks(picker):
     links = '<tileset firstgid="1" source="../art/it\'s.tsx"/><tileset firstgid="5" source="b.tsx"/>'
     upload(picker, {"map.tmx": tmx(links, tiles([1, 5, 0, 1], "$a$"), DOOR)})
     assert "Tick the layers" in picker.message.value
-    picker.ticks["$a$"].value = True
+    picker.choices.ticks["$a$"].value = True
     assert "s.tsx, b.tsx" in picker.message.value
     assert picker.scene is crates and picker.stage.stale
     upload(picker, {"it's.tsx": TILESET, "b.tsx": TILESET})
@@ -188,9 +188,9 @@ def test_followers_follow_and_show_their_own_complaints(tmp_path, monkeypatch):
     picker.file.value = ""
     assert follower.view.stage.stale
     picker.back.click()
-    picker.ticks["b"].value = False
+    picker.choices.ticks["b"].value = False
     assert "takes two objects" in follower.children[0].value
-    picker.ticks["a"].value = False
+    picker.choices.ticks["a"].value = False
     picker.back.click()
     assert (ticked(picker), picker.stage.stale) == (["a"], "")
 

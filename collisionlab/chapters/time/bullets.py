@@ -48,12 +48,11 @@ def shoot(
         between(name, value, 1e-9, 1e9)
     for name, value, most in (("thickness", thickness, 1e9), ("radius", radius, 1e9), ("spread", spread, 1.5)):
         between(name, value, 0, most)
-    chance, heights, slants = np.random.default_rng(seed).random((3, shots))
+    chance, slants = np.random.default_rng(seed).random((2, shots))
     phases = chance if phases is None else np.reshape(phases, shots)
     angles, stride = spread * (2 * slants - 1), speed * time_step
     steps = stride * np.column_stack([np.cos(angles), np.sin(angles)])
-    aims = np.column_stack([np.full(shots, -radius), stride * (heights - 0.5)])
-    starts = aims - (1 + np.asarray(phases)[:, None]) * steps
+    starts = (-radius, 0) - (1 + np.asarray(phases)[:, None]) * steps
     wall_box = np.array([0.0, -2 * stride - radius, thickness, 2 * stride + radius])
     # A shot reaches the wall, or jumps over it, by its second step. Its box meets so tall a wall exactly when it does.
     centres = starts + np.arange(3)[:, None, None] * steps

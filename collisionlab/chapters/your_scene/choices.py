@@ -40,7 +40,7 @@ class Choices(widgets.HBox):
     changed: Callable[[], None]
 
     def __init__(self) -> None:
-        super().__init__(layout={"flex_flow": "row wrap", "max_height": "100px", "flex": "none"})
+        super().__init__(layout={"flex_flow": "row wrap", "max_height": "140px", "flex": "none"})
         self._controls: dict[tuple[Any, ...], Any] = {}
 
     def read(self, path: Path, layers: Sequence[str] | None, reading: Mapping[str, Any]) -> Scene:
@@ -76,7 +76,7 @@ class Choices(widgets.HBox):
     def _offer_columns(self, header: Sequence[str], first_row: Sequence[Any], given: Any) -> Any:
         """Show a menu for each column, and return the `columns` of `load_scene`, which by default are `given`."""
         for number, (name, cell) in enumerate(zip(header, first_row, strict=True), 1):
-            label = f"column {name[:20] or number} (such as {cell!s:.10}) means"
+            label = f"{name[:20] or f'column {number}'} (e.g. {cell!s:.10}) is"
             # The header is part of the key, because under another header the old meanings would misread the table.
             self.columns.append(self._offer(label, partial(widgets.Dropdown, options=_MENU), number, *header))
         choices = [menu.value for menu in self.columns]

@@ -78,10 +78,6 @@ class ScenePicker(Picture):
         self.start()
 
     @property
-    def ticks(self) -> dict[str, Any]:
-        return self.choices.ticks
-
-    @property
     def pairs(self) -> pd.DataFrame:
         """The pairs on show, with the file's ids and names."""
         return pair_table(self.scene, self.result)
