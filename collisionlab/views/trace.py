@@ -37,8 +37,9 @@ def exact_snap(boxes: Floats) -> float:
     return 2.0 ** math.floor(math.log2((extent or 1) / 16))
 
 
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str) -> str:
+    """Such as "1 pair" or "2,000 pairs"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _named(operand: Any) -> str:
@@ -102,7 +103,7 @@ def _draw_step(p: Pen, boxes: Floats, step: TraceStep) -> list[str]:
     pairs, line = list(step.pairs), _line_of(step).capitalize()
     p.links(boxes, pairs, "this step", "compared in this step", dashed=bool(step.sort))
     if step.sort:
-        p.say(f"{line} calls {step.sort}, which makes {_plural(step.pairs.total(), 'comparison')}")
+        p.say(f"{line} calls {step.sort}, which makes {counted(step.pairs.total(), 'comparison')}")
     elif len(pairs) > 1:
         p.say(f"{line} compares {len(pairs):,} pairs of boxes at once")
     else:
@@ -150,8 +151,8 @@ def _draw_result(p: Pen, boxes: Floats, trace: Trace, name: str) -> tuple[list[s
             when, step = _last_comparison(trace, pair)
             notes.append(f"It {kind} the pair {pair}, which it {when}.")
             suspects += [step] if step else []
-    wrong = " and ".join(f"{kind} {_plural(len(pairs), 'pair')}" for kind, pairs in faults.items())
-    p.say(f"{name} {wrong}" if wrong else f"{name} is right on these boxes: it finds {_plural(len(found), 'pair')}")
+    wrong = " and ".join(f"{kind} {counted(len(pairs), 'pair')}" for kind, pairs in faults.items())
+    p.say(f"{name} {wrong}" if wrong else f"{name} is right on these boxes: it finds {counted(len(found), 'pair')}")
     p.count({"pairs returned": len(found), "pairs that touch": len(expected)})
     return notes or [f"It returned {result!r:.200}."], suspects[0] if suspects else None
 

@@ -114,7 +114,7 @@ def test_an_edited_file_keeps_its_ticks(with_map):
     upload(with_map, {"map.tmx": level([1, 1, 1, 1])})
     assert (len(with_map.scene), ticked(with_map)) == (5, ["$a$", "objects"])
     upload(with_map, {"mine.csv": TABLE})
-    with_map.ticks["a"].value = False
+    with_map.choices.ticks["a"].value = False
     upload(with_map, {"mine.csv": TABLE.replace("4", "four")})
     upload(with_map, {"mine.csv": TABLE + "7,0,8,1,b\n"})
     assert (ticked(with_map), len(with_map.scene)) == (["b"], 3)

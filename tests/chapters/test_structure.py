@@ -1,5 +1,7 @@
 """The structure and why views cope with any scene."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,7 +45,7 @@ def test_the_pairs_and_counters_follow_a_drag_and_the_movers():
     view.inputs["movers"].value, view.inputs["frame"].value = 20, 5
     assert (len(view.scene), view.scene.boxes[0].tolist()) == (23, [4, 0, 6, 2])
     index = view.scene.make_index("grid", cell_size=3)
-    assert (len(index.pairs()), index.stats.box_tests) == (view.counters["pairs found"], view.counters["box tests"])
+    assert re.findall(r"\d+", view.title) == [str(len(index.pairs())), str(index.stats.box_tests)]
     for view.inputs["method"].value in cl.METHODS:
         assert pairs_of(view) == true_pairs(view.scene)
 

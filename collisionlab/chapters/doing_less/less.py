@@ -141,7 +141,7 @@ def viewport_view(level: Scene, viewport: ArrayLike | None = None) -> View:
         for panel in p.panels:
             panel.boxes(window, "query", "viewport", width=2)
         p.say(f"The screen needs {len(visible):,} of the {len(level):,} objects")
-        p.count({"box tests of the query": index.stats.box_tests, "share drawn": f"{len(visible) / len(level):.1%}"})
+        p.count({"box tests of the query": index.stats.box_tests})
         p.csv(lambda: pd.DataFrame(boxes, pd.Index(visible, name="row"), ["xmin", "ymin", "xmax", "ymax"]))
 
     return view

@@ -78,7 +78,7 @@ def report_view(report: Report, method: Any = None) -> View:
         p.panels[1].caption("The report")
         p.panels[1].code([line for text in p.view.about.splitlines() for line in textwrap.wrap(text, 52)])
         p.say(_headline(shown))
-        p.count({"scenes tried up to the failure": report.scenes_run, "boxes": len(boxes)})
+        p.count({"scenes tried up to the failure": report.scenes_run})
         p.csv([{"fault": kind, "a": a, "b": b} for kind, pairs in faults.items() for a, b in pairs[:1000]])
 
     return view

@@ -48,10 +48,6 @@ def sorted_pairs(index: Any) -> Ints:
     return pairs[np.lexsort(pairs.T[::-1])]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def draw_objects(p: Pen, boxes: Floats, activity: Any, rows: Ints) -> None:
     """Draw these rows of flat boxes in the colours of their activity."""
     stride = len(rows) // MOST_DRAWN + 1

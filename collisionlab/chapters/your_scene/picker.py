@@ -16,10 +16,11 @@ from ...paths import data_path, user_path
 from ...scenes import Scene
 from ...views import Pen, Picture, Toggle, View, style
 from ...views.live import Live
+from ...views.trace import counted
 from ...views.upload import Upload
 from .choices import Choices
 from .files import Uploads
-from .level import FlatScene, counted, label, pair_table, sorted_pairs
+from .level import FlatScene, label, pair_table, sorted_pairs
 
 BAD_INPUT = (ValueError, OSError, ImportError, MemoryError)
 _PAIRS_PER_PAGE = 14

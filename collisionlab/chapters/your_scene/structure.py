@@ -11,7 +11,8 @@ from ...broad.core.structure import ListLayout
 from ...scenes import Frame, Scene
 from ...scenes.frames import Change
 from ...views import Boxes, Choice, Frames, Pen, View, picture, style
-from .level import MOST_DRAWN, FlatScene, counted, draw_objects, draw_pairs, id_of, pair_table, sorted_pairs
+from ...views.trace import counted
+from .level import MOST_DRAWN, FlatScene, draw_objects, draw_pairs, id_of, pair_table, sorted_pairs
 from .why import why_view
 
 __all__ = ["structure_view", "why_view"]
@@ -82,8 +83,7 @@ def structure_view(scene: Scene, method: str = "quadtree", **options: Any) -> Vi
         count = int((now.activity != Activity.INACTIVE).sum())
         found = f"{counted(len(pairs), 'pair')} with {counted(work.box_tests, 'box test')}"
         p.say(f"{scene.name[:30]}: {method} finds {found}")
-        p.count({"objects": count, "possible pairs": count * (count - 1) // 2, "box tests": work.box_tests})
-        p.count({"node visits": work.node_visits, "pairs found": len(pairs)})
+        p.count({"objects": count, "possible pairs": count * (count - 1) // 2, "node visits": work.node_visits})
         if movers:
             p.boxes(boxes[len(rows) :], style.QUERY, "simulated mover", fill=0.5, width=1)
             p.count({"pairs with a simulated mover": int((pairs[:, 1] >= len(rows)).sum())})
