@@ -4,7 +4,6 @@ import contextlib
 import math
 import textwrap
 from collections.abc import Callable, Iterator
-from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -216,8 +215,12 @@ def trace_view(function: Callable[..., Any], boxes: Scene | ArrayLike, step: int
         below.caption("The result" if so_far.at_end else "This step")
         lines = [f"The line is: {trace.source()[line].strip()}" for line in (shown.lines[:1] if shown else [])]
         p.view.about = " ".join(" ".join([*lines, *notes]).split())
-        rows = ((k, _line_of(each), *pair) for k, each in enumerate(done, 1) for pair in each.pairs)
-        p.csv(cache(lambda: pd.DataFrame(rows, columns=["step", "line", "box", "other box"])))
+        p.csv(
+            lambda: pd.DataFrame(
+                [(k, _line_of(each), *pair) for k, each in enumerate(done, 1) for pair in each.pairs],
+                columns=["step", "line", "box", "other box"],
+            )
+        )
         return trace
 
     return view

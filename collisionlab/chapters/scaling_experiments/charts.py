@@ -28,6 +28,7 @@ def draw_charts(p: Pen, own: pd.DataFrame, stored: pd.DataFrame, x: str, ys: Seq
         chart.ax.dress_as_chart("", "", xscale="linear", yscale="linear", autoscale_on=True)
         plots.draw_panel(chart.ax, top[k], under[k], looks, x, ys[k])
         chart.ax.set(xlabel=x, ylabel="")  # The narrow charts have no room for longer labels there.
+        chart.ax.yaxis.set_major_formatter(lambda value, _: plots.short_number(value))  # "1e7" would hide the caption.
         chart.caption(plots.axis_label(ys[k]))
     for curve in top[-1]:
         p.dots([], looks[curve.label]["color"], curve.label, marker=looks[curve.label]["marker"])

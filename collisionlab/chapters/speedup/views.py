@@ -233,7 +233,7 @@ def movers_view(results: pd.DataFrame, yours: pd.DataFrame | None = None, bricks
         charts="AB",
         height=540,
         movers=widgets.SelectionSlider(options=counts, value=CROWD),
-        bricks=Toggle("with the bricks", bricks),
+        bricks=Toggle("bricks in the level", bricks),
     )
     def view(p: Pen, movers: int, bricks: bool) -> None:
         """Time and box tests of five methods against the number of movers."""

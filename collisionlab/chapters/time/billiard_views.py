@@ -124,6 +124,6 @@ def drift_view(table: Table, nudge_exponent: int = -9) -> View:
             f"grew to a ball's radius in {visible[0]:.1f} s" if len(visible) else "has not yet grown to a ball's radius"
         )
         p.say(f"A nudge of 1e{exponent} m {outcome}")
-        p.count({"time (s)": times[-1], "largest distance between a ball and its twin (m)": apart[-1]})
+        p.count({"largest distance between a ball and its twin (m)": apart[-1]})
 
     return view

@@ -150,7 +150,7 @@ def parameter_view(
         height=480,
         option=Choice("option", [(f"{PARAMETERS[name]}: {name}", name) for name in measured], parameter),
         scene=Choice("scene", results["scene"].unique()),
-        setting=widgets.IntSlider(4, max=9, description="value of the option", readout=False),
+        setting=widgets.IntSlider(4, max=9, description="step along the x axis", readout=False),
     )
     def view(p: Pen, option: str, scene: str, setting: int) -> None:
         """Counts and time against the values of one option."""

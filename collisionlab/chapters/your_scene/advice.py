@@ -105,7 +105,7 @@ class AdviceView(Picture):
             pen.bars(values.to_dict(), style.PASSIVE, "slower", parts=leaders)
             pen.caption(caption)
         leading = timed["method"][timed["leader"]]
-        p.say(f"{name}: {', '.join(leading)} {'tie for the lead' if len(leading) > 1 else 'is the fastest'}")
+        p.say(f"{name}: {' and '.join(leading)} {'tie for the lead' if len(leading) > 1 else 'is the fastest'}")
 
     def still(self) -> Still:
         """Where no kernel runs, the words matter as much as the picture."""
