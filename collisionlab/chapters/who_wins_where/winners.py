@@ -101,7 +101,7 @@ def worst_case_view(results: pd.DataFrame, reference: pd.DataFrame | None = None
             index.move(np.arange(len(boxes)), boxes)
         p.links(boxes, tests_and_pairs(index, 200_000)[0], "tested", "box test", width=0.4)
         p.boxes(boxes, style.ACTIVE, width=1, keys=np.arange(len(boxes)))
-        p.count({"boxes drawn": len(boxes), "box tests": index.stats.box_tests, "node visits": index.stats.node_visits})
+        p.count({"box tests": index.stats.box_tests, "node visits": index.stats.node_visits})
 
         looks = {
             "bad": (f"{worst.method} on this scene", style.TOUCHING, "o"),
