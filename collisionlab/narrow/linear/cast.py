@@ -99,6 +99,14 @@ def _shrunk(mover: Mover, slack: float) -> Piece:
     return Piece(parts, nodes, Pose(rotation, offset), radius)
 
 
+@inline
+def _probe_of(mover: Mover, piece: Piece, direction: Vector, slack: float) -> Probe:
+    """Its box is hardly larger than the shrunk piece, and so enters no box of a level floor that it slides along."""
+    centre, rim = place(piece.pose, mover.box.centre), piece.radius + 2 * slack / MARGIN
+    half = plus(spread(piece.pose.rotation, mover.box.half), (rim, rim, rim))
+    return Probe(piece, mover.is_point, centre, half, centre, direction, slack)
+
+
 @spliced
 def _farthest_try(search: Search, sight: Sight, top: int, probe: Probe, limit: float, is_round: bool) -> Found:
     """The touch of the nudge that gets farthest. A round piece has shrunk on every side, and needs no nudge."""
@@ -180,7 +188,7 @@ def _wide_slack(piece: Piece, coordinates: float, size: float) -> float:
 @spliced
 def cast_piece(search: Search, sight: Sight, top: int, mover: Mover, motion: Vector, until: float, skin: float) -> Stop:
     """What stops one piece by the time `until`. Its radius includes the skin, of which half may give way."""
-    piece, is_point, box = mover
+    piece, _, box = mover
     centre, core = place(piece.pose, box.centre), spread(piece.pose.rotation, box.half)
     direction, distance, bounds = direction_of(motion), length(motion), _bounds(search)
     size = 2 * (max(core) + piece.radius)
@@ -190,9 +198,8 @@ def cast_piece(search: Search, sight: Sight, top: int, mover: Mover, motion: Vec
     least = SLACK * max(coordinates + travel, UNDERFLOW)
     slack = max(least, skin / 2)
     while True:
-        half = plus(core, scaled((1.0, 1.0, 1.0), piece.radius + slack))
         # With a skin, touches must still be told apart finely, or the corner of the next tile ties with the floor.
-        probe = Probe(_shrunk(mover, slack), is_point, centre, half, centre, direction, least if skin else slack)
+        probe = _probe_of(mover, _shrunk(mover, slack), direction, least if skin else slack)
         # The shrunk piece arrives later than the true one, so it must go a little beyond the end.
         limit = until * distance + 4 * MARGIN * slack
         found = _farthest_try(search, sight, top, probe, limit, piece.radius > slack)
