@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import collisionlab as cl
+from collisionlab.chapters.rays.walks import search_among
+from collisionlab.kernels.log import Log
+from collisionlab.narrow import shape_cast
 from collisionlab.narrow.shapes import box_shape as box
 
 POINT = cl.Polyline([(0, 0)])
@@ -65,6 +68,14 @@ def test_a_cast_along_a_long_corridor_takes_one_call():
     tiles = np.array(floor(1500), float)
     wall = world.add_boxes(np.vstack([tiles, tiles + np.array([0, 2, 0, 2]), (1400, 0, 1401, 1)]))[-1]
     assert world.cast(MOVERS["tile"], (2000, 0))[:2] == (wall, pytest.approx(1399 / 2000))
+
+
+@pytest.mark.parametrize("mover", ["tile", "ball", "capsule"])
+def test_a_cast_along_a_level_floor_takes_no_step_for_each_tile(mover):
+    log = Log(count=0, width=3, dtype=float)
+    space = tuple(search_among(np.array(floor(1500), float))._replace(log=log.rows))
+    assert shape_cast.cast(space, shape_cast.EVERYTHING, MOVERS[mover], (1400.0, 0.0, 0.0)) is None
+    assert 0 < log.total < 100
 
 
 def test_a_shape_of_several_pieces_meets_what_is_thin_or_within_it():

@@ -10,7 +10,7 @@ HERE = Path(__file__).parent
 
 @pytest.mark.slow
 def test_kernels_stay_in_bounds(tmp_path):
-    files = [HERE, HERE.parent / "test_rays.py", HERE.parent / "test_world_contacts.py"]
+    files = [HERE, *(HERE.parent / f"test_{name}.py" for name in ("casts", "rays", "slide", "world_contacts"))]
     command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", "-m", "not slow", *files]
     checking = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     done = subprocess.run(command, env=checking, capture_output=True, text=True)
