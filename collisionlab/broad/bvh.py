@@ -3,6 +3,10 @@
 `bvh_build.py` makes the tree, and this file descends it (Ericson 2005, section 6.3). When objects move, the boxes
 are refitted around the same groups. The groups slowly stop being neighbours, and the tree is rebuilt once its swollen
 boxes have cost about as much as a new tree.
+
+The tree keeps its objects in an order of its own. An object's place in that order is its row, `tree.ids[row]` is its
+id, and the objects below one node fill consecutive rows. The lines that call `record` or add to `work.counters` only
+keep account of the work, for the pictures and for `stats`.
 """
 
 from collections.abc import Callable
@@ -78,6 +82,7 @@ def descend(
 
 @inline
 def report_hits(i: int, hits: Ints, tree: Tree, work: Workspace) -> None:
+    """Pair query i with the object in each row, unless it was removed (its id is then NONE) or a filter forbids it."""
     found = work.counters[PAIRS]
     for row in hits:
         j = tree.ids[unsigned(row)]
@@ -95,7 +100,11 @@ def descend_together(
     pair is replaced by those pairs of its children that touch. A node that is paired with itself stands for the
     pairs among its own objects, so the root's pair with itself stands for all.
 
-    Several calls share the work. This one tests two leaves if the first begins in the rows `start` to `stop`.
+    For example, take a root with the leaves A and B. The pair (root, root) gives way to (A, A) and (B, B), and to
+    (A, B) if their boxes touch. The pair (B, A) is never made, so no two objects meet twice.
+
+    Several calls may share the work, each with its own rows from `start` to `stop`. A pair of leaves belongs to the
+    call whose rows include the first row of leaf a. A single call for all rows does everything.
     """
     top = push(lists.stack, 0, pack(ROOT, ROOT))
     while top and not too_many(work):
@@ -105,16 +114,19 @@ def descend_together(
             continue  # The filters rule out every pair between these two.
         first_row, stop_row = objects(tree, a)
         if is_leaf(tree, a) and is_leaf(tree, b):
-            if start <= first_row < stop:
+            if start <= first_row < stop:  # Otherwise another call tests these two leaves.
                 hit_count = test_leaves(tree, a, b, lists, simd, work)
                 report_pairs(lists.hits[:hit_count], tree, work)
-        elif start < stop_row and first_row < stop:
+        elif start < stop_row and first_row < stop:  # Some of the rows below a belong to this call.
             top = push_child_pairs(tree, a, b, top, lists, simd, work)
 
 
 @inline
 def _children_or_itself(tree: Tree, node: int) -> tuple[int, int]:
-    """A leaf has no children, so it stands for itself until the other node is a leaf too."""
+    """The first of a node's children, and the one past the last.
+
+    A leaf has no children, so it stands for itself until the other node is a leaf too.
+    """
     return (node, node + 1) if is_leaf(tree, node) else children(tree, node)
 
 
@@ -123,12 +135,14 @@ def push_child_pairs(tree: Tree, a: int, b: int, top: int, lists: Lists, simd: S
     """Push each pair of a child of a and a child of b whose boxes touch. Returns the new top of the stack."""
     first_a, stop_a = _children_or_itself(tree, a)
     first_b, stop_b = _children_or_itself(tree, b)
-    # A child of a that misses the box of b misses all the children of b. If b is a, none can miss it.
+    # 1. List the children of a that touch the box of b. One that misses it misses all the children of b too.
     nearby_count = push_overlapping(lists.nearby, 0, aabb(tree.boxes, b), tree.boxes, first_a, stop_a, simd)
-    if a != b:
+    if a != b:  # A node's own children always touch it, so those tests are not counted.
         for child in range(first_a, stop_a):
             record(work.log, Step.VISIT_PAIR, (child, b))
         work.counters[NODE_VISITS] += stop_a - first_a
+
+    # 2. Test each of them against the children of b, and push the pairs that touch.
     for child in lists.nearby[:nearby_count]:
         # Among siblings, a child is paired with itself and with the later ones, so that no pair comes twice.
         first = child if a == b else first_b
@@ -144,12 +158,14 @@ def test_leaves(tree: Tree, a: int, b: int, lists: Lists, simd: Simd, work: Work
     first_a, stop_a = objects(tree, a)
     first_b, stop_b = objects(tree, b)
     boxes, tests, hit_count = tree.object_boxes, 0, 0
-    # As above, only the objects that touch the box of b can touch an object in it.
+    # 1. List the objects of a that touch the box of b. Only they can touch an object in it.
     nearby_count = push_overlapping(lists.nearby, 0, aabb(tree.boxes, b), boxes, first_a, stop_a, simd)
     if a != b:
         for i in tree.ids[first_a:stop_a]:
             record(work.log, Step.VISIT, (i, b))
         work.counters[NODE_VISITS] += stop_a - first_a
+
+    # 2. Test each of them against the objects of b, and list the pairs of rows that touch.
     for row in lists.nearby[:nearby_count]:
         # Within one leaf, an object is tested against the later ones.
         first = row + 1 if a == b else first_b
@@ -162,6 +178,7 @@ def test_leaves(tree: Tree, a: int, b: int, lists: Lists, simd: Simd, work: Work
 
 @inline
 def report_pairs(hits: Ints, tree: Tree, work: Workspace) -> None:
+    """Turn pairs of rows into pairs of ids, and add those that the filters allow to the result."""
     found = work.counters[PAIRS]
     for hit in hits:
         row, other_row = unpack(hit)
@@ -211,10 +228,12 @@ class TreePartition(Partition):
         return self._wasted <= self._rebuild_cost
 
     def _descend(self, kernel: Callable[..., None], a: Any, b: Any, work: Workspace) -> None:
+        """Run one of the two descents with lists of its own. `a` and `b` are its first two arguments."""
         room = np.empty((3, self.tree.stack_size + HITS_AT_ONCE), np.int64)
         call_with_simd(kernel, self._simd, work, a, b, self.tree, self._filters, Lists(room[0], room[1], room[2]))
 
     def join(self, boxes: Floats) -> list[Task]:
+        """The self-join: tasks that find the pairs within this tree, each for one range of rows."""
         return over_range(partial(self._descend, descend_together), len(self.ids))
 
     def probe(self, rows: Ints, queries: Floats, boxes: Floats) -> list[Task]:

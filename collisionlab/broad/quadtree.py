@@ -2,6 +2,9 @@
 
 `quadtree_nodes.py` has the insertion and the split. A box that ends on a split line fits the child and still
 touches the sibling, so a search visits every node that it touches.
+
+Objects live in inner nodes as well as in leaves. Those of one node form two linked lists, one of active objects and
+one of passive ones. `nodes.head[node, ACTIVE]` is the first of a list, `links.next[j]` follows j, and NONE ends it.
 """
 
 from typing import Any
@@ -42,12 +45,13 @@ def test_list(i: int, box: AABB, j: int, links: Links, boxes: Floats, work: Work
 def first_active_to_test(i: int, node: int, nodes: Nodes, links: Links) -> int:
     """Where active object i starts in a node's list of active objects.
 
-    Two active objects that touch would each find the other. So each tests only those that come after it: later in
-    its own list, or in a node with a higher number. Children have higher numbers than their parents.
+    Two active objects that touch would each find the other, because each touches the node that holds the other.
+    So each tests only those that come after it: later in its own list, or in a node with a higher number. Children
+    have higher numbers than their parents, so an object in a parent tests those below it, and they do not test it.
     """
     own_node = links.node[i]
     if node < own_node:
-        return NONE
+        return NONE  # This skips the whole list.
     if node == own_node:
         return links.next[i]
     return nodes.head[node, ACTIVE]
@@ -57,12 +61,15 @@ def first_active_to_test(i: int, node: int, nodes: Nodes, links: Links) -> int:
 def search(query_ids: Ints, queries: Floats, nodes: Nodes, links: Links, boxes: Floats, work: Workspace) -> None:
     """Take each box from the root into every node that it touches, and test it against the objects there.
 
-    To find all pairs, the boxes are the tree's own active objects. That is called a self-join.
+    The box of query i is row i of `queries`, and the box of object j is row j of `boxes`. To find all pairs, the
+    queries are the tree's own active objects. That is called a self-join. Passive objects never search, so two of
+    them never meet.
     """
     stack = work.stack  # It holds the nodes that the box touches and has not entered yet.
     for i in query_ids:
         box = aabb(queries, i)
         tests = visits = 0
+        # `top` is the number of nodes on the stack. `push_if` adds one only if its last argument is true.
         top = push_if(stack, 0, ROOT, overlaps(box, aabb(nodes.bounds, ROOT)))
         while top:
             top, node = pop(stack, top)
@@ -76,6 +83,7 @@ def search(query_ids: Ints, queries: Floats, nodes: Nodes, links: Links, boxes: 
             tests += test_list(i, box, first_active, links, boxes, work)
             tests += test_list(i, box, first_passive, links, boxes, work)
 
+            # Go on into each child that the box touches. The children of a node have consecutive numbers.
             if not is_leaf(nodes, node):
                 first_child = nodes.first_child[node]
                 for child in range(first_child, first_child + child_count(nodes)):
@@ -83,11 +91,12 @@ def search(query_ids: Ints, queries: Floats, nodes: Nodes, links: Links, boxes: 
         work.counters[BOX_TESTS] += tests
         work.counters[NODE_VISITS] += visits
         if too_many(work):
-            return
+            return  # The pairs exceed the caller's limit.
 
 
 @direct_kernel
 def _all_fit(ids: Ints, boxes: Floats, activity: States, node_bounds: Floats) -> bool:
+    """Whether the root holds all these objects, apart from those that take no part."""
     fit = True
     for i in ids:
         fit &= activity[i] >= INACTIVE or contains(aabb(node_bounds, ROOT), aabb(boxes, i))
@@ -175,6 +184,7 @@ class Quadtree(Index):
         self._insert(changed)
 
     def _find(self) -> list[Task]:
+        """The self-join: each active object is a query."""
         return self._probe(self._store.active, self._store.boxes)
 
     def _probe(self, rows: Ints, queries: Floats) -> list[Task]:

@@ -18,22 +18,22 @@ from .core.workspace import NODE_VISITS, SPLITS, Workspace
 
 
 class Nodes(NamedTuple):
-    """One row a node. The 2**d children of a node are neighbours, and come after it."""
+    """One row a node. The 2**d children of a node have consecutive numbers, higher than its own."""
 
     cell: Floats  # The node's share of space.
     bounds: Floats  # Its objects must fit in this box: the cell, or more in a loose tree.
     parent: Ints
-    first_child: Ints
+    first_child: Ints  # It is NONE for a leaf.
     depth: Ints
     population: Ints  # The number of objects in the node itself.
     head: Ints  # Where the node's linked list of active objects starts, and that of passive ones.
 
 
 class Links(NamedTuple):
-    """One row an object."""
+    """One row an object: where it lives, and its place in that node's linked list."""
 
-    node: Ints
-    next: Ints
+    node: Ints  # It is NONE for an object that is not in the tree.
+    next: Ints  # It is NONE for the last object of a list.
     previous: Ints
 
 
@@ -68,6 +68,7 @@ def child_for(box: AABB, nodes: Nodes, node: int) -> int:
     first = nodes.first_child[node]
     lowest = aabb(nodes.cell, first)  # The first child ends at the split lines.
     x, y, z = centre(box)
+    # The children are numbered by their corner: add 1 for the upper half in x, 2 for that in y, and 4 for that in z.
     corner = int(x >= lowest.xmax) + 2 * int(y >= lowest.ymax) + 4 * int(z >= lowest.zmax)
     child = first + (corner & (child_count(nodes) - 1))  # Drop the axes that the scene lacks.
     return child if fits(box, nodes, child) else NONE

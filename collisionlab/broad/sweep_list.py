@@ -47,20 +47,25 @@ def sweep_within(start: int, stop: int, order: SortedList, work: Workspace) -> N
 
 @direct_kernel
 def sweep_across(start: int, stop: int, order: SortedList, others: SortedList, back: bool, work: Workspace) -> None:
-    """Each box scans the boxes of another list that begin within it. On the way `back`, a tie was tested already."""
+    """Each box scans the boxes of another list that begin within it.
+
+    `pairs_between` calls this twice, the second time with the lists swapped and `back` set. Two boxes that begin at
+    the same place are tested in the first call, so the second skips them.
+    """
     ids, boxes, axis = order
     first: Any = np.searchsorted(others.boxes[:, axis], low(boxes, start, axis))
     for row in range(start, stop):
         begin, end = low(boxes, row, axis), high(boxes, row, axis)
+        # Move `first` on to the first of the others that does not begin before this box.
         while first < len(others.ids):
             next_begin = low(others.boxes, first, axis)
             if next_begin > begin or (next_begin == begin and not back):
                 break
             first += 1
         else:
-            return
+            return  # All the others begin before this box, and so before the later ones too.
         if next_begin > end:
-            continue
+            continue  # None of the others begins within this box.
         i, box = ids[unsigned(row)], aabb(boxes, row)
         record(work.log, Step.OPEN, (i, axis))
         other = first
@@ -87,6 +92,8 @@ def pairs_between(a: SortedList, b: SortedList) -> list[Task]:
 def best_axis(boxes: Floats, ids: Ints) -> int:
     """The axis on which the fewest boxes of a sample overlap."""
     lows, highs = corners(boxes[sample(ids)])
+    # For each box, count those that begin before it ends. Two boxes count once if they are apart on the axis, and
+    # twice if they overlap on it, so the smallest sum shows the fewest overlaps.
     overlaps = [
         np.searchsorted(np.sort(begins), ends, "right").sum() for begins, ends in zip(lows.T, highs.T, strict=True)
     ]
@@ -102,7 +109,10 @@ def sorted_list(boxes: Floats, ids: Ints, axis: int) -> SortedList:
 
 
 def repaired(order: SortedList, boxes: Floats, members: Ints | None, work: Workspace) -> SortedList | None:
-    """The list after moves, and with new `members` if there are any. None if too much has changed."""
+    """The list, sorted for the boxes as they are now. None if too much has changed.
+
+    `members` is all the ids that belong in the list now, or None if they are the same as before.
+    """
     ids, newcomers = order.ids, NO_IDS
     if members is not None:
         ids, newcomers = ids[np.isin(ids, members)], members[~np.isin(members, ids)]

@@ -1,8 +1,12 @@
 """EPA, the expanding polytope algorithm: how deep the cores of two convex shapes overlap, in 2D and 3D.
 
-The shortest way out leads from the origin to the nearest face of the Minkowski difference. GJK's last simplex lies
-inside the difference, and contains the origin. EPA pushes the face that is nearest the origin out to its support
-point, again and again, until that face lies on the boundary.
+The cores overlap while their Minkowski difference (gjk.py) contains the origin. Moving b has the same effect as
+moving the origin within the difference. So the shortest way out leads from the origin to the nearest face of the
+difference.
+
+GJK's last simplex lies inside the difference, and contains the origin. EPA grows it into a polytope, which is a
+polygon in 2D and a polyhedron in 3D. It pushes the face that is nearest the origin out to its support point, again and
+again, until that face lies on the boundary. That loop is `expand`, and the rest of this file gives it a start.
 
 Van den Bergen, "Proximity Queries and Penetration Depth Computation on 3D Game Objects", 2001.
 """
@@ -48,10 +52,11 @@ def epa(difference: Difference, simplex: Simplex, dim: int, log: Floats) -> WayO
     polytope = empty_polytope(np.empty((_FIRST_CORNERS, 3)), dim)
     for k in range(simplex.size):
         set_point(polytope.points, k, simplex.corners[k])
-    shortest = WayOut(math.inf, (1.0, 0.0, 0.0))
+    shortest = WayOut(math.inf, (1.0, 0.0, 0.0))  # No way out is known yet, so any will be shorter than this.
     has_inside = simplex.size == dim + 1 and start_as_simplex(polytope)
     if not has_inside:
         # The origin lies on a point, a segment or a flat simplex, which has no inside from which to expand.
+        # A flat simplex has dim + 1 corners, and gives up the last of them to make room for a better one.
         shortest = _inflate(difference, polytope.points, min(simplex.size, dim), dim, shortest)
         has_inside = start_as_simplex(polytope)
     if not has_inside:
@@ -64,10 +69,12 @@ def expand(difference: Difference, polytope: Polytope, shortest: WayOut, log: Fl
     """Grow a triangle or a tetrahedron until two bounds on the depth meet.
 
     The polytope lies inside the difference, so the distance of its nearest face is a lower bound. Each support point
-    shows a way out, so the `shortest` of those is an upper bound.
+    shows a way out: if the difference reaches 2 beyond the origin in some direction, a move of 2 that way is enough.
+    So the `shortest` of those is an upper bound.
     """
     dim = polytope.corners.shape[1]
-    corner_count = face_count = dim + 1  # Faces that are replaced later stay in this count.
+    # The counts are also the numbers of the next corner and the next face, because a replaced face keeps its number.
+    corner_count = face_count = dim + 1
     nearest_first = [(_distance(polytope, face), face) for face in range(face_count)]
     heapq.heapify(nearest_first)
     while nearest_first:
@@ -86,7 +93,8 @@ def expand(difference: Difference, polytope: Polytope, shortest: WayOut, log: Fl
             break  # The bounds have met.
 
         # 3. Make that point a corner. The faces that it can see give way to new ones, which join the queue.
-        # If the point is not above the face, that face is on the boundary, and `shortest` has just counted it.
+        # A point can see a face when it is above it, on the outer side. If it is not above this one, the face
+        # lies on the boundary already and cannot be pushed out.
         if is_above(polytope, face, new):
             if not has_room(polytope, face_count, corner_count):
                 polytope = enlarged(polytope)
@@ -101,9 +109,13 @@ def expand(difference: Difference, polytope: Polytope, shortest: WayOut, log: Fl
 
 @kernel
 def _inflate(difference: Difference, points: Floats, known: int, dim: int, shortest: WayOut) -> WayOut:
-    """Add support points to the `known` first points until they make a triangle, or in 3D a tetrahedron."""
+    """Add support points to the `known` first points until they make a triangle, or in 3D a tetrahedron.
+
+    It writes them into `points`. Each also shows a way out, and the shortest way out so far is returned.
+    """
     for count in range(known, dim + 1):
         across = _across(points, count)
+        # The difference may end right here on one side, so both sides are tried, and the farther point is kept.
         greatest_height = -math.inf
         for direction in (across, scaled(across, -1.0)):
             new, _ = support_of(difference, direction)
@@ -140,5 +152,6 @@ def _distance(polytope: Polytope, face: int) -> float:
 
 @inline
 def _corners_of(polytope: Polytope, face: int) -> tuple[Vector, Vector, Vector, Vector]:
+    """The corners of a face for the log, which always takes four. The last one is repeated."""
     last = corner(polytope, face, polytope.corners.shape[1] - 1)
     return corner(polytope, face, 0), corner(polytope, face, 1), last, last

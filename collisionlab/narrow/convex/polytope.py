@@ -2,6 +2,11 @@
 
 A face is an edge in 2D and a triangle in 3D, so it has `dim` corners. Which faces a point lies above is decided
 exactly, so the surface stays closed and convex however flat its corners lie.
+
+A new corner replaces all faces that it lies above. The rim of the hole that they leave is called the horizon. It is
+two points in 2D and a loop of edges in 3D, and each of those is joined to the new corner by a new face.
+
+The sides of a face are its ends in 2D and its edges in 3D. Side k is the one opposite corner k.
 """
 
 from typing import NamedTuple
@@ -18,12 +23,14 @@ NONE = -1
 
 
 class Polytope(NamedTuple):
-    points: Floats  # (n, 3)
-    corners: Ints  # (faces, dim): rows of `points`, anticlockwise from outside
-    neighbours: Ints  # (faces, dim): the face that shares all corners but this one
-    alive: NDArray[np.bool_]
-    removed: Ints  # the faces that the latest corner replaced
-    waiting: Ints  # (n, 2): a new face, and its side, that has yet to meet its neighbour at this point
+    """Points and faces are known by their numbers, which are rows of these arrays."""
+
+    points: Floats  # Each row is (x, y, z).
+    corners: Ints  # corners[face, k] is the number of a point. They go anticlockwise, seen from outside.
+    neighbours: Ints  # neighbours[face, k] is the face on the other side of side k.
+    alive: NDArray[np.bool_]  # It is False for a face that has been replaced.
+    removed: Ints  # This begins with the faces that the latest corner replaced.
+    waiting: Ints  # waiting[point] is a new face and its side, until `_link_new_faces` finds its neighbour.
 
 
 @allocating_kernel
@@ -81,7 +88,8 @@ def outward_normal(polytope: Polytope, face: int) -> Vector:
 
 
 @kernel
-def _side(polytope: Polytope, face: int, point: Vector) -> int:
+def _height_sign(polytope: Polytope, face: int, point: Vector) -> int:
+    """Positive if the point is above the face, on its outer side; negative if it is below, and 0 if it is level."""
     a, b = corner(polytope, face, 0), corner(polytope, face, 1)
     if polytope.corners.shape[1] == 2:
         return -side_of_line(a, b, point)
@@ -90,7 +98,7 @@ def _side(polytope: Polytope, face: int, point: Vector) -> int:
 
 @kernel
 def is_above(polytope: Polytope, face: int, point: Vector) -> bool:
-    return _side(polytope, face, point) > 0
+    return _height_sign(polytope, face, point) > 0
 
 
 @kernel
@@ -100,12 +108,13 @@ def start_as_simplex(polytope: Polytope) -> bool:
     for face in range(dim + 1):  # Each face lies opposite the point of the same number.
         for k in range(dim):
             corners[face, k] = (face + 1 + k) % (dim + 1)
-        side = _side(polytope, face, point_at(polytope.points, face))
-        if side == 0:
+        opposite_sign = _height_sign(polytope, face, point_at(polytope.points, face))
+        if opposite_sign == 0:
             return False
-        if side > 0:
+        if opposite_sign > 0:  # The face looks inward. Swapping two corners turns it over.
             corners[face, 0], corners[face, 1] = corners[face, 1], corners[face, 0]
         for k in range(dim):
+            # Across side k lies the one face that lacks corner k, and that face has the corner's number.
             polytope.neighbours[face, k] = corners[face, k]
         polytope.alive[face] = True
     return True
@@ -115,6 +124,7 @@ def start_as_simplex(polytope: Polytope) -> bool:
 def _remove_visible(polytope: Polytope, first: int, point: Vector) -> int:
     """Remove the faces that the point lies above, which are connected to `first`. Returns their number."""
     polytope.alive[first], polytope.removed[0] = False, first
+    # This is a flood fill. The first `done` of the `count` removed faces have had their neighbours looked at.
     done, count = 0, 1
     while done < count:
         for neighbour in polytope.neighbours[polytope.removed[done]]:
@@ -126,8 +136,8 @@ def _remove_visible(polytope: Polytope, first: int, point: Vector) -> int:
 
 
 @inline
-def _join(polytope: Polytope, face: int, side: int, point: int) -> None:
-    """Two new faces meet at each point of the horizon. The first waits there for the second."""
+def _link_new_faces(polytope: Polytope, face: int, side: int, point: int) -> None:
+    """Make neighbours of the two new faces that meet at a point. The first waits there for the second."""
     other, other_side = polytope.waiting[point, 0], polytope.waiting[point, 1]
     if other == NONE:
         polytope.waiting[point, 0], polytope.waiting[point, 1] = face, side
@@ -137,25 +147,29 @@ def _join(polytope: Polytope, face: int, side: int, point: int) -> None:
 
 
 @kernel
-def add_corner(polytope: Polytope, count: int, face: int, apex: int) -> tuple[int, int]:
-    """Replace the faces that a point lies above, `face` among them, by a cone from their horizon to that point.
+def add_corner(polytope: Polytope, face_count: int, face: int, apex: int) -> tuple[int, int]:
+    """Replace the faces that point `apex` lies above, `face` among them, by a cone from their horizon to that point.
 
-    `count` faces were made so far. Returns the new count, and how many faces were removed.
+    `face_count` faces were made so far. Returns the new count, and how many faces were removed.
     """
     corners, neighbours, dim = polytope.corners, polytope.neighbours, polytope.corners.shape[1]
-    removed = _remove_visible(polytope, face, point_at(polytope.points, apex))
-    for old in polytope.removed[:removed]:
+    removed_count = _remove_visible(polytope, face, point_at(polytope.points, apex))
+    for old in polytope.removed[:removed_count]:
         for side in range(dim):
             beyond = neighbours[old, side]
             if not polytope.alive[beyond]:
-                continue
-            polytope.alive[count], neighbours[count, side] = True, beyond
+                continue  # The faces on both sides are gone, so this side is not on the horizon.
+
+            # The new face is a copy of the old one. It keeps this side, and has the apex for the opposite corner.
+            new = face_count
+            polytope.alive[new], neighbours[new, side] = True, beyond
             for k in range(dim):
-                corners[count, k] = apex if k == side else corners[old, k]
-                if neighbours[beyond, k] == old:
-                    neighbours[beyond, k] = count
+                corners[new, k] = apex if k == side else corners[old, k]
+                if neighbours[beyond, k] == old:  # The face beyond the horizon learns of its new neighbour.
+                    neighbours[beyond, k] = new
                 if k != side:
-                    # Two new triangles share an edge from the apex to the horizon. Two new edges share the apex.
-                    _join(polytope, count, k, corners[old, 3 - k - side] if dim == 3 else apex)
-            count += 1
-    return count, removed
+                    # Every other side borders on another new face. In 2D that side is the apex itself. In 3D it
+                    # is an edge from the apex to the third corner, which is 3 - k - side because 0 + 1 + 2 is 3.
+                    _link_new_faces(polytope, new, k, corners[old, 3 - k - side] if dim == 3 else apex)
+            face_count += 1
+    return face_count, removed_count

@@ -2,7 +2,10 @@
 
 Corner 0 is the newest. GJK added it because it lies nearer the origin than the face before, so the nearest face
 includes it, and no other face is tried. Each case asks whether the origin's projection falls inside the whole face.
-If it does not, the answer is that of a smaller case.
+If it does not, the answer is that of a smaller case. Start reading at `extended`, which chooses the case.
+
+The projection is written as a mix of the corners, with one weight for each. These barycentric coordinates add up
+to 1, and the projection is inside the face when none is negative. The middle of a segment has the weights (0.5, 0.5).
 
 The direction to the origin is built from cross products, and never by subtracting the nearest point from the origin.
 That difference is mostly rounding error when the shapes almost touch.
@@ -25,19 +28,24 @@ class Simplex(NamedTuple):
 
     size: int
     corners: Corners
-    on_a: Corners  # the point of a that each corner came from
-    weights: Weights  # the barycentric coordinates of the simplex's point nearest the origin
+    on_a: Corners  # Each corner is some a - b, and this is its a.
+    weights: Weights  # They mix the corners into the simplex's point nearest the origin.
 
 
 class Face(NamedTuple):
-    """Corner 0 of a simplex, with its corners i, j and k as far as `size` goes."""
+    """Some corners of a simplex: the first `size` of its corners 0, i, j and k.
+
+    So size 2 with i = 3 is the segment from corner 0 to corner 3, and its j and k mean nothing.
+    """
 
     size: int
     i: int
     j: int
     k: int
     weights: Weights
-    toward_origin: Vector  # a unit vector, or zero if the origin lies in the face
+    # This unit vector leads from the face straight to the origin. If the origin lies in the face, it is zero,
+    # except that a triangle always gives a normal.
+    toward_origin: Vector
 
 
 @kernel
@@ -50,8 +58,9 @@ def _segment_case(corners: Corners, i: int) -> Face:
     """The segment from corner 0 to corner i."""
     to_origin, edge = scaled(corners[0], -1.0), minus(corners[i], corners[0])
     along = unit(edge)
-    weight = dot(to_origin, along) / length(edge)
+    weight = dot(to_origin, along) / length(edge)  # The projection lies at corner 0 for 0, and at corner i for 1.
     if 0 <= weight <= 1:
+        # This is the edge's direction, turned by a right angle toward the origin.
         across = cross(plane_normal(edge, to_origin), along)
         toward_origin = across if dot(to_origin, across) > 0 else ZERO
         return Face(2, i, 0, 0, (1 - weight, weight, 0.0, 0.0), toward_origin)
@@ -67,6 +76,7 @@ def _triangle_case(corners: Corners, i: int, j: int) -> Face:
     weights = 1 - weight_i - weight_j, weight_i, weight_j, 0.0
     if _is_inside(weights):
         return Face(3, i, j, 0, weights, normal if dot(to_origin, normal) > 0 else scaled(normal, -1.0))
+    # The projection is outside, so the nearest face is on one of the two edges at corner 0.
     triangle = corners[0], corners[i], corners[j], corners[j]  # A corner repeats to make up the four.
     return _nearer(_segment_case(corners, i), _segment_case(corners, j), triangle)
 
@@ -82,13 +92,14 @@ def _tetrahedron_case(corners: Corners) -> Face:
     weights = 1 - weight_b - weight_c - weight_d, weight_b, weight_c, weight_d
     if _is_inside(weights):
         return Face(4, 1, 2, 3, weights, ZERO)
+    # The origin is outside, so the nearest face is on one of the three triangles at corner 0.
     abc, abd, acd = _triangle_case(corners, 1, 2), _triangle_case(corners, 1, 3), _triangle_case(corners, 2, 3)
     return _nearer(_nearer(abc, abd, corners), acd, corners)
 
 
 @inline
 def _weights_of_edges(target: Vector, first: Vector, second: Vector, normal: Vector) -> tuple[float, float]:
-    """The multiples of two edges that add up to the projection of `target` on their plane."""
+    """The s and t for which s * first + t * second is the projection of `target` on the plane of the two edges."""
     along = unit(first)
     across = cross(normal, along)  # Only the second edge goes this way.
     of_second = dot(target, across) / dot(second, across)
@@ -109,6 +120,7 @@ def _nearer(one: Face, other: Face, corners: Corners) -> Face:
     That is the nearer face. Their distances would rank them alike, but differ by less than rounding error when the
     faces are almost parallel.
     """
+    # Along a direction, the gap is as wide as the simplex's foremost corner stops short of the origin.
     gap_of_one = gap_of_other = math.inf
     for corner in corners:
         gap_of_one = min(gap_of_one, -dot(corner, one.toward_origin))
@@ -121,6 +133,7 @@ def extended(simplex: Simplex, corner: Vector, on_a: Vector) -> tuple[Simplex, V
     """Add a corner, and keep only the face nearest the origin. Also returns the direction from there to the origin."""
     corners = corner, simplex.corners[0], simplex.corners[1], simplex.corners[2]
     of_a = on_a, simplex.on_a[0], simplex.on_a[1], simplex.on_a[2]
+    # `simplex.size` does not count the new corner yet.
     if simplex.size == 0:
         face = _point_case(corners)
     elif simplex.size == 1:
@@ -134,6 +147,7 @@ def extended(simplex: Simplex, corner: Vector, on_a: Vector) -> tuple[Simplex, V
 
 @inline
 def _kept(corners: Corners, face: Face) -> Corners:
+    """The corners of the face, moved to the front."""
     return corners[0], corners[face.i], corners[face.j], corners[face.k]
 
 
