@@ -6,6 +6,7 @@ compared with a plain model, and pairs with every pair tested in NumPy.
 
 import copy
 import itertools
+import os
 import signal
 import sys
 import threading
@@ -223,8 +224,16 @@ def interrupt(number, frame):
     raise KeyboardInterrupt
 
 
+def press_again(ignored):
+    """Python drops any exception that is raised in a finalizer, such as tqdm's. A user would press Ctrl-C again."""
+    sys.__unraisablehook__(ignored)
+    if ignored.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+
 def main(count, folder):
     signal.signal(signal.SIGINT, interrupt)
+    sys.unraisablehook = press_again
     chosen = scenarios(folder)
     seconds = {}
     for name, scenario in chosen.items():

@@ -188,7 +188,7 @@ class Journal:
             self._columns = list(saved)
             self._rows = [dict(zip(saved, row, strict=True)) for row in zip(*saved.values(), strict=True)]
             if not {*columns} <= {*self._columns} or any(row["study"] != study for row in self._rows):
-                raise self.refusal("other arguments, or another release of collisionlab")
+                raise self.refusal("other arguments, or another release or edit of collisionlab")
         self.tidy()  # This mends a torn last line, and finds out now if the file cannot be written.
 
     def refusal(self, cause: str) -> Exception:
