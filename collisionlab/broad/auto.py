@@ -25,7 +25,7 @@ FEW_BOXES = 1024  # So few boxes cost the bands no more than a tree, however the
 TRIED_QUERIES, QUERIES_BETWEEN_TRIALS = 32, 32_768
 # Where a tree becomes the quicker, for each box. The bands do eight tests at once, but find a pair in several bands.
 BAND_TESTS, TESTS_PER_PAIR, BAND_PAIRS, SWEEP_TESTS = 60, 8, 25, 30
-TESTS_PER_QUERY, TESTS_PER_BUILT_BOX = 60, 15
+TESTS_PER_QUERY, TESTS_PER_BUILT_BOX = 240, 60
 
 
 def _trial(tasks: list[Task], filters: Filters) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from ..boxes import Floats, Ints
 from ..kernels import direct_kernel, inline
 from ..kernels.log import record
 from ..kernels.stack import pack, push_if, unpack, unsigned
-from .aabb import AABB, EMPTY, aabb, high, low, overlaps, overlaps_row, set_aabb, union
+from .aabb import AABB, EMPTY, aabb, high, low, overlaps, set_aabb, union
 from .band_plan import (
     Plan,
     band_key,
@@ -21,11 +21,11 @@ from .band_plan import (
     reference_band,
     row_of,
 )
+from .core.candidates import candidate, report_all
 from .core.common import NONE
-from .core.filters import allowed
 from .core.steps import Step
-from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, Workspace, keep_if, too_many
-from .simd import prefetch
+from .core.workspace import BOX_TESTS, NODE_VISITS, Workspace, too_many
+from .simd import LANES, MOST_NOTES, Simd, empty_columns, list_noted, note_lanes, overlap_mask, prefetch
 
 BATCH = 256  # So many stretches are looked up together, so that their waits for memory overlap.
 FEW = 8  # Testing so few entries is quicker than skipping them.
@@ -35,7 +35,7 @@ BEGINS, ENDS = 0, 1
 class Lookup(NamedTuple):
     """What a search of the sorted entries needs besides their keys."""
 
-    boxes: Floats  # The box of each entry.
+    boxes: Floats  # The box of each entry, stored column by column for SIMD.
     longer: Ints  # The nearest earlier entry of the band that ends later, or NONE.
     first: Ints  # For each bucket (key >> shift), the first entries that begin, and that end, in it or after it.
     shift: int
@@ -78,7 +78,7 @@ def make_lookup(plan: Plan, keys: Ints, ids: Ints, boxes: Floats) -> Lookup:
     band_bits = plan.y_bits + plan.z_bits
     bucket_bits = min(max(len(keys).bit_length() + 1, band_bits), band_bits + plan.x_bits)
     lookup = Lookup(
-        boxes=np.empty((len(keys), boxes.shape[1])),
+        boxes=empty_columns(len(keys), boxes.shape[1]),
         longer=np.empty(len(keys), np.int32),
         first=np.full(((1 << bucket_bits) + 1, 2), len(keys), np.int32),
         shift=key_bits(plan) - bucket_bits,
@@ -126,18 +126,18 @@ def _list_stretches(
 
 
 @inline
-def _drop_empty(count: int, stretches: Stretches, keys: Ints, lookup: Lookup) -> int:
-    """Look up the entries of each stretch, and keep the stretches that have any. Returns their number."""
-    kept = 0
+def _list_occupied(count: int, stretches: Stretches, keys: Ints, lookup: Lookup, occupied: Ints) -> int:
+    """Look up the entries of each stretch, and list the stretches that have any. Returns their number."""
+    first, last, top = stretches.first, stretches.last, 0
     for row in range(count):
-        first, last = _entries_between(stretches.begin[row], stretches.end[row], keys, lookup)
-        to = unsigned(kept)  # The row is always written, and kept only if it holds an entry.
-        stretches.query[to], stretches.begin[to] = stretches.query[row], stretches.begin[row]
-        stretches.first[to], stretches.last[to] = first, last
-        prefetch(lookup.boxes, last * lookup.boxes.shape[1])
-        prefetch(keys, last)
-        kept += first <= last
-    return kept
+        first[row], last[row] = _entries_between(stretches.begin[row], stretches.end[row], keys, lookup)
+    for row in range(count):
+        top = push_if(occupied, top, row, first[row] <= last[row])
+    for row in occupied[:top]:
+        for column in range(lookup.boxes.shape[1]):
+            prefetch(lookup.boxes[:, column], first[unsigned(row)])
+        prefetch(keys, first[unsigned(row)])
+    return top
 
 
 @inline
@@ -152,42 +152,49 @@ def _report_hits(
     work: Workspace,
 ) -> None:
     """Keep the pairs whose overlap begins in the band of their stretch."""
-    found = work.counters[PAIRS]
-    for hit in hits:
+    for k, hit in enumerate(hits):
         row, entry = unpack(hit)
         i, j = stretches.query[unsigned(row)], ids[unsigned(row_of(plan, keys[unsigned(entry)]))]
         here = reference_band(plan, queries, i, lookup.boxes, entry) == band_of(plan, stretches.begin[unsigned(row)])
-        found = keep_if(work, found, i, j, here & (j != NONE and allowed(work.filters, i, j)))
-    work.counters[PAIRS] = found
+        hits[k] = candidate(i, j, here)
+    report_all(work, hits)
 
 
 @direct_kernel
 def search_bands(
-    rows: Ints, queries: Floats, plan: Plan, keys: Ints, ids: Ints, lookup: Lookup, work: Workspace
+    rows: Ints, queries: Floats, plan: Plan, keys: Ints, ids: Ints, lookup: Lookup, simd: Simd, work: Workspace
 ) -> None:
-    """Walk back along each stretch. An entry that ends too early hands on to the nearest that ends later."""
-    room, hits = work.stack, work.stack[5 * BATCH :]
+    """Walk back along each stretch, eight entries at a time.
+
+    An entry that ends too early hands on to the nearest one that ends later.
+    """
+    room = work.stack
     stretches = Stretches(room, room[BATCH:], room[2 * BATCH :], room[3 * BATCH :], room[4 * BATCH :])
+    occupied, notes, hits = room[5 * BATCH :], room[6 * BATCH :], room[7 * BATCH :]
     done = skip = tests = 0
     while done < len(rows) and not too_many(work):
         done, skip, listed = _list_stretches(done, skip, rows, queries, plan, lookup.extent, stretches, work)
         work.counters[NODE_VISITS] += listed
-        row, count = 0, _drop_empty(listed, stretches, keys, lookup)
-        while row < count:
-            top = 0
-            while row < count and top < len(hits):
+        walked, count = 0, _list_occupied(listed, stretches, keys, lookup, occupied)
+        while walked < count:
+            noted = 0
+            while walked < count and noted < MOST_NOTES:
+                row = occupied[unsigned(walked)]
                 i = stretches.query[unsigned(row)]
                 box, begin = aabb(queries, i), low(queries, i, plan.x)
                 first, entry = stretches.first[unsigned(row)], stretches.last[unsigned(row)]
-                while entry >= first and top < len(hits):
+                while entry >= first and noted < MOST_NOTES:
                     if entry - first > FEW and high(lookup.boxes, entry, plan.x) < begin:
                         entry = lookup.longer[unsigned(entry)]
                         continue
-                    record(work.log, Step.TEST, (i, ids[row_of(plan, keys[entry])]))
-                    tests += 1
-                    top = push_if(hits, top, pack(row, entry), overlaps_row(box, lookup.boxes, entry))
-                    entry -= 1
-                stretches.last[unsigned(row)] = entry  # The walk goes on here if the hits have filled their list.
-                row += entry < first
-            _report_hits(hits[:top], stretches, queries, plan, keys, ids, lookup, work)
+                    start, stop = max(entry + 1 - LANES, first), entry + 1
+                    for tested in range(start, stop):
+                        record(work.log, Step.TEST, (i, ids[row_of(plan, keys[tested])]))
+                    tests += stop - start
+                    mask = overlap_mask(box, lookup.boxes, start, stop, simd)
+                    noted = note_lanes(notes, noted, pack(row, start), mask)
+                    entry = start - 1
+                stretches.last[unsigned(row)] = entry  # The walk goes on here if the notes have filled their list.
+                walked += entry < first
+            _report_hits(hits[: list_noted(notes, noted, hits)], stretches, queries, plan, keys, ids, lookup, work)
     work.counters[BOX_TESTS] += tests

@@ -29,14 +29,14 @@ from .band_plan import (
     row_of,
 )
 from .band_search import Lookup, make_lookup, search_bands
+from .core.candidates import candidate, report_all
 from .core.common import NONE
-from .core.filters import allowed
 from .core.partitions import Partition, PartitionedIndex
 from .core.steps import record_tests
 from .core.structure import BandLayout, Layout
 from .core.tasks import over_range, over_rows, run_in_parallel
-from .core.workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, keep_if, too_many
-from .simd import LANES, Simd, at_most, call_with_simd, empty_columns, lane_count, overlap_lanes, push_lanes
+from .core.workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, too_many
+from .simd import LANES, Simd, at_most, empty_columns, kernel_for, lane_count, overlap_lanes, push_lanes
 from .sorting import KEYS_PER_WORKER, sorted_keys
 
 BATCH = 256  # So many entries are handled together, so that they stay in the processor's nearest cache.
@@ -109,17 +109,12 @@ def _fill(batch: Batch, size: int, plan: Plan, keys: Ints, ids: Ints, boxes: Flo
 
 @inline
 def _report_hits(hits: Ints, plan: Plan, batch: Batch, work: Workspace) -> int:
-    """Keep the pairs whose overlap begins in this band. Returns how many pairs there are, kept or not."""
-    found, pairs = work.counters[PAIRS], 0
-    for hit in hits:
+    """Keep the pairs whose overlap begins in this band. Returns how many pairs there are at least, kept or not."""
+    for k, hit in enumerate(hits):
         a, b = unpack(hit)
-        i, j = batch.ids[unsigned(a)], batch.ids[unsigned(b)]
         here = reference_band(plan, batch.boxes, a, batch.boxes, b) == band_of(plan, batch.keys[unsigned(a)])
-        is_pair = allowed(work.filters, i, j)
-        found = keep_if(work, found, i, j, here & is_pair)
-        pairs += is_pair
-    work.counters[PAIRS] = found
-    return pairs
+        hits[k] = candidate(batch.ids[unsigned(a)], batch.ids[unsigned(b)], here)
+    return len(hits) - report_all(work, hits)
 
 
 @inline
@@ -182,7 +177,7 @@ def sweep_bands(
 class BandPartition(Partition):
     """`keys` holds the sorted entries."""
 
-    simd = True
+    simd: Simd = True
 
     def __init__(self, ids: Ints, plan: Plan, keys: Ints) -> None:
         self.ids, self.plan, self.keys = ids, plan, keys
@@ -191,7 +186,7 @@ class BandPartition(Partition):
     def _sweep(self, start: int, stop: int, room: int, boxes: Floats, work: Workspace) -> None:
         rows = np.empty((3, room + LANES), np.int64)
         batch = Batch(empty_columns(room, boxes.shape[1]), rows[0], rows[1], rows[2])
-        call_with_simd(sweep_bands, self.simd, work, start, stop, self.plan, self.keys, self.ids, boxes, batch)
+        kernel_for(self.simd, sweep_bands)(start, stop, self.plan, self.keys, self.ids, boxes, batch, self.simd, work)
 
     def join(self, boxes: Floats) -> list[Task]:
         count = len(self.keys)
@@ -201,7 +196,8 @@ class BandPartition(Partition):
     def probe(self, rows: Ints, queries: Floats, boxes: Floats) -> list[Task]:
         if self._lookup is None:
             self._lookup = make_lookup(self.plan, self.keys, self.ids, boxes)
-        return over_rows(search_bands, rows, queries, self.plan, self.keys, self.ids, self._lookup, quick=True)
+        search = kernel_for(self.simd, search_bands)
+        return over_rows(search, rows, queries, self.plan, self.keys, self.ids, self._lookup, self.simd, quick=True)
 
     def layouts(self, boxes: Floats) -> list[Layout]:
         plan = self.plan
@@ -245,7 +241,7 @@ class Bands(PartitionedIndex):
     name = "bands"
 
     def _configure(self, simd: bool = True) -> None:
-        self._simd = switch("simd", simd)
+        self._simd = switch("simd", simd) or None
 
     def _new_partition(self, boxes: Floats, ids: Ints) -> Partition:
         coarsening = 0  # Large boxes that the plan's sample missed can need taller bands.

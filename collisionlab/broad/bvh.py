@@ -22,17 +22,18 @@ from ..kernels.log import record
 from ..kernels.stack import pack, pop, push, push_if, unpack, unsigned
 from .aabb import aabb, overlaps, sides
 from .bvh_build import BUILDS, Tree, build_tree, children, is_leaf, objects, refit
+from .core.candidates import candidate, report_all
 from .core.common import NONE, ROOT
-from .core.filters import UNFILTERED, Filters, allowed
+from .core.filters import UNFILTERED, Filters
 from .core.node_filters import NodeFilters, node_filters, nodes_may_pair, query_may_pair
 from .core.partitions import Partition, PartitionedIndex
 from .core.sampling import typical
 from .core.steps import Step, record_each, record_tests
 from .core.structure import Layout, TreeLayout
 from .core.tasks import over_range, over_rows
-from .core.workspace import BOX_TESTS, NODE_VISITS, PAIRS, REFITS, Task, Workspace, keep_if, too_many
+from .core.workspace import BOX_TESTS, NODE_VISITS, REFITS, Task, Workspace, too_many
 from .morton import morton_order
-from .simd import Simd, call_with_simd, push_overlapping, push_overlapping_pairs
+from .simd import Simd, kernel_for, push_overlapping, push_overlapping_pairs
 
 HITS_AT_ONCE = 128
 MANY_QUERIES = 4096  # It pays to sort more than these, so that each finds the nodes of the last still in the cache.
@@ -83,11 +84,9 @@ def descend(
 @inline
 def report_hits(i: int, hits: Ints, tree: Tree, work: Workspace) -> None:
     """Pair query i with the object in each row, unless it was removed (its id is then NONE) or a filter forbids it."""
-    found = work.counters[PAIRS]
-    for row in hits:
-        j = tree.ids[unsigned(row)]
-        found = keep_if(work, found, i, j, j != NONE and allowed(work.filters, i, j))
-    work.counters[PAIRS] = found
+    for k, row in enumerate(hits):
+        hits[k] = candidate(i, tree.ids[unsigned(row)], True)
+    report_all(work, hits)
 
 
 @direct_kernel
@@ -179,12 +178,10 @@ def test_leaves(tree: Tree, a: int, b: int, lists: Lists, simd: Simd, work: Work
 @inline
 def report_pairs(hits: Ints, tree: Tree, work: Workspace) -> None:
     """Turn pairs of rows into pairs of ids, and add those that the filters allow to the result."""
-    found = work.counters[PAIRS]
-    for hit in hits:
+    for k, hit in enumerate(hits):
         row, other_row = unpack(hit)
-        i, j = tree.ids[unsigned(row)], tree.ids[unsigned(other_row)]
-        found = keep_if(work, found, i, j, allowed(work.filters, i, j))
-    work.counters[PAIRS] = found
+        hits[k] = pack(tree.ids[unsigned(row)], tree.ids[unsigned(other_row)])
+    report_all(work, hits)
 
 
 @kernel
@@ -207,7 +204,7 @@ class TreePartition(Partition):
     """A tree that asks to be rebuilt once its swollen boxes have wasted more than `rebuild_cost`."""
 
     def __init__(
-        self, tree: Tree, filters: Filters = UNFILTERED, rebuild_cost: float = REBUILD_COST, *, simd: bool = True
+        self, tree: Tree, filters: Filters = UNFILTERED, rebuild_cost: float = REBUILD_COST, *, simd: Simd = True
     ) -> None:
         self.tree, self.ids, self._rebuild_cost, self._simd = tree, tree.ids, rebuild_cost, simd
         self._filters = node_filters(tree.runs, tree.ids, filters)
@@ -230,7 +227,8 @@ class TreePartition(Partition):
     def _descend(self, kernel: Callable[..., None], a: Any, b: Any, work: Workspace) -> None:
         """Run one of the two descents with lists of its own. `a` and `b` are its first two arguments."""
         room = np.empty((3, self.tree.stack_size + HITS_AT_ONCE), np.int64)
-        call_with_simd(kernel, self._simd, work, a, b, self.tree, self._filters, Lists(room[0], room[1], room[2]))
+        lists = Lists(room[0], room[1], room[2])
+        kernel_for(self._simd, kernel)(a, b, self.tree, self._filters, lists, self._simd, work)
 
     def join(self, boxes: Floats) -> list[Task]:
         """The self-join: tasks that find the pairs within this tree, each for one range of rows."""
@@ -266,7 +264,7 @@ class Hierarchy(PartitionedIndex):
         if not isinstance(build, str) or build not in BUILDS:
             raise ValueError(f"build must be one of {', '.join(map(repr, BUILDS))}, not {build!r:.40}")
         self._shape = whole_number("fanout", fanout, 2, 1024), whole_number("leaf_size", leaf_size, 1, 1024), build
-        self._simd = switch("simd", simd)
+        self._simd = switch("simd", simd) or None
 
     def _new_partition(self, boxes: Floats, ids: Ints) -> Partition:
         return TreePartition(

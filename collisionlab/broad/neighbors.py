@@ -8,6 +8,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arguments import between, whole_number
 from ..boxes import MAX_COORDINATE, Floats, Ints
@@ -20,12 +21,13 @@ from .core.store import with_margin
 from .core.tasks import MAX_PAIRS, as_workers, collect, over_range
 from .core.workspace import PAIRS, Workspace, keep_if, too_many
 from .nearest import MAGNIFIER, TINY
-from .simd import ALL_LANES, LANES, at_least, at_most, in_ball, lane_count, lanes_before, push_lanes
+from .simd import LANES, MOST_NOTES, at_least, at_most, in_ball, in_periodic_ball, lanes_before, list_noted, note_lanes
 from .sorting import sorted_keys, sorted_order
 from .sweep_list import best_axis
 
 SLACK = 1.02  # A band is this much wider than the radius, so that rounding never puts neighbours two bands apart.
 FARTHEST_BAND = 2.0**43  # That slack is enough up to this band, so all beyond it is one band.
+STRIDE = 4  # The window's start moves on by so many points at once, which saves branches and costs idle lanes.
 # A band searches itself and four of its eight neighbours. The other four search it.
 HALF_SHELL = ((0, 0), (0, 1), (1, -1), (1, 0), (1, 1))
 
@@ -38,12 +40,13 @@ class BandedPoints(NamedTuple):
     axis: int
     bands: Ints  # The occupied bands, each numbered y * z_count + z.
     starts: Ints  # Band k has the points from starts[k] to starts[k + 1].
+    is_plain: NDArray[np.bool_]  # Whether each band lies off all periodic faces, so that plain differences will do.
     y_count: int  # Band numbers wrap round at these counts. Neither is 2, or two bands would be neighbours twice.
     z_count: int
 
 
 class Ball(NamedTuple):
-    """The question, as `in_ball` takes it. The period of an open axis is infinite."""
+    """The question, as `in_periodic_ball` takes it. The period of an open axis is infinite."""
 
     x_period: float
     y_period: float
@@ -53,54 +56,73 @@ class Ball(NamedTuple):
     half_window: float  # How far the scan looks ahead and behind on the swept axis.
 
 
+class Scan(NamedTuple):
+    """The points from `start` to `stop`, moved by `shift` along the swept axis, meet those from `first` to `end`."""
+
+    start: int
+    stop: int
+    first: int
+    end: int
+    shift: float
+    is_plain: bool
+
+
 @inline
-def _report(top: int, ids: Ints, work: Workspace) -> int:
-    """Empty the stack of hits. Returns its new top."""
-    found = work.counters[PAIRS]
-    for hit in work.stack[:top]:
+def _report(notes: int, ids: Ints, work: Workspace) -> None:
+    """Add the hits of so many notes on the stack to the result."""
+    hits, found = work.stack[2 * MOST_NOTES :], work.counters[PAIRS]
+    for hit in hits[: list_noted(work.stack, notes, hits)]:
         a, b = unpack(hit)
         found = keep_if(work, found, ids[unsigned(a)], ids[unsigned(b)], True)
     work.counters[PAIRS] = found
-    return 0
 
 
 @inline
-def _scan(start: int, stop: int, band: int, shift: float, scene: BandedPoints, ball: Ball, work: Workspace) -> None:
-    """Slide a window along a band, beside the points from `start` to `stop`, `shift` further on."""
+def _scan(scan: Scan, notes: int, scene: BandedPoints, ball: Ball, work: Workspace) -> int:
+    """Slide a window along a band, beside some points. Returns the new number of notes on the stack."""
+    start, stop, first, end, shift, is_plain = scan
     points, along = scene.points, scene.points[:, scene.axis]
-    first, end = scene.starts[band], scene.starts[band + 1]
-    own_band, top = first <= start < end, 0
-    while start < stop and along[start] + shift + ball.half_window < along[first]:
+    behind, ahead = shift - ball.half_window, shift + ball.half_window
+    own_band = first <= start < end
+    # Of another periodic image, only the few points near a face come into reach, and often none does.
+    if along[stop - 1] + ahead < along[first]:
+        return notes
+    while along[start] + ahead < along[first]:
         start += 1
     for a in range(start, stop):
         row = unsigned(a)
-        centre, x = (points[row, 0], points[row, 1], points[row, 2]), along[row] + shift
-        first = max(first, a + 1) if own_band else first
-        behind = ALL_LANES
-        while behind == ALL_LANES:
-            behind = ~at_least(along, first, x - ball.half_window) & lanes_before(end, first)
-            first += lane_count(behind)
-        if first == end:
+        centre = points[row, 0], points[row, 1], points[row, 2]
+        low, high = along[row] + behind, along[row] + ahead
+        if low > along[unsigned(end - 1)]:
             break
-        b, within = first, ALL_LANES
-        while within == ALL_LANES:
-            within = at_most(along, b, x + ball.half_window) & lanes_before(end, b)
-            top = push_lanes(work.stack, top, pack(a, b), within & in_ball(points, b, centre, ball))
+        first = max(first, a + 1) if own_band else first
+        while first + STRIDE < end and along[unsigned(first + STRIDE)] < low:
+            first += STRIDE
+        b = first
+        while b < end:
+            if is_plain:
+                near = in_ball(points, b, centre, ball)
+            else:  # Here the window matters, because a neighbour outside it belongs to the scan of another image.
+                near = in_periodic_ball(points, b, centre, ball) & at_least(along, b, low) & at_most(along, b, high)
+            notes = note_lanes(work.stack, notes, pack(a, b), near & lanes_before(end, b))
+            if notes == MOST_NOTES:
+                _report(notes, scene.ids, work)
+                notes = 0
+                if too_many(work):
+                    return notes
             b += LANES
-            if top + LANES > len(work.stack):
-                top = _report(top, scene.ids, work)
-        if too_many(work):
-            return
-    _report(top, scene.ids, work)
+            if along[unsigned(b)] > high:
+                break
+    return notes
 
 
 @direct_kernel
 def sweep_neighbors(start: int, stop: int, scene: BandedPoints, ball: Ball, work: Workspace) -> None:
-    period = ball[scene.axis]
+    period, starts = ball[scene.axis], scene.starts
     images = 3 if 2 * ball.half_window < period < np.inf else 1
-    band = np.searchsorted(scene.starts, start + 1) - 1
-    while start < stop:
-        end = min(scene.starts[band + 1], stop)
+    band, notes = np.searchsorted(starts, start + 1) - 1, 0
+    while start < stop and not too_many(work):
+        end = min(starts[band + 1], stop)
         y, z = divmod(scene.bands[band], scene.z_count)
         for y_step, z_step in HALF_SHELL:
             if (y_step and scene.y_count == 1) or (z_step and scene.z_count == 1):
@@ -109,8 +131,11 @@ def sweep_neighbors(start: int, stop: int, scene: BandedPoints, ball: Ball, work
             other = np.searchsorted(scene.bands, wanted)
             if other < len(scene.bands) and scene.bands[other] == wanted:
                 for image in range(images):
-                    _scan(start, end, other, (0.0, period, -period)[image], scene, ball, work)
+                    shift, is_plain = (0.0, period, -period)[image], image == 0 and scene.is_plain[band]
+                    scan = Scan(start, end, starts[other], starts[other + 1], shift, is_plain)
+                    notes = _scan(scan, notes, scene, ball, work)
         start, band = end, band + 1
+    _report(notes, scene.ids, work)
 
 
 class Cut(NamedTuple):
@@ -167,14 +192,16 @@ def _banded(points: Floats, radius: float, periods: Floats) -> BandedPoints:
     keys = np.empty(count, np.int64)
     _band_keys(points, y, z, row_bits, keys)
     # The points are sorted along the swept axis first, and the sort by band keeps that order within each band.
-    keys = sorted_keys(
-        keys[sorted_order(points[:, axis].copy())], row_bits, row_bits + (y.bands * z.bands).bit_length()
-    )
+    keys = sorted_keys(keys[sorted_order(points[:, axis])], row_bits, row_bits + (y.bands * z.bands).bit_length())
     bands, ids = keys >> row_bits, keys & ((1 << row_bits) - 1)
     starts = np.concatenate([[0], np.flatnonzero(bands[1:] != bands[:-1]) + 1, [count]])
     in_order = np.zeros((count + LANES, 3), order="F")
     _gather(points, ids, in_order)
-    return BandedPoints(in_order, ids, axis, bands[starts[:-1]], starts, y.bands, z.bands)
+    bands, is_plain = bands[starts[:-1]], np.ones(len(starts) - 1, bool)
+    for cut, numbers in zip((y, z), divmod(bands, z.bands), strict=True):
+        if periods[cut.axis] < np.inf:
+            is_plain &= (numbers > 0) & (numbers < cut.bands - 1)
+    return BandedPoints(in_order, ids, axis, bands, starts, is_plain, y.bands, z.bands)
 
 
 def _wrapped(points: Floats, periods: Floats) -> Floats:
@@ -226,6 +253,8 @@ def find_neighbors(
     half_window = radius * (1 + 1e-12) + (1e-14 * sides[axis] if sides[axis] < np.inf else 0)
     # The windows on two periodic images must not overlap.
     half_window = half_window if half_window < 0.49 * sides[axis] else np.inf
+    if scale != 1 or half_window == np.inf:
+        scene.is_plain[:] = False
     ball = Ball._make(map(float, (*sides, scale, _largest_square(radius * scale), half_window)))
     tasks = over_range(sweep_neighbors, count, scene, ball)
     return collect(tasks, count, UNFILTERED, limit, workers)

@@ -19,12 +19,11 @@ from ..boxes import Floats, Ints
 from ..kernels import Function, direct_kernel, inline
 from ..kernels.stack import pack, push_if, unsigned
 from .aabb import AABB, dimension, overlaps_row
-from .core.workspace import Workspace
 
 LANES = 8
-ALL_LANES = (1 << LANES) - 1
+MOST_NOTES = 64  # So many masks may wait for `list_noted`.
 
-_SET = [[lane for lane in range(LANES) if mask >> lane & 1] for mask in range(ALL_LANES + 1)]
+_SET = [[lane for lane in range(LANES) if mask >> lane & 1] for mask in range(1 << LANES)]
 _COUNTS = np.array([len(lanes) for lanes in _SET], np.int8)
 # Each entry lists the lanes of one mask, a byte for each.
 _LISTS = np.array([int.from_bytes(bytes(lanes), "little") for lanes in _SET], np.int64)
@@ -40,9 +39,9 @@ def _scalar_twin(kernel: Callable[..., None]) -> Callable[..., None]:
     return direct_kernel(inspect.unwrap(kernel))
 
 
-def call_with_simd(kernel: Callable[..., None], simd: bool, work: Workspace, *arguments: Any) -> None:
-    """Call `kernel(*arguments, simd, work)`, which makes its box tests eight at a time or one at a time."""
-    (kernel if simd else _scalar_twin(kernel))(*arguments, simd or None, work)
+def kernel_for(simd: Simd, kernel: Callable[..., None]) -> Callable[..., None]:
+    """The form of a kernel that takes this value of `simd`, and so makes its box tests eight or one at a time."""
+    return kernel if simd else _scalar_twin(kernel)
 
 
 def empty_columns(count: int, width: int) -> Floats:
@@ -76,6 +75,33 @@ def push_lanes(stack: Ints, top: int, first: int, mask: int) -> int:
     """Push first + lane for each lane of the mask, with no branch. The stack needs room for all eight."""
     _write_lanes(stack, top, first, _LISTS[unsigned(mask)])
     return top + lane_count(mask)
+
+
+@inline
+def note_lanes(notes: Ints, count: int, first: int, mask: int) -> int:
+    """Put off a `push_lanes`, for the reason that core/candidates.py gives. A note takes two items."""
+    notes[unsigned(2 * count)], notes[unsigned(2 * count + 1)] = first, mask
+    return count + 1
+
+
+@inline
+def list_noted(notes: Ints, count: int, hits: Ints) -> int:
+    """Push the lanes of all notes. Returns the number of these hits."""
+    top = 0
+    for note in range(count):
+        top = push_lanes(hits, top, notes[unsigned(2 * note)], notes[unsigned(2 * note + 1)])
+    return top
+
+
+@inline
+def overlap_mask(box: AABB, boxes: Floats, first: int, stop: int, simd: Simd) -> int:
+    """The box test, against at most eight rows."""
+    if simd is None:
+        mask = 0
+        for row in range(first, stop):
+            mask |= int(overlaps_row(box, boxes, row)) << (row - first)
+        return mask
+    return overlap_lanes(box, boxes, first) & lanes_before(stop, first)
 
 
 @inline
@@ -172,20 +198,21 @@ def _write_lanes(values: Ints, start: int, first: int, steps: int) -> int:
     return 0
 
 
-def _emit_in_ball(builder: Any, lanes: Any, centre: Any, ball: Any) -> Any:
+def _emit_in_ball(builder: Any, lanes: Any, centre: Any, ball: Any, periodic: bool = False) -> Any:
     field, squares = partial(_field, builder), []
     all_but_sign = _in_every_lane(builder, ir.IntType(64)(2**63 - 1))
     for axis in range(3):
         gap = builder.fsub(builder.load(lanes(axis), align=8), field(centre, axis))
-        gap = builder.bitcast(builder.and_(builder.bitcast(gap, all_but_sign.type), all_but_sign), gap.type)
-        around = builder.fsub(field(ball, axis), gap)
-        gap = builder.fmul(builder.select(builder.fcmp_ordered("<", around, gap), around, gap), field(ball, 3))
+        if periodic:
+            gap = builder.bitcast(builder.and_(builder.bitcast(gap, all_but_sign.type), all_but_sign), gap.type)
+            around = builder.fsub(field(ball, axis), gap)
+            gap = builder.fmul(builder.select(builder.fcmp_ordered("<", around, gap), around, gap), field(ball, 3))
         squares.append(builder.fmul(gap, gap))
     return builder.fcmp_ordered("<=", reduce(builder.fadd, squares), field(ball, 4))
 
 
-@_primitive(_emit_in_ball)
-def in_ball(points: Floats, first: int, centre: tuple[float, ...], ball: tuple[float, ...]) -> int:
+@_primitive(partial(_emit_in_ball, periodic=True))
+def in_periodic_ball(points: Floats, first: int, centre: tuple[float, ...], ball: tuple[float, ...]) -> int:
     """`ball` is the period of x, y and z, a scale for differences, and the largest square of a distance after it."""
     mask = 0
     for lane in range(LANES):
@@ -196,6 +223,12 @@ def in_ball(points: Floats, first: int, centre: tuple[float, ...], ball: tuple[f
             square += gap * gap
         mask |= int(square <= ball[4]) << lane
     return mask
+
+
+@_primitive(_emit_in_ball)
+def in_ball(points: Floats, first: int, centre: tuple[float, ...], ball: tuple[float, ...]) -> int:
+    """The same without the periods and the scale, in less than half the instructions."""
+    return in_periodic_ball(points, first, centre, (np.inf, np.inf, np.inf, 1.0, ball[4]))
 
 
 def _emit_prefetch(builder: Any, lanes: Any) -> None:

@@ -96,15 +96,15 @@ def sorted_keys(keys: Ints, low_bit: int, high_bit: int, workers: int = 1) -> In
 
 
 def sorted_order(values: Floats) -> Ints:
-    """A stable argsort, several times faster than NumPy's: the vectorised sort, then ties put in row order."""
-    order = np.argsort(values)
-    ascending = values[order]
-    rises = ascending[1:] != ascending[:-1]
-    if rises.all():
-        return order
-    order[1:] |= np.cumsum(rises) << 32
-    order.sort()
-    return order & 0xFFFFFFFF
+    """A stable argsort, several times faster than NumPy's. It sorts the bits of each value, with the row last."""
+    keys, row_mask = (values + 0.0).view(np.int64), (1 << len(values).bit_length()) - 1  # Adding 0 turns -0 into 0.
+    keys ^= (keys >> 63) & (2**63 - 1)  # Read as integers, negative floats would stand in reverse order.
+    keys &= ~row_mask
+    keys |= np.arange(len(keys))
+    keys.sort()
+    keys &= row_mask
+    # The rows took the place of the last bits. A merge sort puts that right, and is quick on what is nearly sorted.
+    return keys[np.argsort(values[keys], kind="stable")]
 
 
 @inline

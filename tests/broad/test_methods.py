@@ -92,7 +92,7 @@ def test_odd_scenes_do_not_make_the_work_quadratic(method, kind):
 
 
 def test_sorted_order_is_stable():
-    values = np.random.default_rng(0).choice([-1.5, -0.0, 0.0, 2.0, 7.0], 5000)
+    values = np.random.default_rng(0).choice([-1.5 - 1e-15, -1.5, -5e-324, -0.0, 0.0, 2.0, 2.0 + 1e-15, 7.0], 5000)
     assert np.array_equal(sorted_order(values), np.argsort(values, kind="stable"))
 
 

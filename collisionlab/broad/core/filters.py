@@ -39,12 +39,22 @@ FOR_QUERIES = UNFILTERED._replace(self_join=False)
 
 
 @inline
+def edges_share_a_vertex(a: Ints, b: Ints) -> bool:
+    return (a[0] == b[0]) | (a[0] == b[1]) | (a[1] == b[0]) | (a[1] == b[1])
+
+
+@inline
+def face_has_vertex(vertex: Ints, face: Ints) -> bool:
+    return (vertex[0] == face[0]) | (vertex[0] == face[1]) | (vertex[0] == face[2])
+
+
+@inline
 def share_a_value(a: Ints, b: Ints) -> bool:
     """Edges, vertices and faces are several times quicker without a loop."""
     if len(a) == 2 == len(b):
-        return (a[0] == b[0]) | (a[0] == b[1]) | (a[1] == b[0]) | (a[1] == b[1])
+        return edges_share_a_vertex(a, b)
     if len(a) == 1 and len(b) == 3:
-        return (a[0] == b[0]) | (a[0] == b[1]) | (a[0] == b[2])
+        return face_has_vertex(a, b)
     shared = False
     for value in a:
         for other in b:

@@ -44,7 +44,7 @@ def _chunks(count: int, quick: bool) -> Iterable[tuple[int, int]]:
     pieces = count // (QUICK * SMALLEST_CHUNK if quick else SMALLEST_CHUNK)
     if pieces < 2:
         return [(0, count)]
-    pieces = min(pieces, max(8, count // LARGEST_CHUNK))
+    pieces = min(pieces, 8 * max(count // (8 * LARGEST_CHUNK), 1))  # Two, four or eight threads get equal shares.
     return pairwise(count * piece // pieces for piece in range(pieces + 1))
 
 
