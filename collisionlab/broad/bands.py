@@ -15,7 +15,7 @@ from ..arguments import switch
 from ..boxes import Floats, Ints
 from ..kernels import direct_kernel, inline
 from ..kernels.stack import pack, unpack, unsigned
-from .aabb import AABB, aabb, dimension, low, overlaps_row, set_aabb
+from .aabb import AABB, aabb, dimension, low, set_aabb
 from .band_plan import (
     Plan,
     band_key,
@@ -36,7 +36,7 @@ from .core.steps import record_tests
 from .core.structure import BandLayout, Layout
 from .core.tasks import over_range, over_rows, run_in_parallel
 from .core.workspace import BOX_TESTS, LIMIT, PAIRS, Task, Workspace, too_many
-from .simd import LANES, Simd, at_most, empty_columns, kernel_for, lane_count, overlap_lanes, push_lanes
+from .simd import LANES, Simd, at_most, empty_columns, kernel_for, lane_count, overlap_lanes, overlap_mask, push_lanes
 from .sorting import KEYS_PER_WORKER, sorted_keys
 
 BATCH = 256  # So many entries are handled together, so that they stay in the processor's nearest cache.
@@ -121,11 +121,10 @@ def _report_hits(hits: Ints, plan: Plan, batch: Batch, work: Workspace) -> int:
 def _test_eight(batch: Batch, box: AABB, end: int, b: int, simd: Simd) -> tuple[int, int]:
     """Test a box against up to eight entries from b on, up to the key `end`. Returns their number, and a bit a hit."""
     if simd is None:
-        tests = hits = 0
+        tests = 0
         while tests < LANES and batch.keys[unsigned(b + tests)] <= end:
-            hits |= int(overlaps_row(box, batch.boxes, b + tests)) << tests
             tests += 1
-        return tests, hits
+        return tests, overlap_mask(box, batch.boxes, b, b + tests, simd)
     within = at_most(batch.keys, b, end)
     return lane_count(within), within & overlap_lanes(box, batch.boxes, b)
 
