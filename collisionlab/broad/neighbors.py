@@ -56,17 +56,6 @@ class Ball(NamedTuple):
     half_window: float  # How far the scan looks ahead and behind on the swept axis.
 
 
-class Scan(NamedTuple):
-    """The points from `start` to `stop`, moved by `shift` along the swept axis, meet those from `first` to `end`."""
-
-    start: int
-    stop: int
-    first: int
-    end: int
-    shift: float
-    is_plain: bool
-
-
 @inline
 def _report(notes: int, ids: Ints, work: Workspace) -> None:
     """Add the hits of so many notes on the stack to the result."""
@@ -78,9 +67,22 @@ def _report(notes: int, ids: Ints, work: Workspace) -> None:
 
 
 @inline
-def _scan(scan: Scan, notes: int, scene: BandedPoints, ball: Ball, work: Workspace) -> int:
-    """Slide a window along a band, beside some points. Returns the new number of notes on the stack."""
-    start, stop, first, end, shift, is_plain = scan
+def _scan(
+    start: int,
+    stop: int,
+    band: int,
+    shift: float,
+    is_plain: bool,
+    notes: int,
+    scene: BandedPoints,
+    ball: Ball,
+    work: Workspace,
+) -> int:
+    """Slide a window along a band, beside the points from `start` to `stop`, `shift` further on.
+
+    Returns the new number of notes on the stack.
+    """
+    first, end = scene.starts[band], scene.starts[band + 1]
     points, along = scene.points, scene.points[:, scene.axis]
     behind, ahead = shift - ball.half_window, shift + ball.half_window
     own_band = first <= start < end
@@ -118,11 +120,11 @@ def _scan(scan: Scan, notes: int, scene: BandedPoints, ball: Ball, work: Workspa
 
 @direct_kernel
 def sweep_neighbors(start: int, stop: int, scene: BandedPoints, ball: Ball, work: Workspace) -> None:
-    period, starts = ball[scene.axis], scene.starts
+    period = ball[scene.axis]
     images = 3 if 2 * ball.half_window < period < np.inf else 1
-    band, notes = np.searchsorted(starts, start + 1) - 1, 0
+    band, notes = np.searchsorted(scene.starts, start + 1) - 1, 0
     while start < stop and not too_many(work):
-        end = min(starts[band + 1], stop)
+        end = min(scene.starts[band + 1], stop)
         y, z = divmod(scene.bands[band], scene.z_count)
         for y_step, z_step in HALF_SHELL:
             if (y_step and scene.y_count == 1) or (z_step and scene.z_count == 1):
@@ -132,8 +134,7 @@ def sweep_neighbors(start: int, stop: int, scene: BandedPoints, ball: Ball, work
             if other < len(scene.bands) and scene.bands[other] == wanted:
                 for image in range(images):
                     shift, is_plain = (0.0, period, -period)[image], image == 0 and scene.is_plain[band]
-                    scan = Scan(start, end, starts[other], starts[other + 1], shift, is_plain)
-                    notes = _scan(scan, notes, scene, ball, work)
+                    notes = _scan(start, end, other, shift, is_plain, notes, scene, ball, work)
         start, band = end, band + 1
     _report(notes, scene.ids, work)
 

@@ -58,7 +58,8 @@ def _drop_forbidden(candidates: Ints, filters: Filters) -> int:
 @inline
 def report_all(work: Workspace, candidates: Ints) -> int:
     """Add the candidates that the filters allow to the result. Returns how often a filter forbade one."""
-    forbidden, count = _drop_forbidden(candidates, work.filters), work.counters[PAIRS]
+    filters, count = work.filters, work.counters[PAIRS]
+    forbidden = _drop_forbidden(candidates, filters) if len(filters.bits) or filters.shared_i.size else 0
     for item in candidates:
         i, j = unpack(item)
         count = keep_if(work, count, i, j, j < DROPPED)
