@@ -26,6 +26,7 @@ TRIED_QUERIES, QUERIES_BETWEEN_TRIALS = 32, 32_768
 # Where a tree becomes the quicker, for each box. The bands do eight tests at once, but find a pair in several bands.
 BAND_TESTS, TESTS_PER_PAIR, BAND_PAIRS, SWEEP_TESTS = 60, 8, 25, 30
 TESTS_PER_QUERY, TESTS_PER_BUILT_BOX = 240, 60
+TESTS_PER_BAND = 16  # Looking a query up in one band costs as much as so many box tests.
 
 
 def _trial(tasks: list[Task], filters: Filters) -> tuple[int, int]:
@@ -33,7 +34,8 @@ def _trial(tasks: list[Task], filters: Filters) -> tuple[int, int]:
     work = new_workspace(1, filters)
     for task in tasks:
         task(work)
-    return work.counters.item(BOX_TESTS) + 4 * work.counters.item(NODE_VISITS), work.counters.item(PAIRS)
+    counters = work.counters
+    return counters.item(BOX_TESTS) + TESTS_PER_BAND * counters.item(NODE_VISITS), counters.item(PAIRS)
 
 
 def _trial_sample(ids: Ints) -> tuple[Ints, float]:

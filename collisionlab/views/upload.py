@@ -1,4 +1,4 @@
-"""An upload button for files of any size."""
+"""An upload button for files of up to 1 GiB."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -5,6 +5,7 @@ function gets in place of plain numbers.
 """
 
 import contextlib
+import cProfile
 import dis
 import io
 import math
@@ -183,7 +184,10 @@ class Watch:
             finally:
                 self.is_running = False
                 sys.settrace(trace)
-                sys.setprofile(profile)
+                if isinstance(profile, cProfile.Profile):  # This is how %prun runs a cell. It is no plain function.
+                    profile.enable()
+                else:
+                    sys.setprofile(profile)
         self.printed = printed.getvalue()
 
     def is_readers(self, frame: FrameType) -> bool:

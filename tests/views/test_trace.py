@@ -1,5 +1,6 @@
 """`trace_view` shows what a reader's function really does, however it is written and however it fails."""
 
+import cProfile
 import sys
 from itertools import combinations
 
@@ -185,3 +186,10 @@ def test_an_exercise_steps_through_its_counter_example():
 def test_bad_input_names_its_cause(function, boxes, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         trace_view(function, boxes)
+
+
+def test_a_cell_that_is_profiled_can_trace_a_function():
+    with cProfile.Profile() as profile:
+        view = trace_view(double_loop, BOXES)
+        assert sys.getprofile() is profile
+    assert "double_loop" in view.text

@@ -66,15 +66,15 @@ WORST_CASES = {
 
 
 def _scaling() -> Calls:
-    flat = {"scenes": _SCENES, "density": [0.05, 0.2, 0.8], "seeds": 3, "repeats": 2}
+    flat = {"scenes": _SCENES, "density": [0.05, 0.2, 0.8], "seeds": 3}
     small = [300, 1_000, 3_000]
     return [
         {**flat, "n": small},
         {**flat, "n": 10_000, "methods": "brute", "repeats": 1},
         {**flat, "n": 10_000, "methods": _FAST},
         {**flat, "n": 30_000, "methods": _QUICK_TO_BUILD},
-        {**flat, "n": 100_000, "methods": _QUICK_TO_BUILD, "repeats": 1},
-        {**flat, "n": [*small, 10_000], "scenes": _CLOTH, "repeats": 1},
+        {**flat, "n": 100_000, "methods": _QUICK_TO_BUILD},
+        {**flat, "n": [*small, 10_000], "scenes": _CLOTH},
     ]
 
 
