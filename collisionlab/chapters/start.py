@@ -1,5 +1,6 @@
 """Views of "Start here": the pairs that a method tests against those that touch, and how both grow."""
 
+import math
 from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import Any
@@ -15,6 +16,7 @@ from ..broad.sweep_list import best_axis
 from ..experiments.verify import Oracle
 from ..scenes import Scene, uniform
 from ..views import Boxes, Choice, Frames, Pen, Steps, View, picture, style
+from ..views.trace import counted
 from .common.charts import line_chart
 from .common.pairs import (
     MOST_BOXES,
@@ -76,7 +78,7 @@ def methods_view(scene: Scene) -> View:
         board.caption("Work in this frame")
         board.bars({names[name]: count for name, count in work.items()}, current=names[method])
         every, few = (indexes[name].stats.box_tests for name in ("brute", method))
-        title = f"Brute force makes {every:,} box tests to find {len(pairs):,} pair{'s' * (len(pairs) != 1)}"
+        title = f"Brute force makes {every:,} box tests to find {counted(len(pairs), 'pair')}"
         p.say(title if method == "brute" else f"{title}; {method} makes {few:,}")
         p.count(
             {
@@ -111,11 +113,11 @@ def steps_view(boxes: ArrayLike) -> View:
 
         scene.caption(f"{n} boxes")
         scene.objects(boxes)
-        scene.links(boxes, done[~touch], "tested", "", width=min(200 / (len(done) + 1), 1))
+        scene.links(boxes, done[~touch], "tested", "")
         scene.links(boxes, done[touch], "touching", "")
         scene.boxes(boxes[so_far.current.ravel()], "this step", "this test")
 
-        table.caption(f"{n} × {n - 1} / 2 = {n * (n - 1) // 2} pairs")
+        table.caption(f"{n} × {n - 1} / 2 = {math.comb(n, 2)} pairs")
         draw_pair_table(table, n, "not tested")
         table.boxes(table_cells(done[~touch]), "tested", "tested and apart", fill=0.85, width=0)
         table.boxes(table_cells(done[touch]), "touching", "tested and touching", fill=0.85, width=0)

@@ -235,3 +235,15 @@ def test_the_legend_belongs_to_the_file_on_show():
     picker = ScenePicker("room.tmj")
     picker.file.value = "terrain.obj"
     assert "active object" in picker.legend and "passive object" not in picker.legend
+
+
+def test_the_heights_of_geojson_can_be_ignored(with_map):
+    def ticks():
+        return [control for control in with_map.choices.children if control.description == "ignore heights"]
+
+    assert not ticks()
+    points = [{"type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2, z]}} for z in (0, 5)]
+    upload(with_map, {"masts.geojson": json.dumps({"type": "FeatureCollection", "features": points})})
+    assert "heights differ" in with_map.message.value
+    ticks()[0].value = True
+    assert with_map.scene.boxes.tolist() == [[1, 2, 1, 2]] * 2

@@ -1,6 +1,7 @@
 """Shortcuts save work, and lose only what they are meant to lose."""
 
 import itertools
+from functools import partial
 
 import numpy as np
 import pytest
@@ -54,8 +55,9 @@ def test_a_near_radius_never_loses_a_goal(near, lost):
     assert {event[1] for event in TRUTH ^ set(events)} == lost
 
 
-def test_pairs_to_watch_are_what_brute_force_tests_when_all_are_active():
-    record = referee(make_match(players=7, seat_rows=1), group=True, zones=True, method="brute")
+def test_pairs_to_watch_are_what_brute_force_tests_when_all_are_active(monkeypatch):
+    monkeypatch.setattr(football, "World", partial(football.World, "brute"))
+    record = referee(make_match(players=7, seat_rows=1), group=True, zones=True)
     assert all(look.watched == look.box_tests for look in record.looks)
 
 

@@ -57,7 +57,8 @@ def test_the_last_step_of_the_walk_is_shown_before_the_result():
 @pytest.mark.parametrize(("count", "k"), [(1, 3), (300, 1), (300, 12)])
 def test_the_circle_ends_on_the_real_answer(count, k):
     boxes = uniform(count).boxes
-    view = near_views.nearest_view(boxes, (5, 5), k)
+    view = near_views.nearest_view(boxes, k)
+    view.inputs["point"].value = (5, 5)
     assert view.table()["box"].tolist() == cl.make_index(boxes).nearest((5, 5), k).ids[0, :count].tolist()
 
 

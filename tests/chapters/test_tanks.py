@@ -1,5 +1,7 @@
 """The battle is the same however it is filtered, and its rule holds."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from gestures import drag
@@ -19,8 +21,11 @@ def meets(a, b):
 BATTLE = tanks.play(meets, frames=40)
 
 
-@pytest.mark.parametrize("how", [{"early": False}, {"use_activity": False}, {"method": "brute"}])
-def test_filters_and_methods_leave_the_battle_alone(how):
+@pytest.mark.parametrize(
+    ("how", "method"), [({"early": False}, "auto"), ({"use_activity": False}, "auto"), ({}, "brute")]
+)
+def test_filters_and_methods_leave_the_battle_alone(how, method, monkeypatch):
+    monkeypatch.setattr(tanks, "World", partial(cl.World, method))
     other = tanks.play(meets, frames=40, **how)
     assert other.log == BATTLE.log
     assert np.array_equal(other.frames[-1].poses, BATTLE.frames[-1].poses)
@@ -79,7 +84,7 @@ def test_the_next_cell_fights_the_battle_on_the_screen():
     ],
 )
 def test_the_screen_shows_all_that_touches_the_dragged_viewport(level):
-    view = less.viewport_view(level)
+    view = less.viewport_view(level, level.boxes[0])
     drag(view, 0, (4, 5), sides=(0, 0, 1, 1))
     box, method = view.handles[0].value, view.controls[0]
     expected = np.flatnonzero(((level.boxes[:, :2] <= box[2:]) & (box[:2] <= level.boxes[:, 2:])).all(axis=1))

@@ -258,3 +258,11 @@ def test_a_few_small_boxes_in_a_wide_field_cover_little_and_the_code_loads_their
     names = {"cl": cl}
     exec(table.attrs["code"], names)
     assert len(names["index"]) == 6
+
+
+@pytest.mark.parametrize(("types", "is_partial"), [("aabc", False), ("abcd", True), (["a", "a", "", ""], True)])
+def test_a_partial_list_of_types_says_so(types, is_partial):
+    scene = Scene([(3 * k, 0, 3 * k + 1, 1) for k in range(4)], types=list(types))
+    fixes = advise(scene, movers=1, budget=0.01).attrs["sections"]["Fixes to the level"]
+    (text,) = (text for text in fixes if "never move" in text)
+    assert ("such as" in text) == is_partial

@@ -223,3 +223,19 @@ def test_a_long_message_ends_with_a_whole_word():
         raise ValueError("incomprehensible " * 40)
 
     assert "incomprehensible ... (in wordy" in check(wordy).detail
+
+
+def test_a_method_that_takes_no_activity_is_told_nothing_about_passive_boxes():
+    class ForgetsMovesAmongThree:
+        def __init__(self, boxes):
+            self.boxes = boxes.copy()
+
+        def move(self, ids, boxes):
+            if len(self.boxes) != 3:
+                self.boxes[ids] = boxes
+
+        def pairs(self):
+            return all_pairs(self.boxes)
+
+    report = check(ForgetsMovesAmongThree, scenes=0)
+    assert report.problem == "missed" and "passive" not in repr(report)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...boxes import Floats, Ints, bounds
+from ...boxes import Floats, Ints
 from ...broad import make_index
 from ...broad.bvh_build import BUILDS
 from ...broad.core.index import Index
@@ -40,19 +40,20 @@ def builds_view(scene: Scene | ArrayLike, depth: int = 1) -> Picture:
     def view(p: Pen, boxes: Floats, depth: Steps) -> None:
         """Four hierarchies over the same boxes, each above a diagram of its tree."""
         indexes = p.keep(binary_trees, boxes)
-        trees = {name: p.keep(tree_of, index) for name, index in indexes.items()}
-        costs = {name: round(tree.sah_cost, 2) for name, tree in trees.items()}
-        chosen = depth.choose(range(1 + max(tree.depth.max() for tree in trees.values())))
-        for number, (name, tree) in enumerate(trees.items()):
+        table = p.keep(quality, indexes)
+        costs = table["SAH cost"]
+        chosen = depth.choose(range(1 + table["depth"].max()))
+        for number, (name, index) in enumerate(indexes.items()):
+            tree = p.keep(tree_of, index)
             pen, side, *_ = p.panels[2 * number :]
-            pen.look_at(bounds(boxes), steady=True)
+            pen.look_at(boxes, steady=True)
             pen.caption(f"{name}: cost {costs[name]:.2f}")
             diagram = TreeDiagram([pen], side, tree, number=number, by_x=name == "dynamic_tree")
             diagram.nodes(levels_of(tree)[: chosen + 1][-1], "node", "node at this depth", fill=0.15, width=2)
             diagram.objects(boxes)
-        best = [name for name in costs if costs[name] == min(costs.values())]
+        best = costs.index[costs == costs.min()]
         p.say(f"Builds with the lowest SAH cost: {', '.join(best)}")
-        p.csv(lambda: quality(indexes))
+        p.csv(table)
 
     return view
 
@@ -145,7 +146,7 @@ def rotations_view(scene: Scene | ArrayLike) -> Picture:
         for number, name in enumerate(("without rotations", "with rotations")):
             pen, side, *_ = p.panels[2 * number :]
             tree, rotated = _insert_in_order(boxes[: newest + 1], bool(number))
-            pen.look_at(bounds(boxes), steady=True)
+            pen.look_at(boxes, steady=True)
             pen.caption(name.capitalize())
             pen.boxes(boxes[newest + 1 :], "skipped", "not inserted yet")
             diagram = TreeDiagram([pen], side, tree, number=number, by_x=True)

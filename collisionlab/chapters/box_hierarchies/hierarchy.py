@@ -16,11 +16,12 @@ from ...broad.core.structure import TreeLayout
 from ...experiments.verify import Oracle
 from ...scenes import Scene
 from ...views import Box, Choice, Frames, Pen, Picture, Steps, Toggle, draw, picture, style
+from ...views.watch import SIDES
 from ..common.pairs import few_boxes
 from ..common.tree_diagram import TreeDiagram, paths_to_root
 from ..common.tree_editing import editable, is_small, living_tree, logged, rebuild_button, tree_of
 from ..common.tree_query import search_view
-from ..common.trees import draw_tests
+from ..common.trees import box_around, draw_tests
 
 # For each policy, the wasted work at which a tree is rebuilt.
 _POLICIES = {"refit only": math.inf, "default": REBUILD_COST, "rebuild always": -1.0}
@@ -43,9 +44,7 @@ def levels_of(tree: TreeLayout) -> list[Ints]:
     return [np.flatnonzero((depth == level) | (is_leaf & (depth < level))) for level in range(depth.max() + 1)]
 
 
-def levels_view(
-    scene: Scene | ArrayLike, fanout: int = 2, leaf_size: int = 1, depth: int = 1, build: str = "morton"
-) -> Picture:
+def levels_view(scene: Scene | ArrayLike, fanout: int = 2, leaf_size: int = 1, depth: int = 1) -> Picture:
     """The nodes at one depth, in the scene and in the tree. Dragging a box refits them. The `result` is the index."""
     small = is_small(scene)
 
@@ -54,7 +53,7 @@ def levels_view(
         main="fanout" if small else "build",
         boxes=editable(scene),
         **_sliders(scene, fanout, leaf_size),
-        build=Choice("build", BUILDS, build),
+        build=Choice("build", BUILDS, "morton"),
         rebuild=rebuild_button(),
         show_order=Toggle("show the order of the boxes"),
         depth=Steps("depth", start=depth, interval=900),
@@ -65,7 +64,7 @@ def levels_view(
         tree = living.tree
         levels = p.keep(lambda _: levels_of(tree), living.index)  # A refit keeps the tree's shape.
         nodes = depth.choose(levels)
-        p.look_at(bounds(boxes), steady=True)
+        p.look_at(boxes, steady=True)
         p.caption("The scene")
         side.caption("The tree" if small else "The number of nodes at each depth")
         diagram = TreeDiagram([p], side if small else None, tree)
@@ -89,7 +88,7 @@ def levels_view(
                 "state of the tree": "refitted" if living.has_moved else "freshly built",
             }
         )
-        p.csv(lambda: pd.DataFrame(tree.boxes, columns=["xmin", "ymin", "xmax", "ymax"]).assign(parent=tree.parent))
+        p.csv(lambda: pd.DataFrame(tree.boxes, columns=SIDES).assign(parent=tree.parent))
         return living.index
 
     return view
@@ -191,7 +190,6 @@ def decay_view(scene: Scene, fanout: int = 4, leaf_size: int = 4) -> Picture:
     rebuilds = list(work["default"][table["builds", "default"] > 0].items())[1:]
     trees = {policy: [tree_of(index) for index, _ in _play(scene, policy, fanout, leaf_size)] for policy in names}
     world, top = bounds(scene.boxes), 1.08 * work.max(axis=None) or 1
-    middle, half = draw.centers(world)[0], np.ptp(world[::2]) / 30
 
     @picture(
         "ABC",
@@ -199,7 +197,7 @@ def decay_view(scene: Scene, fanout: int = 4, leaf_size: int = 4) -> Picture:
         height=480,
         hint="Drag the query or its edges.",
         frame=Frames(scene.n_frames, start=60),
-        query=Box([*(middle - half), *(middle + half)], on="AB"),
+        query=Box(box_around(draw.centers(world)[0], np.ptp(world[::2]) / 30), on="AB"),
     )
     def view(p: Pen, frame: int, query: Floats) -> None:
         """A swarm under two trees, and a chart of the work that each needs in every frame."""

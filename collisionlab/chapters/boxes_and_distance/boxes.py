@@ -13,6 +13,7 @@ from ...narrow.separation import closest_points
 from ...views import Boxes, Orbit, Pen, Pose, View, draw, picture, space, style
 from ..common.convex import COLORS
 from ..common.tour import tour, tour_stepper
+from ..common.trees import box_around, scene_side
 
 _LANDMARKS = ["feet", "tops", "centres"]
 
@@ -102,7 +103,7 @@ def corners_view(vertices: ArrayLike, faces: ArrayLike) -> View:
         from_the_side.meshes(side.ax, (turned, faces, style.SECOND))
         side.boxes(ends[:, ::2].ravel(), style.NODE, "bounding box", fill=0)
         room.caption("The 3D box (x, y, z)")
-        room.look_at(radius * np.array([-1, -1, 1, 1]), margin=0.2)
+        room.look_at(box_around((0, 0), radius), margin=0.2)
         camera.boxes(room.ax, ends)
         camera.meshes(room.ax, (turned, faces, style.SECOND))
         camera.boxes(room.ax, ends, front_only=True)
@@ -135,7 +136,7 @@ def _comparisons(both: Floats) -> list[tuple[str, str]]:
 def overlap_view(box_a: ArrayLike, box_b: ArrayLike) -> View:
     """Two boxes, their shadows on both axes, and the four comparisons that decide. `boxes` is the two as dragged."""
     first = np.vstack([as_boxes(box_a, 2), as_boxes(box_b, 2)])
-    size = np.ptp(first.reshape(4, 2), axis=0).max() or 1.0
+    size = scene_side(first)
     world, lane = bounds(first) + size * np.array([-0.45, -0.3, 0.45, 0.3]), 0.07 * size
     shown = world - lane * np.array([2, 2, 0, 0])
     # On the tour, B comes to the middle of A, and leaves to the side.

@@ -14,15 +14,14 @@ from ...scenes import Scene
 from ...views import Box, Pen, Picture, Steps, draw, picture
 from .tree_diagram import TreeDiagram
 from .tree_editing import editable, is_small, living_tree, logged, rebuild_button
-from .trees import box_side, boxes_of
+from .trees import box_around, box_side, boxes_of
 
 
 def _first_query(boxes: Floats) -> Floats:
     """The very centre is the worst place in either tree, so the query starts on a box a little to one side."""
     middles = draw.centers(boxes)
     nearest = middles[np.linalg.norm(middles - np.quantile(middles, 0.42, axis=0), axis=1).argmin()]
-    half = 1.25 * box_side(boxes)  # A small query is picked up before the boxes under it.
-    return np.ravel([nearest - half, nearest + half])
+    return box_around(nearest, 1.25 * box_side(boxes))  # A small query is picked up before the boxes under it.
 
 
 def search_view(
@@ -60,7 +59,7 @@ def search_view(
         if not small:  # The close-up stands still until the query pushes it.
             middle = draw.centers(query)[0]
             camera.clip(middle - 0.7 * radius, middle + 0.7 * radius, out=camera)
-            side.look_at([*(camera - radius), *(camera + radius)])
+            side.look_at(box_around(camera, radius))
         for pen in scenes:
             draw_tree(pen, living.tree)
         diagram = TreeDiagram(scenes, side if small else None, living.tree)

@@ -35,6 +35,11 @@ def box_side(boxes: Floats) -> float:
     return float(np.median((high - low).max(axis=1)) or scene_side(boxes) / 100)
 
 
+def box_around(center: ArrayLike, half: ArrayLike) -> Floats:
+    """The box that reaches `half` from its centre to each side, or a row for each of several centres."""
+    return np.hstack([np.subtract(center, half), np.add(center, half)])
+
+
 def draw_tests(p: Pen, boxes: Floats, pairs: Ints, name: str) -> NDArray[np.bool_]:
     """Link the boxes of each pair, in a colour that tells whether they touch, and return which do."""
     touch = boxes_overlap(*boxes[pairs.T])

@@ -9,6 +9,7 @@ from ...narrow import Convex, Shape
 from ...narrow.parts import RADIUS
 from ...views.space import rotation
 from ..common.convex import ball_points, faces
+from ..common.options import one_of
 
 Shapes = Mapping[str, Shape]
 
@@ -32,8 +33,8 @@ SOLID: dict[str, Shape] = {
 
 def menu_of(shapes: Shapes, dim: int, *chosen: str) -> dict[str, Convex]:
     """Each shape as a Convex around the origin, so that it turns on the spot. The `chosen` names must be among them."""
-    for name in set(chosen) - set(shapes):
-        raise ValueError(f"there is no shape named {name!r}; choose from {', '.join(map(repr, shapes))}")
+    for name in chosen:
+        one_of("shape", name, shapes)
     menu = {}
     for name, shape in shapes.items():
         if not (isinstance(shape, Shape) and shape.geometry.is_convex):

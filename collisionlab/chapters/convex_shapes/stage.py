@@ -14,6 +14,7 @@ from ...narrow.trace import support_point
 from ...views import Choice, Orbit, Pen, Pose, Slider, View, picture, space, style
 from ..common.convex import COLORS, draw_convex, draw_line, on_screen, perpendicular, units
 from ..common.tour import tour
+from ..common.trees import box_around
 from .solids import Shapes, bounding_radius, menu_of
 
 
@@ -37,8 +38,7 @@ class Stage:
         return on_screen(points, self.camera)
 
     def look_at(self, p: Pen, centers: ArrayLike, radii: ArrayLike, margin: float) -> None:
-        at, radius = on_screen(centers, self.camera), np.reshape(radii, (-1, 1))
-        p.look_at(np.hstack([at - radius, at + radius]), margin)
+        p.look_at(box_around(on_screen(centers, self.camera), np.reshape(radii, (-1, 1))), margin)
 
     def show_origin(self) -> None:
         """Give the right panel room for the difference, and mark the origin."""

@@ -12,6 +12,7 @@ from ...narrow import Convex, trace
 from ...narrow.contact import contact
 from ...views import Steps, View, style
 from ..common.convex import draw_convex
+from ..common.options import one_of
 from .solids import Shapes
 from .stage import Stage, on_stage
 
@@ -101,8 +102,7 @@ def search_view(
     shapes: Shapes, a: str, b: str, at: ArrayLike, angle: float = 0, *, show: str = "both", step: int | None = None
 ) -> View:
     """The rounds of "GJK", of "EPA" or of "both", from `step` or else from the end. `at` has 2 or 3 numbers."""
-    if show not in ("GJK", "EPA", "both"):
-        raise ValueError(f"show must be 'GJK', 'EPA' or 'both', not {show!r}")
+    one_of("value of show", show, ("GJK", "EPA", "both"))
 
     @on_stage(shapes, a, b, at, angle, Steps(start=step, interval=1400), dim=np.size(at))
     def view(stage: Stage, stepper: Steps) -> None:

@@ -123,8 +123,8 @@ def make_match(players: int = 22, seat_rows: int = 10, seed: int = 0) -> Match:
 class _Area:
     """A World of the ball and some other rows of the match."""
 
-    def __init__(self, match: Match, rows: Ints, scenery: Activity, method: str) -> None:
-        self.match, self.rows, self.world = match, np.append(BALL, np.sort(rows)), World(method)
+    def __init__(self, match: Match, rows: Ints, scenery: Activity) -> None:
+        self.match, self.rows, self.world = match, np.append(BALL, np.sort(rows)), World()
         self.movers = np.flatnonzero(self.rows < match.positions.shape[1])
         self.activity = np.where(self.rows < match.positions.shape[1], Activity.ACTIVE, scenery)
         self.world.add_shapes([match.shapes[row] for row in self.rows], activity=self.activity)
@@ -150,16 +150,14 @@ class _Area:
 class Referee:
     """Looks at one frame at a time. The arguments are those of `referee`."""
 
-    def __init__(
-        self, match: Match, static: bool, group: bool, zones: bool, near: float | None, method: str = "auto"
-    ) -> None:
+    def __init__(self, match: Match, static: bool, group: bool, zones: bool, near: float | None) -> None:
         if near is not None and not near >= 0:
             raise ValueError(f"near must be a distance of 0 or more, or None, not {near!r}")
         scenery, players = Activity.PASSIVE if static else Activity.ACTIVE, match.rows("player")
         on_field = match.rows("goal", "outside", *["spectator"] * (not group), *["player"] * (not zones))
-        self.near, self.field = near, _Area(match, on_field, scenery, method)
-        self.thirds = [_Area(match, players[match.zones == zone], scenery, method) for zone in range(ZONES * zones)]
-        self.crowd = _Area(match, match.rows("spectator"), scenery, method) if group else None
+        self.near, self.field = near, _Area(match, on_field, scenery)
+        self.thirds = [_Area(match, players[match.zones == zone], scenery) for zone in range(ZONES * zones)]
+        self.crowd = _Area(match, match.rows("spectator"), scenery) if group else None
         self.crowd_box = self.field.add_sensor(bounds(match.boxes("spectator")), scenery) if group else None
 
     def look(self, frame: int, positions: Floats) -> Look:
@@ -178,12 +176,10 @@ class Referee:
 
 def referee(
     match: Match,
-    *,
     static: bool = False,
     group: bool = False,
     zones: bool = False,
     near: float | None = None,
-    method: str = "auto",
 ) -> Record:
     """Watch a match with any of four shortcuts.
 
@@ -192,6 +188,6 @@ def referee(
     zones: each zone's players are in a World of their own, with the ball.
     near: players farther than this from the ball are inactive.
     """
-    watcher = Referee(match, static, group, zones, near, method)
+    watcher = Referee(match, static, group, zones, near)
     looks = [watcher.look(*each) for each in enumerate(match.positions)]
     return Record(sorted(event for look in looks for event in look.events), looks)

@@ -1,7 +1,7 @@
 """The football match of the chapter on doing less: shortcuts, the work they save and the events they lose."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -42,10 +42,7 @@ def match_view(match: Match) -> View:
     seats, sensors, path = match.boxes("spectator"), match.boxes("goal", "outside"), match.positions[:, BALL]
     ground, stand, heads = bounds(sensors), bounds(seats), draw.centers(seats)
 
-    @cache
-    def watch(static: bool, group: bool, zones: bool, near: float | None) -> Record:
-        return referee(match, static=static, group=group, zones=zones, near=near)
-
+    watch = cache(partial(referee, match))
     truth = watch(False, False, False, None)
     radii = [("off", np.inf), *((f"{radius} m", radius) for radius in (30, 15, 5, 1))]
 

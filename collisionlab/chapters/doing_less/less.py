@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...boxes import Floats, bounds, corners
+from ...boxes import Floats, bounds
 from ...broad import METHODS, Index, make_index
 from ...scenes.scene import Scene
 from ...views import Box, Boxes, Choice, Frames, Pen, Toggle, View, picture, style
+from ...views.watch import SIDES
+from ..common.trees import boxes_of
 from . import tanks
 
 _TILES = {"wall": style.PASSIVE, "water": style.SECOND, "grass": style.NODE}
@@ -27,8 +29,7 @@ def _draw_movers(p: Pen, frame: tanks.Snapshot) -> None:
             p.circles(poses[:, :2], tanks.SHELL.radius, team, fill=0.7, width=1)
         else:
             # All movers of one type make one mark. A "hole" that lies outside the first outline is filled.
-            turned = np.exp(1j * poses[:, 2:]) * (tanks.OUTLINES[kind].vertices @ (1, 1j))
-            first, *others = np.stack([turned.real, turned.imag], axis=2) + poses[:, None, :2]
+            first, *others = (tanks.OUTLINES[kind].placed(pose[:2], pose[2]).vertices for pose in poses)
             p.polygon(first, team, holes=others, fill=0.7, width=1)
 
 
@@ -112,14 +113,9 @@ def funnel_view(battle: tanks.Battle) -> View:
     return view
 
 
-def viewport_view(level: Scene, viewport: ArrayLike | None = None) -> View:
+def viewport_view(level: Scene, viewport: ArrayLike) -> View:
     """A 2D level, and a screen that draws only what a query returns. `table()` lists those objects."""
-    if level.dim != 2 or not len(level):
-        raise ValueError(f"a viewport needs a 2D scene with objects, not {level!r}")
-    whole, y_down = bounds(level.boxes), level.tile_size is not None
-    if viewport is None:
-        low, high = corners(whole)
-        viewport = np.ravel((low + high) / 2 + ((high - low).max() or 1) * np.outer([-1, 1], [0.08, 0.045]))
+    whole, y_down = bounds(boxes_of(level)), level.tile_size is not None
 
     def indexed(method: str) -> Index:
         index = make_index(level.boxes, method)  # It has no activity, because what is inactive is drawn too.
@@ -142,6 +138,6 @@ def viewport_view(level: Scene, viewport: ArrayLike | None = None) -> View:
             panel.boxes(window, "query", "viewport", width=2)
         p.say(f"The screen needs {len(visible):,} of the {len(level):,} objects")
         p.count({"box tests of the query": index.stats.box_tests})
-        p.csv(lambda: pd.DataFrame(boxes, pd.Index(visible, name="row"), ["xmin", "ymin", "xmax", "ymax"]))
+        p.csv(lambda: pd.DataFrame(boxes, pd.Index(visible, name="row"), SIDES))
 
     return view

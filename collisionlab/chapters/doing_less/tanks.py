@@ -98,12 +98,10 @@ class Game:
         early: bool,
         use_activity: bool,
         walls: ArrayLike | None,
-        seed: int = 0,
-        method: str = "auto",
     ) -> None:
-        self.rules, self.early, self.rng = Rules(TYPES, meets), early, np.random.default_rng(seed)
+        self.rules, self.early, self.rng = Rules(TYPES, meets), early, np.random.default_rng(0)
         self.allowed = {(TYPES[a], TYPES[b]) for a, b in np.argwhere(self.rules.table)}
-        self.world = World(method, on_began=self.on_contact, on_stayed=self.on_contact)
+        self.world = World(on_began=self.on_contact, on_stayed=self.on_contact)
         self.types: list[str] = []
         self.poses: dict[int, Floats] = {}  # of the movers, by id
         self.born: dict[int, int] = {}
@@ -180,8 +178,6 @@ def play(
     early: bool = True,
     use_activity: bool = True,
     frames: int = 100,
-    seed: int = 0,
-    method: str = "auto",
     walls: ArrayLike | None = None,
 ) -> Battle:
     """Fight under a rule over TYPES.
@@ -190,4 +186,4 @@ def play(
     use_activity: tiles are passive or inactive. Otherwise every object is active.
     walls: boxes in place of the level's own walls.
     """
-    return Game(meets, early, use_activity, walls, seed, method).until(whole_number("frames", frames, 1))
+    return Game(meets, early, use_activity, walls).until(whole_number("frames", frames, 1))

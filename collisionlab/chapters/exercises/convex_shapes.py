@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ...narrow import Convex
-from ...views import Pen, style
+from ...views import Pen
 from ...views.exercise import Exercise
+from ..common.convex import COLORS, draw_shadows, perpendicular
 from . import common
 
 
@@ -45,17 +46,11 @@ def _fault(got: Any, expected: Any, a: Any, b: Any) -> str | None:
 
 
 def _picture(p: Pen, answer: Any, a: Any, b: Any) -> None:
-    """The axis runs through the middle of the picture, and dashed lines lead to the ends of each shadow."""
-    middle = np.mean(a + b, axis=0)
-    common.look_at_points(p, a + b, 0.3)
-    for name, polygon, color, width in (("a", a, style.ACTIVE, 8), ("b", b, style.TESTED, 4)):
+    common.look_at_points(p, a + b, 0.55)
+    for name, polygon, color in zip("ab", (a, b), COLORS, strict=True):
         p.polygon(polygon, color, f"polygon {name} and its shadow")
-        if answer:
-            axis = np.divide(answer, np.hypot(*answer))
-            corners = np.array(polygon)[np.argsort(polygon @ axis)[[0, -1]]]
-            ends = middle + np.outer((corners - middle) @ axis, axis)
-            p.segments(ends, color, width=width)
-            p.segments(np.hstack([corners, ends]), color, width=1, dashed=True)
+    if answer:
+        draw_shadows(p, [Convex(a), Convex(b)], np.divide(answer, np.hypot(*answer)), size=6)
     common.say(p, f"axis ({answer[0]:.3g}, {answer[1]:.3g})" if answer else "no axis: they touch")
 
 
@@ -65,7 +60,7 @@ def _random(rng: Any) -> tuple[Any, ...]:
     if min(len(a), len(b)) < 3:
         return _random(rng)
     edges = np.vstack([np.roll(polygon, 1, axis=0) - polygon for polygon in (a, b)])
-    distances = np.inner(np.array(a)[:, None] - b, edges[:, ::-1] * (1, -1))
+    distances = np.inner(np.array(a)[:, None] - b, perpendicular(edges))
     return (a, b) if np.all(distances.min(axis=(0, 1)) * distances.max(axis=(0, 1))) else _random(rng)
 
 
@@ -79,8 +74,8 @@ exercise = Exercise(
     fault=_fault,
     picture=_picture,
     cases={
-        "only an edge of a separates": (_TRIANGLE, _SQUARE),
-        "only an edge of b separates": (_SQUARE, _TRIANGLE),
+        "only an edge of polygon a separates": (_TRIANGLE, _SQUARE),
+        "only an edge of polygon b separates": (_SQUARE, _TRIANGLE),
         "only the closing edge separates": ([(0, 4), (0, 0), (5, 0)], _SQUARE),
         "an overlap": ([(0, 0), (8, 1), (2, 7)], _SQUARE),
         "a corner on an edge": ([(0, 3), (3, 4), (0, 6)], _SQUARE),

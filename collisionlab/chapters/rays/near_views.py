@@ -1,5 +1,7 @@
 """The search for the nearest boxes, and the neighbours within a radius."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,7 +17,7 @@ from ..common.tree_editing import logged
 from ..common.trees import boxes_of
 
 
-def nearest_view(scene: Scene | ArrayLike, point: ArrayLike | None = None, k: int = 3) -> View:
+def nearest_view(scene: Scene | ArrayLike, k: int = 3) -> View:
     """The log of `index.nearest`, one opened node a step, with the circle through the k-th best so far."""
     boxes = boxes_of(scene)
     index = make_index(boxes)
@@ -25,7 +27,7 @@ def nearest_view(scene: Scene | ArrayLike, point: ArrayLike | None = None, k: in
     assert isinstance(tree, TreeLayout)
 
     @picture(
-        point=Point(draw.centers(bounds(boxes))[0] if point is None else point),
+        point=Point(draw.centers(bounds(boxes))[0]),
         k=Slider("boxes wanted, k", max(int(k), 1), 1, 20),
         so_far=Steps("node", interval=900, summary=True),
     )
@@ -87,7 +89,7 @@ def neighbors_view(points: ArrayLike, radius: float = 0.08) -> View:
         p.segments(lines, "box", "pair of neighbours", width=0.9)
         p.segments(lines[np.append(is_own, is_own[is_across])], "touching", "pair with the ringed point", width=2)
         p.dots(at, size=4)
-        p.say(f"{len(pairs):,} of {len(at) * (len(at) - 1) // 2:,} pairs are neighbours")
+        p.say(f"{len(pairs):,} of {math.comb(len(at), 2):,} pairs are neighbours")
         p.count(
             {
                 "average neighbours per point": round(2 * len(pairs) / len(at), 1),

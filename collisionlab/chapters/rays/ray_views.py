@@ -15,31 +15,29 @@ from ...world import World
 from ..common.convex import ball_points
 from ..common.tree_diagram import TreeDiagram
 from ..common.tree_editing import editable, is_small
-from ..common.trees import box_side, boxes_of
+from ..common.trees import box_around, box_side, boxes_of
 from .walks import FANOUT, balls_in, layout_of, search_among, watched
 
 _SLAB_COLORS = style.ACTIVE, style.NODE
 
 
-def sight_view(level: Scene | ArrayLike, eye: ArrayLike | None = None, rays: int = 200, reach: float = 40) -> View:
+def sight_view(level: Scene | ArrayLike, rays: int = 200, reach: float = 40) -> View:
     """What can be seen from a point. `reach` counts bricks, and the eye starts at an open place near the middle."""
     boxes, world = boxes_of(level), World()
     world.add_boxes(boxes, activity=Activity.PASSIVE)
     radius, (low, high) = reach * box_side(boxes), corners(bounds(boxes))
-    if eye is None:
-        spots = low + (high - low) * np.random.default_rng(0).uniform(0.3, 0.7, (30, 2))
-        fan = radius * ball_points(32, 2)
-        # The best spot sees far, but not so far that most of its rays hit nothing: a median of 1 counts as 0.
-        eye = max(spots, key=lambda spot: np.median(world.cast_rays(spot, fan).t.clip(0, 1)) % 1)
-    window = np.tile(eye, 2) + 0.75 * radius * np.array([-1, -1, 1, 1])
+    spots = np.random.default_rng(0).uniform(0.3, 0.7, (30, 2)) * (high - low) + low
+    fan = radius * ball_points(32, 2)
+    # The best spot sees far, but not so far that most of its rays hit nothing: a median of 1 counts as 0.
+    start = max(spots, key=lambda spot: np.median(world.cast_rays(spot, fan).t.clip(0, 1)) % 1)
 
-    @picture(eye=Point(eye), count=Slider("rays", max(int(rays), 1), 10, 1000, 10))
+    @picture(eye=Point(start), count=Slider("rays", max(int(rays), 1), 10, 1000, 10))
     def view(p: Pen, eye: Floats, count: int) -> None:
         """Rays fan out from a point on a level, and each ends at the first brick that it meets."""
         motions = radius * ball_points(count, 2)
         hits = world.cast_rays(eye, motions)
         ends, seen = eye + hits.t.clip(0, 1)[:, None] * motions, np.unique(hits.id[hits.id >= 0])
-        p.look_at(window, 0, y_down=getattr(level, "tile_size", None) is not None)
+        p.look_at(box_around(start, 0.75 * radius), 0, y_down=getattr(level, "tile_size", None) is not None)
         p.objects(boxes, "passive", "brick")
         p.segments(np.hstack([np.broadcast_to(eye, ends.shape), ends]), "query", "sight line", width=0.6)
         p.boxes(boxes[seen], "touching", "brick that is seen", fill=0.9, width=0.6)
@@ -59,7 +57,7 @@ def _draw_ray(p: Pen, start: Floats, end: Floats, share: float = 1.0) -> None:
 
 def slab_view(box: ArrayLike, start: ArrayLike, end: ArrayLike) -> View:
     """The stretch of a ray in each slab of a box, in the scene and along t."""
-    window = bounds(np.array([box, np.tile(start, 2), np.tile(end, 2)], np.float64))
+    window = np.vstack([box, np.tile([start, end], 2)])
     far = 100 * np.abs(window).max()
     hint = "Drag either end of the ray, the box or its edges."
 
@@ -122,9 +120,9 @@ def _told(step: Floats, length: float) -> str:
     return f"Exact test of object {tested:.0f}: {verdict}"
 
 
-def walk_view(scene: Scene | ArrayLike, start: ArrayLike, end: ArrayLike, *, balls: bool = False) -> View:
+def walk_view(scene: Scene | ArrayLike, start: ArrayLike, end: ArrayLike) -> View:
     """One ray's log, step by step, in the scene and in a binary tree."""
-    window = bounds(np.vstack([boxes_of(scene), np.tile([start, end], 2)]))
+    window = np.vstack([boxes_of(scene), np.tile([start, end], 2)])
 
     @picture(
         "AB",
@@ -133,7 +131,7 @@ def walk_view(scene: Scene | ArrayLike, start: ArrayLike, end: ArrayLike, *, bal
         start=Point(start),
         end=Point(end),
         nearest_first=True,
-        balls=Toggle("a ball in each box", balls),
+        balls=Toggle("a ball in each box"),
         so_far=Steps(summary=True),
     )
     def view(

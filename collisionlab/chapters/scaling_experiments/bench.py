@@ -15,6 +15,7 @@ from ...experiments.timing.measure import Run
 from ...experiments.timing.standings import FAILED
 from ...experiments.user_code import summary
 from ...views import Pen, style
+from ..common.buttons import action_button
 from .charts import draw_charts
 from .form import Form, row
 from .notebook import cells_run, variable_of
@@ -57,10 +58,8 @@ class Explorer(Form):
         self._reference, self._answers = reference, [] if cells_run() is None else _NOTEBOOK_ANSWERS
         self._is_running = self._must_stop = False
         self._note = ""  # why the last run ended early
-        self.button = widgets.Button(description="Run", icon="play", button_style="primary", layout={"width": "90px"})
-        self.stop_button = widgets.Button(description="Stop", icon="stop", layout={"width": "90px"})
-        self.button.on_click(lambda _: self._run_between_messages())
-        self.stop_button.on_click(lambda _: self.stop())
+        self.button = action_button("Run", self._run_between_messages, icon="play", button_style="primary")
+        self.stop_button = action_button("Stop", self.stop, icon="stop")
         self._progress = widgets.FloatProgress(max=1.0, layout={"width": "90px"})
         self.status = widgets.HTML(layout={"flex": "1 1 260px", "min_width": "0"})
         self.bar.children += (row(self.button, self.stop_button, self._progress, self.status),)

@@ -11,7 +11,9 @@ from ...broad import METHODS
 from ...scenes import uniform
 from ...views import Choice, Frames, Pen, Point, Toggle, View, draw, picture, style
 from ..common.log_charts import log_chart, marked_curve
+from ..common.options import one_of
 from ..common.pairs import partners_of, tests_and_pairs
+from ..common.trees import scene_side
 from .bench import Explorer
 
 __all__ = ["Explorer", "doubling_view"]
@@ -32,15 +34,13 @@ def _search(method: str, n: int, density: float) -> _Search:
     scene = uniform(n, density=density)
     index = scene.make_index(method)
     tested, pairs = tests_and_pairs(index, 2 * n * n)
-    low, high = bounds(scene.boxes).reshape(2, 2)
-    boxes = (scene.boxes - np.tile(low, 2)) / (high - low).max()
+    boxes = (scene.boxes - np.tile(bounds(scene.boxes)[:2], 2)) / scene_side(scene.boxes)
     return _Search(boxes, tested, index.stats.box_tests, len(pairs))
 
 
 def doubling_view(method: str = "sweep", density: float = 0.2) -> View:
     """Double the boxes step by step: which others one box is tested against, and what that adds up to."""
-    if method not in METHODS:
-        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+    one_of("method", method, METHODS)
     search = cache(_search)
 
     @picture(

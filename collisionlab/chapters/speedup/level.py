@@ -15,6 +15,9 @@ from ...broad.quadtree import Quadtree
 from ...scenes import Scene
 from ...scenes.merge import merge_tiles
 from ...views import Draggable, Frames, Pen, Point, View, draw, handles, picture, style
+from ...views.watch import SIDES
+from ..common.tree_editing import tree_of
+from ..common.trees import box_around
 from .study import STEPS, Path, load_level, with_player
 
 _LOG_WINDOW = 1_000_000  # steps
@@ -47,7 +50,7 @@ def level_view(path: Path | None = None, layer: str | None = None, step: int = 5
     step = whole_number("step", step, 1, len(STEPS))
     tiles = with_player(load_level(path, layer))
     world, size = bounds(tiles.boxes), tiles.boxes[-1, 2:] - tiles.boxes[-1, :2]
-    surroundings = _NEAR * size.max() * np.array([-1, -1, 1, 1])
+    surroundings = _NEAR * size.max()
 
     @cache
     def prepared(step: int) -> tuple[str, Scene, Any, NDArray[np.bool_]]:
@@ -65,7 +68,7 @@ def level_view(path: Path | None = None, layer: str | None = None, step: int = 5
         step=(step, 1, len(STEPS)),
         frame=Frames(tiles.n_frames, interval=120),
         ring=Point(lambda frame: draw.centers(tiles.frame(frame).boxes[-1])[0], within=world),
-        player=Draggable(_Player, lambda ring: np.concatenate([ring - size / 2, ring + size / 2]), on="B"),
+        player=Draggable(_Player, lambda ring: box_around(ring, size / 2), on="B"),
     )
     def view(p: Pen, step: int, ring: Floats, player: Floats) -> Any:
         """A level of bricks and a close-up of its player, with the bricks that get a box test in yellow."""
@@ -76,7 +79,7 @@ def level_view(path: Path | None = None, layer: str | None = None, step: int = 5
         touched, tests = index.pairs()[:, 0], index.stats.box_tests
         tested = always if always.all() else _tested(index)
 
-        window = np.tile(ring, 2) + 2.5 * surroundings  # The browser's panel may show more than was asked for.
+        window = box_around(ring, 2.5 * surroundings)  # The browser's panel may show more than was asked for.
         in_sight = boxes_overlap(bricks, window)
         whole.look_at(world, 0.02, y_down=True)
         whole.caption("the level")
@@ -84,12 +87,12 @@ def level_view(path: Path | None = None, layer: str | None = None, step: int = 5
             whole.boxes(bricks[~always], style.PASSIVE, fill=0.6, width=0)
             whole.boxes(bricks[always], style.TESTED, fill=1, width=0)
         whole.boxes(bricks[tested & ~always], style.TESTED, fill=1, width=1)
-        near.look_at(np.tile(ring, 2) + surroundings, 0, y_down=True)
+        near.look_at(box_around(ring, surroundings), 0, y_down=True)
         near.caption("around the player")
         near.boxes(bricks[in_sight & ~tested], "passive", "brick", width=1)
         near.boxes(bricks[in_sight & tested], "tested", "brick that gets a box test", fill=0.5, width=1)
         if isinstance(index, Quadtree):
-            tree: Any = index.structure().layouts[0]
+            tree = tree_of(index)
             whole.boxes(tree.boxes[tree.depth <= 3], "node", fill=0, width=0.6)
             near.boxes(tree.boxes[boxes_overlap(tree.boxes, window)], "node", fill=0, width=1)
         near.boxes(bricks[touched], "touching", "brick that touches the player", fill=0.7)
@@ -100,7 +103,7 @@ def level_view(path: Path | None = None, layer: str | None = None, step: int = 5
         p.count({"box tests": tests, "pairs found": len(touched)})
         p.view.scene = lambda: scene.replace(boxes=np.vstack([bricks, player]), changes=())
         flags = {"tested": tested, "touched": np.isin(np.arange(len(bricks)), touched)}
-        p.csv(lambda: pd.DataFrame(bricks, columns=["xmin", "ymin", "xmax", "ymax"]).assign(**flags))
+        p.csv(lambda: pd.DataFrame(bricks, columns=SIDES).assign(**flags))
         return index
 
     return view

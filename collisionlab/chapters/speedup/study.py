@@ -15,7 +15,6 @@ from ...boxes import Floats, Ints, bounds, corners
 from ...broad import Activity
 from ...broad.brute import BruteForce
 from ...broad.core.index import Index
-from ...broad.core.structure import TreeLayout
 from ...broad.core.workspace import Task
 from ...broad.quadtree import Quadtree
 from ...broad.sweep import NaiveSweep
@@ -31,6 +30,7 @@ from ...paths import data_path
 from ...scenes import Scene
 from ...scenes.merge import merge_tiles
 from ...scenes.motion import Bouncing
+from ..common.tree_editing import tree_of
 from ..reference.origin import STORED, YOURS, marked
 
 Path = str | os.PathLike[str]
@@ -182,11 +182,9 @@ def _with_movers(level: Scene, count: int, frames: int, *, bricks: bool = True) 
 
 def family_tests(index: Quadtree) -> int:
     """The box tests if each active object met everything in its node, its ancestors and its descendants."""
-    seen = index.structure()
-    (tree,) = seen.layouts
-    assert isinstance(tree, TreeLayout)
+    tree = tree_of(index)
     objects = np.bincount(tree.homes, minlength=len(tree.parent))
-    movers = np.bincount(tree.homes, seen.activity[tree.ids] == Activity.ACTIVE, len(tree.parent))
+    movers = np.bincount(tree.homes, index.structure().activity[tree.ids] == Activity.ACTIVE, len(tree.parent))
     tests = movers @ (objects - 1)
     nodes = ancestors = tree.nodes
     while (climbing := ancestors != tree.root).any():

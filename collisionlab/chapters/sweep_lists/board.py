@@ -11,6 +11,7 @@ from ...broad.core.steps import Step
 from ...broad.endpoints import TextbookSweep
 from ...views import Pen, Steps, draw, handles, style
 from ..common.pairs import MOST_NUMBERED, text_size
+from ..common.trees import box_around
 
 # The board is measured in units of about a pixel, from the low corner of the room for the boxes.
 _ROOM = np.array([540, 420])
@@ -68,7 +69,7 @@ class Board:
         if not len(editor.held):  # The board must not move under the pointer.
             low, high = corners(bounds(boxes))
             unit = 1.08 * ((high - low) / _ROOM).max() or 0.01
-            editor.within = np.tile((low + high) / 2, 2) + np.append(-_ROOM, _ROOM) * unit / 2
+            editor.within = box_around((low + high) / 2, _ROOM * unit / 2)
             editor.snap = 10.0 ** math.floor(math.log10(6 * unit))  # This is coarse enough to make two endpoints tie.
         self.room = editor.within
         corner, unit = np.tile(self.room[:2], 2), (self.room[2] - self.room[0]) / _ROOM[0]

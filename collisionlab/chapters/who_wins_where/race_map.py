@@ -15,6 +15,7 @@ from ...experiments.timing.standings import FAILED
 from ...views import Choice, Pen, Picture, Toggle, handles, plots, style
 from ...views.marks import Mark
 from ...views.panel import Panel
+from ..common.buttons import action_button
 from ..common.log_charts import numbers
 from ..reference.origin import YOURS, marked, origin_of
 from ..reference.studies import CENTRE, WITHOUT_SIMD, race_call, with_simd
@@ -111,8 +112,7 @@ class WinnerMap(Picture):
         self.main = self.inputs["y"]
         self.ticks = {name: self.toggle(name, True) for name in self._looks}
         self.fields = {name: self._add_field(name, levels) for name, levels in self._levels.items()}
-        self.button = widgets.Button(description="Race", button_style="primary", layout={"width": "70px"})
-        self.button.on_click(lambda _: self.race())
+        self.button = action_button("Race", self.race, button_style="primary")
         self.bar.children += (self.button,) * self._can_race
         _Ring(self.ax, self._move_ring)
         self._first_point = self.point

@@ -16,6 +16,7 @@ from ...experiments.timing.plan import describe
 from ...scenes import Scene
 from ...views import Boxes, Choice, Pen, Toggle, View, picture, plots, style
 from ..common.log_charts import measured_chart
+from ..common.options import one_of
 from ..common.pairs import tests_and_pairs
 from ..reference.origin import origin_of
 from ..reference.studies import WORST_CASES
@@ -141,8 +142,7 @@ def parameter_view(
 ) -> View:
     """Box tests, node visits and time over one option of one method."""
     measured = [name for name in PARAMETERS if name in results]
-    if parameter not in measured:
-        raise ValueError(f"parameter must be one of {', '.join(measured)}, not {parameter!r}")
+    one_of("parameter", parameter, measured)
 
     @picture(
         "AB",

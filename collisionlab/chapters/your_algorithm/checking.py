@@ -14,6 +14,7 @@ from ...experiments.checker.examples import Example
 from ...experiments.contenders import as_contender, filters_of
 from ...views import Box, Boxes, Frames, Pen, Picture, View, draw, picture, style
 from ...views.trace import FAULT_COLORS, exact_snap
+from ..common.trees import box_around
 
 _VERDICTS = {
     "correct: no pair": (style.PASSIVE, "."),
@@ -88,9 +89,6 @@ def probe_view(method: Any, x: float = 5.0, y: float = 2.0) -> Picture:
     """Drag one box around another, over a map of the method's verdict at every position. It starts at `x`, `y`."""
     contender = as_contender(method)
 
-    def box_at(x: float, y: float) -> list[float]:
-        return [x - 1, y - 1, x + 1, y + 1]
-
     def verdict_on(box: Any) -> str:
         report = judge(contender, Example(np.array([[_FIXED_BOX, box]], float), {}))
         if not report:
@@ -100,13 +98,14 @@ def probe_view(method: Any, x: float = 5.0, y: float = 2.0) -> Picture:
         return "correct: a pair" if boxes_overlap(_FIXED_BOX, box) else "correct: no pair"
 
     centres = np.array(list(product(range(-10, 19), range(-4, 11)))) / 2
-    verdicts = np.array([verdict_on(box_at(*centre)) for centre in centres])
+    positions, start = box_around(centres, 1), box_around((x, y), 1)
+    verdicts = np.array(list(map(verdict_on, positions)))
     wrong = sum(not verdict.startswith(("correct", "allowed")) for verdict in verdicts)
 
-    @picture(height=540, hint="Drag box 1.", probe=Box(box_at(x, y), resize=False, snap=0.25))
+    @picture(height=540, hint="Drag box 1.", probe=Box(start, resize=False, snap=0.25))
     def view(p: Pen, probe: Floats) -> None:
         """A box that stands still, and a mark for the verdict at each position of a second box."""
-        p.look_at([box_at(*centres[0]), box_at(*centres[-1]), box_at(x, y)], 0.01)
+        p.look_at([*positions, start], 0.01)
         p.objects([_FIXED_BOX, probe], marked={("second", "box 1, which moves"): [1]}, label="box 0")
         for verdict, (color, marker) in _VERDICTS.items():
             if verdict in verdicts:

@@ -9,6 +9,7 @@ from ...broad import METHODS
 from ...experiments.advice.advise import BUDGET, FRAME_MS, advise
 from ...views import Choice, Pen, Picture, style
 from ...views.live import Still
+from ..common.buttons import action_button
 from .picker import BAD_INPUT, CellRun, ScenePicker, message
 
 _PANELS = {"median_ms": "median frame (ms)", "worst_ms": "worst frame (ms)", "box_tests": "box tests per frame"}
@@ -51,8 +52,7 @@ class AdviceView(Picture):
         for control in (self.baseline, self.frame_ms, self.budget):
             control.layout.width = "210px"
             self.controls.remove(self.add(control))  # They take effect only with a kernel, so the book leaves them out.
-        self.button = widgets.Button(description="Measure", button_style="primary", layout={"width": "100px"})
-        self.button.on_click(lambda _: self.measure())
+        self.button = action_button("Measure", self.measure, button_style="primary")
         self.message, self.report = widgets.HTML(), widgets.HTML()
         self.bar.children += (self.button,)
         self.children: tuple[Any, ...] = (self.bar, self.message, *self.children[1:], self.report)

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...columns.headers import MEANINGS
 from ...formats import load_scene
+from ...formats.geojson import PLAN
 from ...formats.load import file_kind
 from ...formats.tables.text import preview
 from ...formats.tiled import list_layers
@@ -106,7 +107,9 @@ class Choices(widgets.HBox):
                     counts[layer.name] += layer.n_objects
                 self._offer_layers(counts, [layer.name for layer in listed if layer.default], layers)
         if kind not in ("table", "npy"):
-            reading |= {"columns": None, "decimal": None}
+            tick = partial(widgets.Checkbox, reading.get("columns") == PLAN, indent=False)
+            is_plan = kind == "json" and not counts and self._offer("ignore heights", tick, "heights").value
+            reading |= {"columns": PLAN if is_plan else None, "decimal": None}
         if not counts:  # a table tells its layers only once it is read
             whole = load_scene(path, **reading)
             counts.update(whole.layers.tolist())

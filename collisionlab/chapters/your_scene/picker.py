@@ -18,6 +18,7 @@ from ...views import Pen, Picture, Toggle, View, style
 from ...views.live import Live
 from ...views.trace import counted
 from ...views.upload import Upload
+from ..common.buttons import action_button
 from .choices import Choices
 from .files import Uploads
 from .level import FlatScene, label, pair_table, sorted_pairs
@@ -69,9 +70,11 @@ class ScenePicker(Picture):
         self.passive = Toggle("passive pairs too")
         self.choices.changed = lambda: self._open_file(self._path)
         self.passive.observe(lambda _: self._open_file(self._path), "value")
-        self.back = widgets.Button(description="Back", tooltip="Return to the last scene that loaded")
-        self.back.layout.width = "80px"
-        self.back.on_click(lambda _: self._last_good and self._open_file(*self._last_good))
+        self.back = action_button(
+            "Back",
+            lambda: self._last_good and self._open_file(*self._last_good),
+            tooltip="Return to the last scene that loaded",
+        )
         self.message = widgets.HTML()
         self.bar.children = (self.file, Upload(self.take), self.back, self.passive, page)
         self.children: tuple[Any, ...] = (self.bar, self.choices, self.message, *self.children[1:])

@@ -1,5 +1,6 @@
 """Any scene under any method's real structure."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -83,7 +84,7 @@ def structure_view(scene: Scene, method: str = "quadtree", **options: Any) -> Vi
         count = int((now.activity != Activity.INACTIVE).sum())
         found = f"{counted(len(pairs), 'pair')} with {counted(work.box_tests, 'box test')}"
         p.say(f"{scene.name[:30]}: {method} finds {found}")
-        p.count({"objects": count, "possible pairs": count * (count - 1) // 2, "node visits": work.node_visits})
+        p.count({"objects": count, "possible pairs": math.comb(count, 2), "node visits": work.node_visits})
         if movers:
             p.boxes(boxes[len(rows) :], style.QUERY, "simulated mover", fill=0.5, width=1)
             p.count({"pairs with a simulated mover": int((pairs[:, 1] >= len(rows)).sum())})

@@ -51,8 +51,10 @@ def _with_passive(scene: Scene, still: NDArray[np.bool_]) -> tuple[Scene, str] |
         return None
     activity = scene.activity.copy()
     activity[idle] = Activity.PASSIVE
-    kinds = [f"{count:,} of type {kind!r}" for kind, count in Counter(scene.types[idle]).most_common(3) if kind]
-    objects = f"the {len(idle):,} active objects that never move" + (f" ({', '.join(kinds)})" if kinds else "")
+    commonest = [(kind, count) for kind, count in Counter(scene.types[idle]).most_common(3) if kind]
+    kinds = ", ".join(f"{count:,} of type {kind!r}" for kind, count in commonest)
+    lead = "such as " if sum(count for _, count in commonest) < len(idle) else ""
+    objects = f"the {len(idle):,} active objects that never move" + (f" ({lead}{kinds})" if kinds else "")
     return scene.replace(activity=activity), objects
 
 

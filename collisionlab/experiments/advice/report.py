@@ -89,7 +89,7 @@ def _against(best: Entry, rival: Entry) -> str:
 
 def reason(ranked: list[Entry], objects: int) -> list[str]:
     best = ranked[0]
-    pairs = f"{best.count('pairs'):,.0f} of the {objects * (objects - 1) // 2:,} possible pairs"
+    pairs = f"{best.count('pairs'):,.0f} of the {math.comb(objects, 2):,} possible pairs"
     found = f"In an average frame, {best.contender.name} reports {pairs}, and finds them with {_work(best)}."
     return [found, *(_against(best, rival) for rival in ranked[1:3])]
 

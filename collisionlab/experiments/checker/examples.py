@@ -49,7 +49,7 @@ def hard_cases(dim: int) -> dict[str, Example]:
         "no boxes": [[]],
     }
     return {name: _example(dim, *frames) for name, frames in cases.items()} | {
-        "a passive box that moves": _example(
+        "a box that jumps": _example(
             dim,
             [(0, 0, 2, 2), *others],
             [(10, 0, 12, 2), *others],

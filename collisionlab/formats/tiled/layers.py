@@ -146,7 +146,10 @@ def choose(layers: list[Layer], names: Sequence[str] | None) -> list[Layer]:
     """The layers with these names, or within groups of these names, in the file's order."""
 
     def no_choice(cause: str) -> ValueError:
-        listed = ", ".join(f"{layer.name!r:.200} ({layer.listed_count():,} {layer.kind})" for layer in layers)
+        counts = ((layer, layer.listed_count()) for layer in layers)
+        listed = ", ".join(
+            f"{layer.name!r:.200} ({n:,} {layer.kind[:-1] if n == 1 else layer.kind})" for layer, n in counts
+        )
         return ValueError(f"{cause}; choose with layers=[...] among {listed}")
 
     if not layers:

@@ -94,7 +94,7 @@ class Replay {
     this.#steps.valueAsNumber = frames.findLastIndex((frame) => frame.step <= step);
     this.#settingText.value = label;
     const thinned = frames.length <= last ? `This recording holds ${frames.length} of the ${last + 1} steps. ` : "";
-    this.#remark.textContent = thinned + (fixed.length ? `Recorded with ${fixed.join("; ")}.` : "");
+    this.#remark.textContent = thinned + (fixed.length ? `Fixed settings: ${fixed.join("; ")}.` : "");
     this.#show();
   }
 

@@ -182,7 +182,7 @@ def test_by_default_the_layers_marked_as_collision_are_read(tmp_path, layer, mar
     if marked:
         assert read_tiled(path).boxes.tolist() == [[0, 0, 1, 1]]
     else:
-        with pytest.raises(ValueError, match=r"layers=.*'ground' \(2 tiles\), '.*' \(1 objects\)"):
+        with pytest.raises(ValueError, match=r"layers=.*'ground' \(2 tiles\), '.*' \(1 object\)"):
             read_tiled(path)
 
 
