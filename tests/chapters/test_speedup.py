@@ -89,11 +89,11 @@ def test_a_level_of_ones_own_gets_its_own_run_and_every_view(study, tmp_path, ce
     (mine,) = speedup.runs_for(path, "walls")
     assert (mine["status"] == "ok").all()
     for table in (views.steps_table, views.gain_table, views.choices_table, views.reversal_table):
-        assert table(mine).columns.names[0] == "your run on mine"
+        assert table(mine).columns.names[0] == "your run for the level “mine”"
     assert views.steps_table(mine)["boxes"].iloc[0] == cells.sum() + 1
-    assert "your run on mine" in [text.get_text() for text in views.steps_plot(mine).axes[0].texts]
-    assert "your run on mine" in views.choices_plot(mine).get_suptitle()
-    assert "your run on mine" in views.game_view(mine).text
+    assert "your run for the level “mine”" in [text.get_text() for text in views.steps_plot(mine).axes[0].texts]
+    assert "your run for the level “mine”" in views.choices_plot(mine).get_suptitle()
+    assert "your run for the level “mine”" in views.game_view(mine).text
     level = views.level_view(path, "walls", step=4)
     assert level.counters["box tests"] == cells.sum()
 

@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 
 
-def action_button(label: str, action: Callable[[], Any], **look: Any) -> Any:
+def action_button(label: str, action: Callable[[], object], **look: Any) -> Any:
     button = widgets.Button(description=label, layout={"width": "90px"}, **look)
     button.on_click(lambda _: action())
     return button

@@ -70,11 +70,7 @@ class ScenePicker(Picture):
         self.passive = Toggle("passive pairs too")
         self.choices.changed = lambda: self._open_file(self._path)
         self.passive.observe(lambda _: self._open_file(self._path), "value")
-        self.back = action_button(
-            "Back",
-            lambda: self._last_good and self._open_file(*self._last_good),
-            tooltip="Return to the last scene that loaded",
-        )
+        self.back = action_button("Back", self._go_back, tooltip="Return to the last scene that loaded")
         self.message = widgets.HTML()
         self.bar.children = (self.file, Upload(self.take), self.back, self.passive, page)
         self.children: tuple[Any, ...] = (self.bar, self.choices, self.message, *self.children[1:])
@@ -92,6 +88,10 @@ class ScenePicker(Picture):
             if follower.cell_run.replaces(old.cell_run):
                 old.close()
         self.followers.append(follower)
+
+    def _go_back(self) -> None:
+        if self._last_good:
+            self._open_file(*self._last_good)
 
     def _named_path(self) -> Path:
         name = self.file.value.strip().strip('"')  # Windows puts quotes around a copied path.
