@@ -178,8 +178,8 @@ def _band_keys(points: Floats, y: Cut, z: Cut, row_bits: int, keys: Ints) -> Non
 
 @kernel
 def _gather(points: Floats, ids: Ints, target: Floats) -> None:
-    for axis in range(points.shape[1]):
-        for row in range(len(ids)):
+    for row in range(len(ids)):
+        for axis in range(points.shape[1]):
             target[row, axis] = points[unsigned(ids[row]), axis]
 
 
@@ -206,10 +206,10 @@ def _banded(points: Floats, radius: float, periods: Floats) -> BandedPoints:
 
 
 def _wrapped(points: Floats, periods: Floats) -> Floats:
-    for axis in np.flatnonzero(periods < np.inf):
-        if not 0 <= points.min() <= points.max() < periods[axis]:
-            points = points.copy()
-            points[:, axis] %= periods[axis]
+    axes = np.flatnonzero(periods < np.inf)
+    if len(axes) and not 0 <= points.min() <= points.max() < periods.min():
+        points = points.copy()
+        points[:, axes] %= periods[axes]
     return points
 
 

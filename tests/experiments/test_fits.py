@@ -60,7 +60,7 @@ def test_time_is_fitted_only_where_the_fixed_cost_no_longer_rules():
     for version in (rows, rows.drop(columns="fixed_seconds")):  # Earlier releases did not store that column.
         fit = fit_exponents(version, "seconds").iloc[0]
         assert (fit.fit_from, fit.fit_to, fit.points) == (10_000, 100_000, 9)
-        assert (fit.exponent, fit.fixed_seconds) == (pytest.approx(1, abs=0.03), pytest.approx(1e-4))
+        assert (fit.exponent, fit.fixed_seconds) == (pytest.approx(1), pytest.approx(1e-4))
 
 
 @pytest.mark.parametrize("sizes", [[10, 100, 1_000], [100, 10_000, 100_000], [10_000, 11_000, 12_000], [100_000]])

@@ -29,6 +29,7 @@ Calls = list[dict[str, Any]]
 
 _FAST = [name for name in METHODS if name != "brute"]
 _QUICK_TO_BUILD = [name for name in _FAST if name != "dynamic_tree"]
+_QUICKEST = ["grid", "bvh", "bands"]
 _SCENES = ["uniform", "clustered", "mixed_sizes", "slivers", "tile_walls"]
 _CLOTH = {"deforming_mesh": ("deforming_mesh", {"dim": 3})}
 _DEFAULTS: dict[str, Any] = {"seeds": 1, "repeats": 3, "sample_seconds": 0.004, "budget": None}
@@ -71,17 +72,18 @@ def _scaling() -> Calls:
     return [
         {**flat, "n": small},
         {**flat, "n": 10_000, "methods": "brute", "repeats": 1},
-        {**flat, "n": 10_000, "methods": _FAST},
-        {**flat, "n": 30_000, "methods": _QUICK_TO_BUILD},
+        {**flat, "n": [10_000, 30_000], "methods": _FAST},
         {**flat, "n": 100_000, "methods": _QUICK_TO_BUILD},
+        {**flat, "n": 300_000, "methods": _QUICKEST},
         {**flat, "n": [*small, 10_000], "scenes": _CLOTH},
+        {**flat, "n": 30_000, "scenes": _CLOTH, "methods": _QUICK_TO_BUILD},
     ]
 
 
 def race_call(n: int, **point: float) -> dict[str, Any]:
     """The arguments of `measure` for one point of the map. Large scenes get fewer repeats, frames and methods."""
     few_movers = n * point["moving_fraction"] <= 10_000
-    names = list(METHODS) if n < 10_000 else _FAST if n <= 100_000 or few_movers else ["grid", "bvh", "bands"]
+    names = list(METHODS) if n < 10_000 else _FAST if n <= 100_000 or few_movers else _QUICKEST
     methods = {name: name for name in names} | WITHOUT_SIMD
     how = {"phase": "frame", "repeats": 4 if n < 10_000 else 3 if n <= 100_000 else 2, "frames": 6 if few_movers else 3}
     return _DEFAULTS | {"methods": methods, "scenes": "blend", "n": n} | how | point

@@ -92,7 +92,8 @@ def _fit(rows: pd.DataFrame, y: str, x: str, confidence: float) -> dict[str, flo
         fit["fixed_seconds"] = _fixed_cost(rows, times)
         sizes = times.index[times >= FIXED_COST_FACTOR * fit["fixed_seconds"]]
         supported = len(sizes) >= _LEAST_SIZES and sizes.max() >= _LEAST_SPAN * sizes.min()
-        usable &= np.isin(at, sizes) & supported
+        points -= fit["fixed_seconds"]  # Even a tenth of the time would lower an exponent of 1 to about 0.96.
+        usable &= np.isin(at, sizes) & supported & (points > 0)
     if x in SIZE_COLUMNS and y in ("box_tests", "work", "seconds") and len(rows):
         largest = rows.iloc[rows[x].argmax()]
         fit["theory"] = theory_exponent(largest["algorithm"], largest["dim"])
@@ -107,8 +108,9 @@ def fit_exponents(
     `low` and `high` bound the exponent, which was fitted from x = `fit_from` to `fit_to`. Repeats and frames of one
     scene are no independent evidence, so their median makes one of the `points`.
 
-    A time is fitted only at the sizes where it is at least ten times `fixed_seconds`, the cost of the call itself.
-    It takes three such sizes, the largest at least four times the smallest. With too few, the cells stay empty.
+    A time is fitted only at the sizes where it is at least ten times `fixed_seconds`, the cost of the call itself,
+    and that cost is taken off it first. It takes three such sizes, the largest at least four times the smallest. With
+    too few, the cells stay empty.
     """
     between("confidence", confidence, 0, 1)
     check_numbers(results, x, y)
