@@ -67,17 +67,18 @@ WORST_CASES = {
 
 
 def _scaling() -> Calls:
-    flat = {"scenes": _SCENES, "density": [0.05, 0.2, 0.8], "seeds": 3}
+    """Each seed makes a pass of its own, so that a slow spell of the machine cannot bend all three at one size."""
     small = [300, 1_000, 3_000]
-    return [
-        {**flat, "n": small},
-        {**flat, "n": 10_000, "methods": "brute", "repeats": 1},
-        {**flat, "n": [10_000, 30_000], "methods": _FAST},
-        {**flat, "n": 100_000, "methods": _QUICK_TO_BUILD},
-        {**flat, "n": 300_000, "methods": _QUICKEST},
-        {**flat, "n": [*small, 10_000], "scenes": _CLOTH},
-        {**flat, "n": 30_000, "scenes": _CLOTH, "methods": _QUICK_TO_BUILD},
+    one_pass: Calls = [
+        {"scenes": _SCENES, "n": small},
+        {"scenes": _SCENES, "n": 10_000, "methods": "brute", "repeats": 1},
+        {"scenes": _SCENES, "n": [10_000, 30_000], "methods": _FAST},
+        {"scenes": _SCENES, "n": 100_000, "methods": _QUICK_TO_BUILD},
+        {"scenes": _SCENES, "n": 300_000, "methods": _QUICKEST},
+        {"scenes": _CLOTH, "n": [*small, 10_000]},
+        {"scenes": _CLOTH, "n": 30_000, "methods": _QUICK_TO_BUILD},
     ]
+    return [call | {"density": [0.05, 0.2, 0.8], "seeds": [seed]} for seed in range(3) for call in one_pass]
 
 
 def race_call(n: int, **point: float) -> dict[str, Any]:
