@@ -6,7 +6,6 @@ compared with a plain model, and pairs with every pair tested in NumPy.
 
 import copy
 import itertools
-import os
 import signal
 import sys
 import threading
@@ -221,19 +220,19 @@ def scenarios(folder):
 def interrupt(number, frame):
     """Python's own handler, but it leaves a trail for the report of a failure."""
     print(f"Ctrl-C at {frame.f_code.co_filename}:{frame.f_lineno}", file=sys.stderr)
+    signal.alarm(10)
     raise KeyboardInterrupt
 
 
-def press_again(ignored):
-    """Python drops any exception that is raised in a finalizer, such as tqdm's. A user would press Ctrl-C again."""
-    sys.__unraisablehook__(ignored)
-    if ignored.exc_type is KeyboardInterrupt:
-        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+def press_again(number, frame):
+    """Python drops a Ctrl-C that lands in a finalizer, and NumPy one in its look for `__array_ufunc__` on an enum."""
+    print("pressed again", file=sys.stderr)
+    signal.raise_signal(signal.SIGINT)
 
 
 def main(count, folder):
     signal.signal(signal.SIGINT, interrupt)
-    sys.unraisablehook = press_again
+    signal.signal(signal.SIGALRM, press_again)
     chosen = scenarios(folder)
     seconds = {}
     for name, scenario in chosen.items():
@@ -247,7 +246,7 @@ def main(count, folder):
             while True:
                 chosen[name].act()
         except KeyboardInterrupt:
-            pass
+            signal.alarm(0)
         chosen[name].check()
     for scenario in chosen.values():
         scenario.act()

@@ -35,6 +35,8 @@ def test_interrupts_leave_no_crash_and_no_wrong_state(tmp_path):
         finally:
             child.kill()
     assert (child.returncode, len(calls)) == (0, count), f"in {calls[-1:]}: {errors.read_text()[-3000:]}"
+    # Each call gets about twenty interrupts, so one that swallowed them would need far more second presses.
+    assert errors.read_text().count("pressed again") < 10
 
 
 def test_a_held_interrupt_reaches_the_programs_own_handler_after_the_call():
