@@ -51,8 +51,10 @@ def test_the_figure_is_log_log_and_states_its_finding(results, tmp_path):
 
 def test_points_that_the_fixed_cost_rules_are_hollow_and_too_few_others_give_no_exponent(results):
     larger = pd.concat([results, results[results.n == 400].assign(n=800, seconds=lambda rows: 2 * rows.seconds)])
-    for fixed_seconds, fitted, entry in ((1.5e-5, [200, 400, 800], "sweep: 1."), (3e-5, [], "sweep: no exponent")):
-        (ax,) = plots.scaling(larger[larger.method == "sweep"].assign(fixed_seconds=fixed_seconds), "seconds").axes
+    for fixed_seconds, fitted, entry in ((1.5e-5, [200, 400, 800], "sweep: 1.00"), (3e-5, [], "sweep: no exponent")):
+        sweep = larger[larger.method == "sweep"]
+        sweep = sweep.assign(seconds=sweep.seconds + fixed_seconds, fixed_seconds=fixed_seconds)
+        (ax,) = plots.scaling(sweep, "seconds").axes
         hollow, filled = ax.lines
         assert (hollow.get_markerfacecolor(), len(hollow.get_xdata())) == ("white", 4)
         assert filled.get_xdata().tolist() == fitted and legend(ax)[0].startswith(entry)
