@@ -45,6 +45,7 @@ def _bits_disagree(a: Bits, b: Bits) -> bool:
 def _drop_forbidden(candidates: Ints, filters: Filters) -> int:
     _, bits, shared_i, shared_j, _ = filters
     count = _drop_if(_bits_disagree, candidates, bits, bits) if len(bits) else 0
+    # These are the cases of `share_a_value`, chosen once for the batch. Choosing for each candidate is much slower.
     widths = shared_i.shape[1], shared_j.shape[1]
     if widths == (2, 2):
         count += _drop_if(edges_share_a_vertex, candidates, shared_i, shared_j)

@@ -18,7 +18,8 @@ from .steps import Step
 PAIRS, LIMIT, BOX_TESTS, NODE_VISITS, SWAPS, SPLITS, REFITS, REBUILDS, INSERTIONS, ROTATIONS = range(10)
 COUNTER_COUNT = 10
 NO_LIMIT = 2**62
-STACK_SIZE = 2560  # This is enough for all but very wide or very deep trees.
+# `search_bands` lays out all its lists in this room. It is also enough for all but very wide or very deep trees.
+STACK_SIZE = 2560
 
 
 class Workspace(NamedTuple):
